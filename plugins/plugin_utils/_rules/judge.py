@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._facts import Build, CondaPackage, Facts, Fault, Gpu, Python, System, numbers, within
+from .._facts import Build, Facts, Fault, Gpu, Python, System, within
 from .._findings import Finding, errors
-from .._wheels.libraries import is_nvidia
+from .._wheels.libraries import cudnn_library
 from .choices import Choice, released, to_date
 from .drivers import driver_fix, is_older, oldest_driver
 from .gpu_code import Reach, reach
 from .packages import package_findings, python_is
 from .question import Question
+from .runtime import conda_packages
 from .toolkit import cudnn_findings, sonames
 from .verdicts import not_covered
 from .versions import admits, listed, major, minor, older
-from .wheels import is_driver_library
 
 
 def judge(choice: Choice, question: Question, facts: Facts) -> list[Finding]:
@@ -49,22 +49,6 @@ def has_python(build: Build, python: str, facts: Facts) -> bool:
     return existed and python_is(build.requires_python, python)
 
 
-def libraries(choice: Choice, os: str, facts: Facts) -> tuple[str, ...]:
-    """The file names of the CUDA libraries that the build loads."""
-    build = choice.build
-    linked = [name for name in build.loads if is_nvidia(name) and not is_driver_library(name)]
-    if choice.from_wheel and linked and not choice.framework.libraries:
-        return tuple(linked)
-    names = list(sonames(build.cuda, choice.framework.libraries or ("cudart",), facts, os)) if build.cuda else []
-    if build.cudnn:
-        names.append(_cudnn_library(build.cudnn, os))
-    return tuple(dict.fromkeys([*names, *(() if choice.from_wheel and names else linked)]))
-
-
-def _cudnn_library(cudnn: str, os: str) -> str:
-    return f"cudnn64_{major(cudnn)}.dll" if os == "windows" else f"libcudnn.so.{major(cudnn)}"
-
-
 def accepts_cudnn(build: Build, cudnn: str) -> bool:
     if not build.cudnn:
         return True
@@ -73,14 +57,6 @@ def accepts_cudnn(build: Build, cudnn: str) -> bool:
         return False
     too_new = build.cudnn_rule == "same-minor" and older(needed, cudnn)
     return build.cudnn_rule == "major" or not (older(cudnn, needed) or too_new)
-
-
-def conda_packages(name: str, cuda: str, facts: Facts) -> list[str]:
-    """The versions of cudatoolkit or cudnn that conda-forge has for a CUDA, oldest first."""
-    rows = [
-        row for row in facts.rows(CondaPackage) if row.spec.startswith(f"{name}=") and admits(row.cuda, minor(cuda))
-    ]
-    return sorted((row.spec.partition("=")[2] for row in rows), key=numbers)
 
 
 def _use(part: str, version: str, command: str | None) -> str:
@@ -180,7 +156,7 @@ def _cudnn(choice: Choice, question: Question, facts: Facts) -> Iterator[Finding
         return
     needed = minor(build.cudnn_tested or build.cudnn)
     if major(cudnn) != major(build.cudnn):
-        why = f"loads {_cudnn_library(build.cudnn, question.os.wheels)}, which cuDNN {cudnn} does not have"
+        why = f"loads {cudnn_library(build.cudnn, question.os.wheels)}, which cuDNN {cudnn} does not have"
     elif build.cudnn_rule == "same-minor":
         why = f"accepts only cuDNN {needed}, and this is {cudnn}"
     else:

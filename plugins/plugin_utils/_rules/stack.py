@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import date, timedelta
-from typing import Literal
 
-from .._facts import CondaPackage, Facts, Python, numbers, within
+from .._facts import Facts, Python, numbers, within
 from .choices import Choice, released, to_date
 from .drivers import fitting_branches, oldest_driver
 from .gpu_code import reach
-from .judge import accepts_cudnn, conda_packages, has_python, libraries
+from .judge import accepts_cudnn, has_python
 from .model import Stack
 from .packages import pins, tightest
 from .question import Question
+from .runtime import conda_packages, libraries, runtime_of
 from .toolkit import first_cudnn_without
-from .versions import admits, major, minor
+from .versions import major, minor
 
 # Other packages take about this long to publish wheels for a new Python.
 _PYTHON_SETTLES = timedelta(days=100)
@@ -61,7 +61,7 @@ def stack(choice: Choice, question: Question, reason: str, facts: Facts) -> Stac
         host = "windows" if question.os.wsl else os
         branches = fitting_branches(question.gpus, facts, at_least=min_driver, flavor=question.flavor, os=host)
         driver = branches[0].branch if branches else min_driver
-    runtime, conda_specs = _runtime(choice, question, facts)
+    runtime, conda_specs = runtime_of(choice, question, facts)
     fetched = not choice.from_wheel
     return Stack(
         framework=choice.label,
@@ -110,22 +110,6 @@ def _python(choice: Choice, question: Question, facts: Facts) -> str | None:
         return question.os.wheels in python.conda, major(python.version) > 2, settled, order
 
     return max(usable, key=merit).version if usable else wanted or next(iter(choice.build.python), None)
-
-
-def _runtime(
-    choice: Choice, question: Question, facts: Facts
-) -> tuple[Literal["none", "wheels", "conda", "toolkit"], tuple[str, ...]]:
-    cuda, cudnn, linux = question.cuda, question.cudnn, question.os.wheels == "linux"
-    rows = [row for row in facts.rows(CondaPackage) if set(row.provides) & set(choice.build.loads)] if linux else []
-    plain = tuple(row.spec for row in rows if not row.cuda)
-    if choice.runtime != "system":
-        return "none" if choice.runtime == "none" else "wheels", plain
-    if not cuda or not linux or choice.framework.tools or not conda_packages("cudatoolkit", cuda, facts):
-        return "toolkit", plain
-    if cudnn and minor(cudnn) not in conda_packages("cudnn", cuda, facts):
-        return "toolkit", plain
-    for_cuda = [row.spec for row in rows if row.cuda and admits(row.cuda, minor(cuda))]
-    return "conda", (f"cudatoolkit={minor(cuda)}", *([f"cudnn={minor(cudnn)}"] if cudnn else []), *for_cuda, *plain)
 
 
 def _constraints(choice: Choice, question: Question, facts: Facts) -> tuple[str, ...]:

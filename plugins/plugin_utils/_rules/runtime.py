@@ -1,0 +1,49 @@
+"""The CUDA libraries and tools that a build needs, and where they come from."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from .._facts import CondaPackage, Facts, numbers
+from .._wheels.libraries import cudnn_library, is_nvidia
+from .choices import Choice
+from .question import Question
+from .toolkit import sonames
+from .versions import admits, minor
+from .wheels import is_driver_library
+
+
+def libraries(choice: Choice, os: str, facts: Facts) -> tuple[str, ...]:
+    """The file names of the CUDA libraries that the build loads."""
+    build = choice.build
+    linked = [name for name in build.loads if is_nvidia(name) and not is_driver_library(name)]
+    if choice.from_wheel and linked and not choice.framework.libraries:
+        return tuple(linked)
+    names = list(sonames(build.cuda, choice.framework.libraries or ("cudart",), facts, os)) if build.cuda else []
+    if build.cudnn:
+        names.append(cudnn_library(build.cudnn, os))
+    return tuple(dict.fromkeys([*names, *(() if choice.from_wheel and names else linked)]))
+
+
+def conda_packages(name: str, cuda: str, facts: Facts) -> list[str]:
+    """The versions of cudatoolkit or cudnn that conda-forge has for a CUDA, oldest first."""
+    rows = [
+        row for row in facts.rows(CondaPackage) if row.spec.startswith(f"{name}=") and admits(row.cuda, minor(cuda))
+    ]
+    return sorted((row.spec.partition("=")[2] for row in rows), key=numbers)
+
+
+def runtime_of(
+    choice: Choice, question: Question, facts: Facts
+) -> tuple[Literal["none", "wheels", "conda", "toolkit"], tuple[str, ...]]:
+    cuda, cudnn, linux = question.cuda, question.cudnn, question.os.wheels == "linux"
+    rows = [row for row in facts.rows(CondaPackage) if set(row.provides) & set(choice.build.loads)] if linux else []
+    plain = tuple(row.spec for row in rows if not row.cuda)
+    if choice.runtime != "system":
+        return "none" if choice.runtime == "none" else "wheels", plain
+    if not cuda or not linux or choice.framework.tools or not conda_packages("cudatoolkit", cuda, facts):
+        return "toolkit", plain
+    if cudnn and minor(cudnn) not in conda_packages("cudnn", cuda, facts):
+        return "toolkit", plain
+    for_cuda = [row.spec for row in rows if row.cuda and admits(row.cuda, minor(cuda))]
+    return "conda", (f"cudatoolkit={minor(cuda)}", *([f"cudnn={minor(cudnn)}"] if cudnn else []), *for_cuda, *plain)
