@@ -42,7 +42,8 @@ def resolve(downloader: Downloader, question: Question) -> list[Choice]:
             version = question.target.short_python
             python = str(interpreter(downloader, version)) if real else sys.executable
             # What a setup script says that it needs depends on the Python that ran it, and uv would share the answer.
-            cache = downloader.cache.folder(f"uv/{version if real else 'any'}")
+            # The cache ends with this question, because uv does not notice every kind of damage in it.
+            cache = folder / f"uv-{version if real else 'any'}"
             for _ in range(_TRIES):
                 _prepare(downloader, question, folder)
                 result = run_tool([*argv, "--python", python, "--cache-dir", str(cache)], folder, variables)
