@@ -16,7 +16,7 @@ from ..plugin_utils._evidence.host import Host
 from ..plugin_utils._files import check_writable
 from ..plugin_utils._findings import GpulabError, InputError, megabytes, printable
 from ..plugin_utils._rollout import jobs, waves
-from ..plugin_utils._rollout.rows import Row, plan_text, problems, summary_text
+from ..plugin_utils._rollout.rows import Row, outcome_text, plan_text, problems
 from ..plugin_utils._supply.mirrors import Mirrors
 from ..plugin_utils._supply.supplier import Supplier
 from ..plugin_utils._wishes.values import Values
@@ -106,7 +106,8 @@ class ActionModule(GpulabAction):
             self._keep(row)
         self._write("hosts", [row.name for row in rows])
         text = plan_text(rows)
-        self._show(text)
+        if self._job != "lock":
+            self._show(text)
         order = [] if asks or self._task.check_mode else order
         hosts = [name for wave in order for name in wave]
         planned = {"plan": text, "asks": asks, "hosts": hosts or ["!all"], "sizes": list(map(len, order)) or [1]}
@@ -147,15 +148,17 @@ class ActionModule(GpulabAction):
         elif self._job == "bundle" and whole and not self._task.check_mode:
             result["note"] = archive.pack(Path(self._variable("gpulab_bundle_output")).expanduser(), shares)
         told = [f"{each.severity} {each}" for each in problems(rows)]
-        self._show(
-            "\n\n".join(filter(None, [*told, "" if self._job == "bundle" else summary_text(rows), result["note"]]))
-        )
+        self._show("\n\n".join(filter(None, [*told, outcome_text(self._job, rows), result["note"]])))
         return result
 
     def _judge(self) -> dict[str, Any]:
         [row] = self._rows([self.name])
         reasons = [finding["message"] for finding in row.findings if finding["severity"] == "error"]
-        return {"row": vars(row), "failed": row.verdict != "ok", "msg": printable("\n".join([row.status, *reasons]))}
+        return {
+            "row": vars(row),
+            "failed": row.verdict == "broken",
+            "msg": printable("\n".join([row.status, *reasons])),
+        }
 
     def _prune_caches(self, shares: list[dict[str, Any]]) -> str:
         from ..plugin_utils._supply.prune import prune_cache

@@ -97,4 +97,4 @@ def _from_audit(saved: Path, output: Path, limit: str | None, as_json: bool) -> 
                 row.fail(error)
     if shares and len(shares) == len(follower.rows):
         follower.notes.append(archive.pack(output, shares))
-    rollout.report(follower, as_json, summed=False)
+    rollout.report(follower, as_json, "bundle")

@@ -1,4 +1,4 @@
-"""What `apply`, `rollback`, `prune` and `bundle` share: run the playbook, follow it, ask, and report."""
+"""What `apply`, `lock`, `rollback`, `prune` and `bundle` share: run the playbook, follow it, ask, and report."""
 
 from __future__ import annotations
 
@@ -10,8 +10,14 @@ from typing import Any, NoReturn
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import Finding, GpulabError, InputError, some
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row, problems, summary_text
+from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import (
+    Finding,
+    GpulabError,
+    InputError,
+    Verdict,
+    some,
+)
+from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row, locks_of, outcome_text, problems
 
 from .output import console, finish, printable, show_findings
 from .runner import Ansible, Event, is_configured, show_warnings
@@ -100,7 +106,7 @@ def run(
     environment = {} if is_configured("DEFAULT_FORKS") else {"ANSIBLE_FORKS": str(_FORKS)}
 
     def once(show_plan: bool, **more: Any) -> Follower:
-        follower = Follower(verbose=ansible.verbose, show_plan=show_plan and playbook != "bundle", as_json=as_json)
+        follower = Follower(verbose=ansible.verbose, show_plan=show_plan, as_json=as_json)
         given = {**(variables or {}), "__gpulab_quiet": True, **{f"__gpulab_{key}": more[key] for key in more}}
         options = ["--check"] if check else []
         with console(stderr=True).status("Working"):
@@ -111,31 +117,36 @@ def run(
         follower.close()
         return follower
 
-    follower = once(True, ask=not yes and sys.stdin.isatty() and sys.stderr.isatty())
+    follower = once(playbook not in ("bundle", "lock"), ask=not yes and sys.stdin.isatty() and sys.stderr.isatty())
     if follower.asks:
         disturbed = [row.name for row in follower.rows.values() if row.disturbs and row.status == "planned"]
         if not typer.confirm(f"This interrupts work on {some(disturbed)}. Go on?", err=True):
             raise GpulabError("You did not agree, so no host was disturbed.", "Run again, or narrow it with --limit.")
         follower = once(False, approved=disturbed)
-    report(follower, as_json, summed=playbook != "bundle")
+    report(follower, as_json, playbook)
 
 
-def report(follower: Follower, as_json: bool, summed: bool) -> NoReturn:
+def report(follower: Follower, as_json: bool, job: str) -> NoReturn:
     rows = sorted(follower.rows.values(), key=lambda row: (row.lab, row.name))
     if not rows and not follower.mishaps:
         raise InputError("No host was planned.", "Check the inventory, --limit and Ansible's other options.")
     findings = [*dict.fromkeys(follower.mishaps), *problems(rows)]
-    if rows and all(any(each["code"] == "bad-input" for each in row.findings) and not row.done for row in rows):
+    bad_input = all(any(each["code"] == "bad-input" for each in row.findings) for row in rows)
+    if rows and bad_input and not any(row.done or row.locks for row in rows):
         first = next(each for each in findings if each.code == "bad-input")
         raise InputError(first.message, first.fix, [each for each in findings if each is not first])
-    broken = follower.mishaps or any(row.verdict != "ok" for row in rows)
+    verdicts = {row.verdict for row in rows}
+    broken = follower.mishaps or "broken" in verdicts
+    verdict: Verdict = "broken" if broken else "unknown" if "unknown" in verdicts else "ok"
 
     def show() -> None:
         show_findings(findings)
-        console().print(printable("\n".join(filter(None, [summary_text(rows) if summed else "", *follower.notes]))))
+        console().print(printable("\n".join(filter(None, [outcome_text(job, rows), *follower.notes]))))
 
-    more = {"hosts": {row.name: row.as_json() for row in rows}, "notes": follower.notes}
-    finish("broken" if broken else "ok", findings if as_json else (), as_json=as_json, more=more, show=show)
+    more: dict[str, Any] = {"hosts": {row.name: row.as_json() for row in rows}, "notes": follower.notes}
+    if job == "lock":
+        more["locks"] = locks_of(rows)
+    finish(verdict, findings if as_json else (), as_json=as_json, more=more, show=show)
 
 
 def say(line: str) -> None:

@@ -16,7 +16,7 @@ from .._plan.plan import Plan
 from .._plan.steps import ROLES, Remote, Step
 from .._plan.wanted import gpu_name
 from .._wishes.inventory import Wishes
-from . import back, size
+from . import back, locks, size
 from .rows import Row
 from .turn import FleetSite, Turn, converge, locked_plan, take_turn
 
@@ -282,7 +282,33 @@ class Gather(Job):
             self.share = collector.share
 
 
-JOBS: dict[str, type[Job]] = {"apply": Apply, "rollback": Rollback, "prune": Prune, "bundle": Gather}
+class MakeLocks(Job):
+    """It changes no host, so it does not matter who is using the GPUs."""
+
+    def plan(self, check: bool) -> None:
+        super().plan(check)
+        if errors(Finding(**each) for each in self.row.findings):  # type: ignore[arg-type]
+            self.row.status = "failed"
+
+    def _plan(self, host: Host, check: bool) -> None:
+        site, row = self.site, self.row
+        if site.wishes.fleet.bundle:
+            raise InputError("Locks cannot be made while gpulab_bundle is set.", "Add `-e gpulab_bundle=`.")
+        plan = (locks.workable_plan if check else locks.make_locks)(site, replace(host, gpu_processes=()), row.fail)
+        if plan is None:
+            return
+        row.add(plan.findings)
+        row.locks = [locks.describe(each.lock, site.book.folder) for each in plan.environments if each.lock]
+        compiled = {each.name for each in site.wishes.environments if each.build}
+        for name in (each.name for each in plan.environments if not each.lock):
+            if name in compiled or check:
+                why = "its wheel has not been compiled" if name in compiled else "--check makes none"
+                fix = "Run `gpulab apply` on one host." if name in compiled else "Run again without --check."
+                row.add([Finding("not-covered", "warning", f"{name} has no lock yet: {why}.", fix, "the plan")])
+            row.incomplete = True
+
+
+JOBS: dict[str, type[Job]] = {"apply": Apply, "lock": MakeLocks, "rollback": Rollback, "prune": Prune, "bundle": Gather}
 
 
 def _is_busy(findings: Iterable[Finding]) -> bool:

@@ -43,6 +43,8 @@ class Row:
     canary: bool = False
     begun: bool = False  # it was let into a wave, and its last hook has not ended yet
     environments: dict[str, Any] = field(default_factory=dict)
+    locks: list[dict[str, Any]] = field(default_factory=list)  # for `gpulab lock`
+    incomplete: bool = False  # a part of the job could not be done or looked at; a finding names it
 
     @classmethod
     def of(cls, data: Mapping[str, Any]) -> Row:
@@ -51,7 +53,7 @@ class Row:
 
     @property
     def verdict(self) -> Verdict:
-        return "ok" if self.status in _FINE else "broken"
+        return "broken" if self.status not in _FINE else "unknown" if self.incomplete else "ok"
 
     def add(self, findings: Iterable[Finding]) -> None:
         self.findings += [each for each in map(Finding.as_json, dict.fromkeys(findings)) if each not in self.findings]
@@ -99,11 +101,33 @@ def plan_text(rows: Sequence[Row]) -> str:
     return "\n".join(lines)
 
 
+def locks_of(rows: Iterable[Row]) -> list[dict[str, Any]]:
+    """Each lock once, with the hosts that it serves."""
+    found: dict[str, dict[str, Any]] = {}
+    for row in rows:
+        for lock in row.locks:
+            head = {"environment": lock["environment"], "file": lock["file"], "hosts": []}
+            found.setdefault(lock["file"], head | lock)["hosts"].append(row.name)
+    return sorted(found.values(), key=lambda lock: (lock["environment"], lock["file"]))
+
+
+def outcome_text(job: str, rows: Sequence[Row]) -> str:
+    """What a job prints at its end."""
+    if job != "lock":
+        return "" if job == "bundle" else summary_text(rows)
+    lines = []
+    for lock in locks_of(rows):
+        packages = lock["packages"]
+        what = f"{lock['stack']['framework']}, Python {packages.get('python')}, {len(packages)} packages"
+        lines += [f"{lock['environment']}: {what}", f"  hosts: {some(lock['hosts'])}", f"  file:  {lock['file']}"]
+    return "\n".join(lines) or "No environment is locked."
+
+
 def summary_text(rows: Sequence[Row]) -> str:
     lines = []
     for group in _groups(rows, lambda row: (row.status, row.environments)):
         names = [row.name for row in group]
-        shown = some(names) if group[0].verdict == "ok" else ", ".join(names)
+        shown = some(names) if group[0].status in _FINE else ", ".join(names)
         lines.append(f"{len(names)} {_WORDS.get(group[0].status, group[0].status)}: {shown}")
         for name, each in group[0].environments.items():
             lines.append(f"  {name}: {each['framework']}, verified: {each['verified']}, {each['python']}")
