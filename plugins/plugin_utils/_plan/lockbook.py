@@ -154,7 +154,8 @@ def _make(order: Order, supplier: Supplier) -> Lock:
         try:
             return supplier.lock(order.fallback, previous)
         except GpulabError as second:
-            raise GpulabError(f"{first}\nThe vendor's own index did not serve either: {second.message}") from None
+            message = f"{first.message}\nThe vendor's own index did not serve either: {second.message}"
+            raise GpulabError(message, first.fix, first.findings) from None
 
 
 def build_of(subject: Lock | LockRequest) -> str:

@@ -11,11 +11,12 @@ from typing import IO
 
 from . import gpu_code
 from .gpu_code import Module, Target
-from .libraries import NAME_IN_DATA
+from .libraries import NAME_IN_DATA, OPENER
 
 _BLOCK = 1 << 20
 _OVERLAP = 2048
 _DATA_SECTIONS = (".rodata", ".lrodata", ".rdata", ".data", ".ldata")
+_SYMBOL_NAMES = ".dynstr"
 _GPU_SECTIONS = (".nv_fatb", "__nv_rel")  # PE cuts a section's name to eight characters
 # The flags that PyTorch's build gave to nvcc, which torch.__config__.show() prints.
 _NVCC_FLAGS = re.compile(rb"-gencode;arch=[\w;,=-]{1,1500}")
@@ -28,6 +29,7 @@ class Binary:
     soname: str | None = None
     linked: set[str] = field(default_factory=set)
     opened: set[str] = field(default_factory=set)
+    composed: set[str] = field(default_factory=set)  # stems of the names that it puts together at run time: cusparse
     glibc: set[str] = field(default_factory=set)
     modules: Counter[Module] = field(default_factory=Counter)
     stated: set[Target] = field(default_factory=set)
@@ -46,6 +48,11 @@ def read_binary(file: IO[bytes]) -> Binary:
 
     scanned = 0
     for name, start, size in sorted(sections, key=lambda section: section[1]):
+        if name == _SYMBOL_NAMES:
+            found = (
+                stem for block in _blocks(file, start, min(start + size, length)) for stem in OPENER.findall(block)
+            )
+            binary.composed.update(stem.decode() for stem in found)
         if not name.startswith(_DATA_SECTIONS + _GPU_SECTIONS) or not size:
             continue
         if start < scanned or start + size > length:
@@ -89,7 +96,7 @@ def _elf(file: IO[bytes], binary: Binary) -> list[Section]:
         elif isinstance(section, GNUVerNeedSection):
             names = (need.name for _, needs in section.iter_versions() for need in needs)
             binary.glibc.update(found[1] for name in names if (found := re.fullmatch(r"GLIBC_(\d+\.\d+)[.\d]*", name)))
-        elif section["sh_type"] == "SHT_PROGBITS":
+        elif section["sh_type"] == "SHT_PROGBITS" or section.name == _SYMBOL_NAMES:
             sections.append((section.name, section["sh_offset"], section["sh_size"]))
     return sections
 

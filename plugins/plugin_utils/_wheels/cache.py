@@ -12,11 +12,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from .needs import WheelNeeds
+from .needs import Part, WheelNeeds
 
 # Raise this whenever the reader's answers change. It is part of an entry's name, so releases that share
 # a cache never meet each other's entries.
-FORMAT = 1
+FORMAT = 2
 
 
 def remembered(cache_dir: Path, key: str, identity: Callable[[], object], read: Callable[[], WheelNeeds]) -> WheelNeeds:
@@ -26,8 +26,8 @@ def remembered(cache_dir: Path, key: str, identity: Callable[[], object], read: 
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         stored = json.loads(entry.read_bytes())
         if stored["format"] == FORMAT and stored["wheel"] == before:
-            fields: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored["needs"].items()}
-            return WheelNeeds(**fields)
+            fields = {name: _frozen(value) for name, value in stored["needs"].items()}
+            return WheelNeeds(**fields | {"parts": tuple(Part(*part) for part in fields["parts"])})
 
     needs = read()
     if before is not None and identity() == before:
@@ -39,6 +39,10 @@ def remembered(cache_dir: Path, key: str, identity: Callable[[], object], read: 
                 draft.write_text(json.dumps({"format": FORMAT, "wheel": before, "needs": asdict(needs)}))
                 draft.replace(entry)
     return needs
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 def file_identity(path: Path) -> list[int] | None:

@@ -16,7 +16,8 @@ from .libraries import dotted
 # TensorFlow, PyTorch and its companions, ONNX Runtime, Paddle, JAX, CuPy.
 BUILD_RECORD = re.compile(
     r"(?:[^/]+\.data/\w+/)?[^/]+/(?:python/platform/build_info\.py|version\.py|version/__init__\.py"
-    r"|capi/build_and_package_info\.py|\.data/_wheel\.json)"
+    r"|capi/build_and_package_info\.py|\.data/_wheel\.json"
+    r"|include/external/local_config_cuda/cuda/cuda/cuda_config\.h)"
 )
 # `name = 'value'`, `name: Optional[str] = 'value'`, `'name': 'value'` or `('name', 'value')`.
 _SETTING = r"""\b(?:{})(?:["'] ?[:,]|(?:: [\w\[\] |]{{1,30}})? ?=) ?["']({})["']"""
@@ -29,10 +30,12 @@ class BuildRecord:
     cudnn: str | None = None
     libraries: set[str] = field(default_factory=set)
     targets: set[Target] = field(default_factory=set)
+    versions: dict[str, str] = field(default_factory=dict)  # as they stand in file names, by library: CUSPARSE
 
     def add(self, text: str) -> None:
         if re.search(r"""is_cuda_build["']? ?[:,=] ?False""", text):
             return
+        self.versions.update(re.findall(rf'#define TF_(\w{{1,20}})_VERSION "({_VERSION})"', text))
         self.cuda = self.cuda or _version(text, "cuda|cuda_version|cuda_version_number", 2)
         self.cudnn = self.cudnn or _version(text, "cudnn_version|cudnn_version_number", 3)
         self.libraries.update(re.findall(_SETTING.format(r"\w{1,20}_dll_name", r"\w{1,40}\.dll"), text))

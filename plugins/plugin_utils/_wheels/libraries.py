@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 _STEMS = (
     r"(?:cuda|cudart|cublas(?:Lt)?|cudnn[a-z_]*|cufftw?|cufile|cupti|curand|cusolver(?:Mg)?|cusparse(?:Lt)?|cutensor"
@@ -23,6 +23,8 @@ NAME_IN_DATA = {
         for start in ("cu", "nv")
     ],
 }
+# TensorFlow, XLA and JAX have a function such as DsoLoader::GetCusparseDsoHandle for each name that they put together.
+OPENER = re.compile(rb"DsoLoader\d\dGet(CudaRuntime|Cublas(?:Lt)?|Cufft|Curand|Cusolver|Cusparse|Cudnn)DsoHandle")
 # From this release on, a library's name holds only the major version (libcudart.so.11.0 serves all of 11).
 _MAJOR_ONLY_SINCE = 11
 
@@ -60,6 +62,18 @@ def cuda_of(names: Iterable[str]) -> str | None:
 def cudnn_of(names: Iterable[str]) -> str | None:
     versions = _versions(names, "cudnn")
     return max(versions, key=len) if len({version.split(".")[0] for version in versions}) == 1 else None
+
+
+def composed_names(stems: Iterable[str], versions: Mapping[str, str], os: str) -> set[str]:
+    """The names that TensorFlow makes of OPENER's stems and the versions in its cuda_config.h."""
+    # Windows builds export no such functions, and open every library that the header gives a version for.
+    known = ("cudart", "cublas", "cufft", "curand", "cusolver", "cusparse", "cudnn") if os == "windows" else ()
+    names = set()
+    for stem in known or ("cudart" if each == "CudaRuntime" else each[0].lower() + each[1:] for each in stems):
+        shared = "CUDA" if stem == "cudart" else "CUDA_LIB"
+        if version := versions.get(stem.removesuffix("Lt").upper()) or versions.get(shared):
+            names.add(f"{stem}{version}.dll" if os == "windows" else f"lib{stem}.so.{version}")
+    return names
 
 
 def cudnn_library(version: str, os: str) -> str:

@@ -3,6 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Part(NamedTuple):
+    """One binary of a wheel that uses NVIDIA's libraries or has GPU code."""
+
+    path: str
+    linked: tuple[str, ...]  # NVIDIA's libraries only, also those that the wheel carries
+    opened: tuple[str, ...]
+    sass: tuple[str, ...]
+    ptx: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -23,3 +34,4 @@ class WheelNeeds:
     ptx: tuple[str, ...]
     # The oldest GPU that its own kernels serve. It is above sass[0] where only a linked-in library goes lower.
     min_capability: str | None = None
+    parts: tuple[Part, ...] = ()

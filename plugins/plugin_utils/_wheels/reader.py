@@ -17,7 +17,7 @@ from .._findings import InputError
 from . import archive, declared, libraries
 from .binaries import Binary, read_binary
 from .gpu_code import Module, Target, in_order
-from .needs import WheelNeeds
+from .needs import Part, WheelNeeds
 
 
 def read_file(path: Path) -> WheelNeeds:
@@ -60,6 +60,10 @@ def read_stream(file: IO[bytes], filename: str) -> WheelNeeds:
         own = [member for member in members if not libraries.is_nvidia(_name(member))] or members
         found = [_binary(wheel, member, filename) for member in own]
 
+    for binary in found:
+        binary.opened |= libraries.composed_names(binary.composed, record.versions, "linux")
+    if system == "windows":
+        record.libraries |= libraries.composed_names((), record.versions, system)
     bundled = sorted(filter(libraries.is_nvidia, carried))
     carried = {name.lower() for name in carried | {binary.soname for binary in found if binary.soname}}
     linked = {name for binary in found for name in binary.linked}
@@ -101,7 +105,15 @@ def read_stream(file: IO[bytes], filename: str) -> WheelNeeds:
         sass=in_order(target.capability for target in targets if target.kind == "sass"),
         ptx=in_order(target.capability for target in targets if target.kind == "ptx"),
         min_capability=_min_capability(modules, targets),
+        parts=tuple(part for part in map(_part, own, found) if any(part[1:])),
     )
+
+
+def _part(member: zipfile.ZipInfo, binary: Binary) -> Part:
+    targets = {target for module in binary.modules for target in module.targets}
+    linked, opened = (tuple(sorted(filter(libraries.is_nvidia, names))) for names in (binary.linked, binary.opened))
+    sass, ptx = (in_order(each.capability for each in targets if each.kind == kind) for kind in ("sass", "ptx"))
+    return Part(member.filename, linked, opened, sass, ptx)
 
 
 def _name(member: zipfile.ZipInfo) -> str:

@@ -26,7 +26,7 @@ def test_a_rebuilt_wheel_with_the_old_time_is_read_again(tmp_path):
     assert read_wheel_cached(path, tmp_path / "cache").sass == ("8.0",)
 
 
-@pytest.mark.parametrize("spoil", [lambda t: t[:40], lambda t: "[]", lambda t: t.replace('"format": 1', '"format": 2')])
+@pytest.mark.parametrize("spoil", [lambda t: t[:40], lambda t: "[]", lambda t: t.replace('"format": 2', '"format": 3')])
 def test_an_unusable_entry_is_replaced(tmp_path, spoil):
     path = build(tmp_path, 70)
     read_wheel_cached(path, tmp_path / "cache")

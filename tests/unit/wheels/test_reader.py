@@ -144,3 +144,32 @@ def test_python_tags(tmp_path, tag, pythons, requires_python):
 def test_the_type_imports_without_the_parsers():
     code = f"import sys, {read_wheel.__module__}; print({{'elftools', 'pefile'}} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+CONFIG = "tensorflow/include/external/local_config_cuda/cuda/cuda/cuda_config.h"
+
+
+def config(**versions):
+    return "".join(f'#define TF_{name}_VERSION "{version}"\n' for name, version in versions.items())
+
+
+@pytest.mark.parametrize(
+    ("versions", "names"),
+    [
+        (dict(CUDA="11.8", CUDART="11.0", CUBLAS="11", CUSPARSE="11"), ("11.0", "11", "11")),  # as 2.12
+        (dict(CUDA="10.1", CUDA_LIB="10"), ("10.1", "10", "10")),  # as 2.1
+    ],
+)
+def test_names_that_are_put_together_at_run_time(tmp_path, versions, names):
+    openers = ("GetCudaRuntimeDsoHandle", "GetCublasLtDsoHandle", "GetCusparseDsoHandle", "GetNvInferDsoHandle")
+    source = "".join(f"void _ZN3tsl8internal9DsoLoader{len(name)}{name}Ev() {{}}\n" for name in openers)
+    members = {"tensorflow/libtensorflow_framework.so.2": shared_object(tmp_path, source), CONFIG: config(**versions)}
+    needs = read_wheel(wheel(tmp_path, members))
+    wanted = {f"lib{stem}.so.{name}" for stem, name in zip(("cudart", "cublasLt", "cusparse"), names, strict=True)}
+    assert set(needs.libraries) - {"libc.so.6"} == wanted
+    assert [(part.path, set(part.opened)) for part in needs.parts] == [(next(iter(members)), wanted)]
+
+
+def test_names_that_are_put_together_on_windows(tmp_path):
+    members = {"tensorflow/a.pyd": dll(), CONFIG: config(CUDA="64_112", CUDART="64_110", CUSPARSE="64_11")}
+    assert read_wheel(wheel(tmp_path, members, tag=WINDOWS)).libraries == ("cudart64_110.dll", "cusparse64_11.dll")
