@@ -10,14 +10,25 @@ from typing import TYPE_CHECKING
 
 from .base import Record, numbers, within
 from .frameworks import Build, CondaPackage, CpuOnly, Fault, Framework, Pin, Python, Sonames
-from .nvidia import Chip, CompilerLimit, CudaRelease, CudnnArchive, Device, DriverBranch, Gpu, System, VisualStudio
+from .nvidia import (
+    Chip,
+    CompilerLimit,
+    CudaRelease,
+    CudnnArchive,
+    Device,
+    DriverBranch,
+    Gpu,
+    HeaderConflict,
+    System,
+    VisualStudio,
+)
 from .store import Facts
 
 if TYPE_CHECKING:
     from .conda import CondaInstaller
     from .images import CudaImage, PlainImage
     from .packaging import AptRepository, ContainerFeature, ContainerPackaging, DriverNames, DriverPackaging
-    from .toolkits import CondaCompiler, CudnnPackaging, HeaderConflict, Redistribution, Runfile
+    from .toolkits import CondaCompiler, CudnnPackaging, Redistribution, Runfile
     from .windows import BuildTools, CudaComponents, CudnnCompanion, WindowsDriver, WindowsDriverLine, WindowsInstaller
 else:
 

@@ -16,6 +16,7 @@ _NOISE = frozenset({"nvidia", "corporation", "gpu", "graphics", "card", "generat
 _BRANDS = frozenset({"geforce", "gtx", "rtx", "gt", "tesla", "quadro", "grid", "nvs", "cmp", "hgx", "pro"})
 # Words that describe a board and never change its architecture.
 _TRIM = re.compile(r"\d+gb?|sxm\d?|pcie?|hbm\d?e?|gddr\dx?|laptop|mobile|notebook|max|q|oem|lhr|oc|nvl|rev|mig|v?\d")
+_ARM = frozenset({"jetson", "tegra", "orin", "xavier", "thor"})
 _SAME = {"notebook": "laptop", "mobile": "laptop"}
 _PCI_ID = re.compile(r"(?:0x)?10de:(?:0x)?([0-9a-f]{4})|0x([0-9a-f]{4})(?:10de)?|.*\[10de:([0-9a-f]{4})\].*")
 _CAPABILITY = re.compile(r"(?:sm|compute|cc)[_ -]?(\d{1,2})\.?(\d)[af]?|(\d{1,2})\.(\d)")
@@ -30,6 +31,11 @@ def _words(name: str) -> frozenset[str]:
     return frozenset(_SAME.get(word, word) for word in re.findall(r"[a-z0-9]+", text)) - _NOISE
 
 
+def _capability(text: str) -> str | None:
+    match = _CAPABILITY.fullmatch(text.strip().lower())
+    return ".".join(str(int(part)) for part in match.groups() if part) if match else None
+
+
 def _model(words: frozenset[str]) -> frozenset[str]:
     return frozenset(word for word in words - _BRANDS if not _TRIM.fullmatch(word))
 
@@ -37,6 +43,14 @@ def _model(words: frozenset[str]) -> frozenset[str]:
 def _distance(words: frozenset[str], known: frozenset[str], gpu: Gpu) -> tuple[bool, int, int]:
     """The desktop card is meant unless a laptop's is named."""
     return ("laptop" in words) != ("laptop" in _words(gpu.name)), len(known ^ words), len(gpu.name)
+
+
+def arm_only(gpu: str) -> tuple[str, str]:
+    """The message and the fix for a GPU that is part of an Arm computer."""
+    return (
+        f"{gpu} is part of an Arm computer, and the facts cover only builds for x86-64.",
+        "Use the CUDA of NVIDIA's JetPack, and a build of the framework that is made for it.",
+    )
 
 
 class GpuNames:
@@ -48,6 +62,20 @@ class GpuNames:
         if text not in self._found:
             self._found[text] = self._find(" ".join(text.split())[:200])
         return self._found[text]
+
+    def explain(self, text: str) -> tuple[str, str]:
+        """The message and the fix for a GPU that `find` does not find."""
+        if capability := _capability(text):
+            known = sorted({chip.capability for chip in self._chips}, key=numbers)
+            place = sum(numbers(each) < numbers(capability) for each in known)
+            nearest = " and ".join(known[max(place - 1, 0) : place + 1])
+            return (
+                f"No GPU that the facts know has compute capability {capability}; the nearest have {nearest}.",
+                "Check it with `nvidia-smi --query-gpu=compute_cap --format=csv`. If it is right, upgrade gpulab.",
+            )
+        if _words(text) & _ARM:
+            return arm_only(repr(text))
+        return f"The facts have no GPU {text!r}.", "Check its spelling, or give its compute capability, like sm_89."
 
     def _near(self, model: frozenset[str]) -> list[tuple[frozenset[str], Gpu]]:
         """The names that share a word with a model. Only those that hold its letters are worth splitting."""
@@ -61,12 +89,11 @@ class GpuNames:
         lower = text.lower()
         if match := _PCI_ID.fullmatch(lower):
             return self._by_id(match[match.lastindex or 0])
-        if match := _CAPABILITY.fullmatch(lower):
-            capability = ".".join(str(int(part)) for part in match.groups() if part)
+        if capability := _capability(lower):
             chip = next((chip for chip in self._chips if chip.capability == capability), None)
             return Gpu(f"sm_{capability.replace('.', '')}", capability, chip.architecture, chip) if chip else None
         words = _words(text)
-        if words & {"jetson", "tegra", "orin", "xavier"} or words == {"device"}:  # a driver's name for a board it lacks
+        if words & _ARM or words == {"device"}:  # a driver's name for a board it lacks
             return None
         if words & {"amd", "radeon", "intel", "apple", "ascend"}:
             raise InputError(f"{text!r} is not an NVIDIA GPU.", "gpulab covers NVIDIA's; leave the others out.")

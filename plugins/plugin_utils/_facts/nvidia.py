@@ -1,6 +1,6 @@
 """Records of NVIDIA's hardware and software, and of the systems that they run on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from .base import Checksum, Day, Number, Record, Specifier, Url, Words
@@ -17,6 +17,26 @@ class Chip(Record):
     last_cuda: Number | None = None
     last_driver: Number | None = None  # the last branch; none while it is supported
     modules: Words = ("proprietary",)  # the kernel modules that can drive it: open, proprietary
+    arm: str | None = None  # the Arm computer that it is part of, where it exists in no other
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capability(Record):
+    """A compute capability that CUDA knows, and that no chip in the facts has."""
+
+    FILE, TABLE, KEY = "gpus", "capabilities", ("capability",)
+
+    capability: Number
+    architecture: str | None = None
+    first_cuda: Number | None = None
+    last_cuda: Number | None = None
+    last_driver: Number | None = None
+    modules: Words = ("proprietary",)
+    arm: str | None = None
+
+    def as_chip(self) -> Chip:
+        name = f"sm_{self.capability.replace('.', '')}"
+        return replace(Chip(name=name, **vars(self)), architecture=self.architecture or name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,3 +164,14 @@ class CompilerLimit(Record):
     compiler: Literal["gcc", "clang"]
     cuda: Specifier
     fails_from: Number
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeaderConflict(Record):
+    """Toolkits whose headers clash with those of a later C library, so that nothing compiles."""
+
+    FILE, TABLE, KEY = "systems", "header_conflicts", ("cuda",)
+
+    cuda: Specifier
+    glibc: Specifier
+    function: str = "a function"  # the first that the two declare differently

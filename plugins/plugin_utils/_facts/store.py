@@ -13,7 +13,7 @@ from . import files
 from .base import Record, numbers, within
 from .frameworks import Build, Framework
 from .gpu_names import GpuNames
-from .nvidia import Chip, CudaRelease, CudnnArchive, Device, DriverBranch, Gpu, System
+from .nvidia import Capability, Chip, CudaRelease, CudnnArchive, Device, DriverBranch, Gpu, System
 
 Row = TypeVar("Row", bound=Record)
 
@@ -87,7 +87,12 @@ class Facts:
 
     @cached_property
     def _gpu_names(self) -> GpuNames:
-        return GpuNames(self.gpus, [device.alias for device in self.rows(Device)], self.rows(Chip))
+        chips = [*self.rows(Chip), *(row.as_chip() for row in self.rows(Capability))]
+        return GpuNames(self.gpus, [device.alias for device in self.rows(Device)], chips)
+
+    def unknown_gpu(self, text: str) -> tuple[str, str]:
+        """Why `gpu` does not find it, and what to do."""
+        return self._gpu_names.explain(text)
 
     @cached_property
     def drivers(self) -> tuple[DriverBranch, ...]:

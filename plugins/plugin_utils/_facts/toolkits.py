@@ -30,16 +30,6 @@ class Runfile(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class HeaderConflict(Record):
-    """Toolkits whose headers clash with those of a later C library, so that nothing compiles."""
-
-    FILE, TABLE, KEY = "toolkits", "header_conflicts", ("cuda",)
-
-    cuda: Specifier
-    glibc: Specifier
-
-
-@dataclass(frozen=True, kw_only=True)
 class CondaCompiler(Record):
     """conda-forge's g++, for a host that has none that nvcc accepts."""
 

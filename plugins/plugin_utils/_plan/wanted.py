@@ -23,8 +23,8 @@ class Wanted:
         host, wishes = builder.host, builder.wishes
         for name in wishes.assume.gpus if wishes.assume else ():
             if facts.gpu(name) is None:  # or the newest build would be taken, whatever was meant
-                fix = "Check its spelling, or give its compute capability, as in `gpu: sm_89`."
-                raise InputError(f"gpulab_assume names the GPU {name!r}, which gpulab does not know.", fix)
+                why, fix = facts.unknown_gpu(name)
+                raise InputError(f"gpulab_assume names the GPU {name!r}, which gpulab does not know. {why}", fix)
         self._host, self._wishes, self._facts = host, wishes, facts
         self._own_gpus = tuple(gpu_name(facts, gpu) for gpu in host.usable_gpus)
         self.findings: list[Finding] = []

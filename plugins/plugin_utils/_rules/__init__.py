@@ -1,7 +1,7 @@
 """The version rules: `check` judges a set-up, and `solve` completes one."""
 
 from .checker import check
-from .compilers import compiler_findings
+from .compilers import compiler_findings, header_conflict
 from .drivers import driver_findings, fitting_branches, oldest_driver
 from .model import Answer, Setup, Stack
 from .solver import solve
@@ -15,6 +15,7 @@ __all__ = [
     "compiler_findings",
     "driver_findings",
     "fitting_branches",
+    "header_conflict",
     "oldest_driver",
     "solve",
     "sonames",

@@ -9,7 +9,7 @@ from typing import Literal
 from .._facts import Build, Facts, Framework
 from .._findings import Finding, errors
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, releases, ways
-from .compilers import compiler_findings
+from .compilers import compiler_findings, header_findings
 from .drivers import driver_findings
 from .judge import judge
 from .model import Answer, Setup
@@ -33,6 +33,7 @@ def check(setup: Setup, facts: Facts) -> Answer:
     if question.cuda:
         os = question.os
         found += toolkit_findings(question.cuda, question.gpus, question.driver, facts, os.wheels, os.glibc)
+        found += header_findings(question.cuda, os, facts)
         if not question.compiler and os.record and os.record.gcc:
             default = errors(compiler_findings(question.cuda, f"gcc-{os.record.gcc}", facts))
             note = f" That is the default compiler of {os.name}."
@@ -55,6 +56,7 @@ def machine_findings(question: Question, facts: Facts) -> list[Finding]:
         found += driver_findings(question.gpus, question.driver, question.flavor, facts, os)
     if question.compiler:
         found += compiler_findings(question.cuda, question.compiler, facts)
+        found += header_findings(question.cuda, question.os, facts)
     return found
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from .._facts import CompilerLimit, CudaRelease, Facts, VisualStudio, numbers
+from .._facts import CompilerLimit, CudaRelease, Facts, HeaderConflict, VisualStudio, numbers
 from .._findings import Finding, InputError
+from .systems import Os
 from .toolkit import either, use_cuda
 from .verdicts import not_covered
-from .versions import admits, major, older
+from .versions import admits, major, minor, older
 
 
 def compiler_findings(cuda: str | None, compiler: str, facts: Facts) -> list[Finding]:
@@ -28,6 +29,27 @@ def compiler_findings(cuda: str | None, compiler: str, facts: Facts) -> list[Fin
     if match[1] == "msvc":
         return _visual_studio(release, *_year_and_update(match[2], match[3], facts), facts)
     return _unix_compiler(release, match[1], match[2], facts)
+
+
+def header_conflict(cuda: str, glibc: str | None, facts: Facts) -> HeaderConflict | None:
+    """Why this CUDA's nvcc compiles nothing against this C library, with any compiler."""
+    rows = facts.rows(HeaderConflict) if glibc else ()
+    return next((row for row in rows if admits(row.cuda, minor(cuda)) and admits(row.glibc, glibc)), None)
+
+
+def header_findings(cuda: str | None, system: Os, facts: Facts) -> list[Finding]:
+    """`13` is any 13.x, so it fails only if all of them do."""
+    releases = facts.cuda_matching(cuda) if cuda else []
+    conflict = header_conflict(releases[-1].minor, system.glibc, facts) if releases else None
+    if conflict is None:
+        return []
+    message = (
+        f"nvcc of CUDA {cuda} compiles nothing on {system.name}, with any compiler: "
+        f"its headers and those of glibc {system.glibc} declare {conflict.function} differently."
+    )
+    later = [each.minor for each in facts.cuda_releases if not header_conflict(each.minor, system.glibc, facts)]
+    own = f'Set `gpulab_cuda: ["{cuda}"]` and run `gpulab apply`, which gives nvcc a compiler with older headers.'
+    return [Finding("compiler-mismatch", "error", message, either(own, *map(use_cuda, later[:1])), conflict.source)]
 
 
 def _unix_compiler(release: CudaRelease, name: str, number: str, facts: Facts) -> list[Finding]:

@@ -11,6 +11,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from .._facts import Facts, Gpu, Python, numbers
+from .._facts.gpu_names import arm_only
 from .._findings import Finding, InputError
 from .._wheels.needs import WheelNeeds
 from .model import Device, Setup
@@ -45,11 +46,8 @@ def read(setup: Setup, facts: Facts) -> Question:
     if setup.device == "cpu":
         setup = replace(setup, gpus=(), driver=None, driver_flavor=None, cuda=None, cudnn=None)
     found = [(name, facts.gpu(name)) for name in setup.gpus]
-    gaps = [
-        not_covered(f"The facts have no GPU {name!r}.", "Give its compute capability instead, like --gpu sm_89.")
-        for name, gpu in found
-        if gpu is None
-    ]
+    gaps = [not_covered(*facts.unknown_gpu(name)) for name, gpu in found if gpu is None]
+    gaps += [not_covered(*arm_only(f"{gpu.name} ({gpu.chip.arm})")) for _, gpu in found if gpu and gpu.chip.arm]
     for_windows = "windows" if setup.wheel and setup.wheel.os == "windows" else None
     system = read_os(for_windows if setup.os is None else setup.os, _number(setup.glibc, "glibc", "2.35"), facts)
     if not system.covered:

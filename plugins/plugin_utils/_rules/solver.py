@@ -10,8 +10,9 @@ from .._facts import Facts, Framework, within
 from .._findings import Finding, InputError, errors
 from .checker import machine_findings, no_cuda_in, unknown_build
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, released, releases, ways
-from .compilers import compiler_findings
+from .compilers import compiler_findings, header_findings
 from .drivers import fitting_branches, oldest_driver
+from .gpu_code import reach
 from .judge import judge
 from .model import Answer, Setup
 from .nearest import with_fixes
@@ -97,7 +98,8 @@ def _search(choices: list[Choice], question: Question, facts: Facts) -> tuple[_T
         trial = _try(choice, question, facts)
         outcome = verdict(trial.findings)
         # Where a newer release is too old for the GPU, an older one is no answer just because it has PTX.
-        strained = _too_new(trial) and (doubtful is not None or any(map(_too_new, refused)))
+        compiled = all(reach(choice.build, gpu, facts).way == "native" for gpu in question.gpus)
+        strained = not compiled and _too_new(trial) and (doubtful is not None or any(map(_too_new, refused)))
         if outcome == "ok" and not strained:
             return trial, refused
         if outcome == "broken":
@@ -134,6 +136,7 @@ def _try(choice: Choice, asked: Question, facts: Facts) -> _Trial:
         found.append(not_covered(f"The facts have no CUDA for {choice.label} to run on."))
     if asked.compiler:
         found += compiler_findings(question.cuda, asked.compiler, facts)
+        found += header_findings(question.cuda, asked.os, facts)
     if not asked.driver and asked.gpus and build.cuda and not errors(found):
         needed = oldest_driver(build.cuda, facts, asked.os.wheels)
         if not fitting_branches(asked.gpus, facts, at_least=needed, os=asked.os.wheels):

@@ -49,7 +49,7 @@ def test_the_real_nvcc_from_archives_builds_a_program_that_finds_its_libraries(m
 @pytest.mark.slow
 def test_conda_forge_gives_the_compiler_where_the_c_library_is_too_new(machine):
     machine.nvidia.real_archives()
-    machine.overrides["glibc"] = "2.41"
+    machine.overrides["glibc"] = "2.42"
     machine.converge(["13.0"])
     (machine.folder / "k.cu").write_text(KERNEL)
     assert "conda-forge gcc" in in_shell(machine, "nvcc -c k.cu; readelf -p .comment k.o")
@@ -268,3 +268,11 @@ def test_hosts_that_share_a_prefix_and_planned_at_once_install_once(machine):
         step.run(machine)
     assert len(folders) == 2 and folders == {path: path.stat().st_ino for path in folders}
     assert not machine.plan(wish).part.steps
+
+
+def test_a_toolkit_is_proved_again_when_the_c_library_outgrows_its_headers(machine):
+    machine.nvidia.runfile("11.2.2", old_toolkit("11.2.2"))
+    give_compiler(machine, "9.4.0")
+    machine.converge(["11.2"])
+    machine.overrides["glibc"] = "2.41"
+    assert [step.title for step in machine.plan(["11.2"]).part.steps] == ["compile a kernel with CUDA 11.2"]

@@ -54,6 +54,7 @@ sources:
   s50: {cite: 'NVIDIA/open-gpu-kernel-modules:README.md@575.64.03', checked: 2026-12-25}
   s51: {cite: 'NVIDIA/open-gpu-kernel-modules:README.md@570.172.08', checked: 2026-12-25}
   s52: {cite: 'NVIDIA/open-gpu-kernel-modules:README.md@580.119.02', checked: 2026-12-25}
+  jetson: {cite: 'dusty-nv/jetson-containers:jetson_containers/l4t_version.py', checked: 2026-12-31}
 chips:
   - {name: GF100, architecture: Fermi, capability: 2.0, last_cuda: 8.0, last_driver: 390, modules: proprietary, source: s4 s7}
   - {name: GF104, architecture: Fermi, capability: 2.0, last_cuda: 8.0, last_driver: 390, modules: proprietary, note: Given as the base capability of its architecture., source: s4 s7}
@@ -111,6 +112,21 @@ chips:
   - {name: GB206, architecture: Blackwell, capability: 12.0, first_cuda: 12.8, modules: open, source: s9 s10 s2 s3 s4 s5}
   - {name: GB207, architecture: Blackwell, capability: 12.0, first_cuda: 12.8, modules: open, source: s9 s10 s2 s3 s4 s5}
   - {name: GB20B, architecture: Blackwell, capability: 12.1, first_cuda: 12.9, modules: open, source: s7 s11 s9 s10 s3 s4 s5}
+capabilities:
+  - {capability: 1.0, architecture: Tesla, last_cuda: 6.5, last_driver: 340, source: s3 s6}
+  - {capability: 1.1, architecture: Tesla, last_cuda: 6.5, last_driver: 340, source: s3 s6}
+  - {capability: 1.2, architecture: Tesla, last_cuda: 6.5, last_driver: 340, source: s3 s6}
+  - {capability: 1.3, architecture: Tesla, last_cuda: 6.5, last_driver: 340, source: s3 s6}
+  - {capability: 2.1, architecture: Fermi, last_cuda: 8.0, last_driver: 390, source: s3 s4}
+  - {capability: 3.2, architecture: Kepler, first_cuda: 6.0, last_cuda: 10.2, arm: Tegra K1, source: s3 s1 s2}
+  - {capability: 5.3, architecture: Maxwell, first_cuda: 7.5, last_cuda: 12.9, arm: Jetson Nano or TX1, source: s3 jetson}
+  - {capability: 6.2, architecture: Pascal, first_cuda: 8.0, last_cuda: 12.9, arm: Jetson TX2, source: s3 jetson}
+  - {capability: 7.2, architecture: Volta, first_cuda: 9.2, last_cuda: 12.9, arm: Jetson Xavier, source: s3 jetson}
+  - {capability: 8.7, architecture: Ampere, first_cuda: 11.4, modules: open proprietary, arm: Jetson Orin, source: s3 jetson}
+  - {capability: 8.8, first_cuda: 13.0, modules: open proprietary, source: s3}
+  - {capability: 10.1, architecture: Blackwell, first_cuda: 12.8, last_cuda: 12.9, modules: open, arm: Jetson Thor, source: s3 jetson}
+  - {capability: 10.7, first_cuda: 13.4, modules: open, source: s3}
+  - {capability: 11.0, architecture: Blackwell, first_cuda: 13.0, modules: open, arm: Jetson Thor, source: s3 jetson}
 gpus:
   - {id: 06c0, name: GeForce GTX 480, chip: GF100, source: s7}
   - {id: 06c4, name: GeForce GTX 465, chip: GF100, source: s7}

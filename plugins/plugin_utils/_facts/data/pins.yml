@@ -79,6 +79,12 @@ sources:
   s75: {cite: 'https://github.com/cupy/cupy/issues/6226', checked: 2026-12-25}
   s76: {cite: 'https://github.com/microsoft/onnxruntime/issues/17510', checked: 2026-12-25}
   s77: {cite: 'https://github.com/aws/deep-learning-containers/pull/6417', checked: 2026-12-25}
+  nvrtc1: {cite: 'https://github.com/pytorch/pytorch/pull/48309', checked: 2026-12-31}
+  nvrtc2: {cite: 'https://github.com/pytorch/pytorch/issues/48200', checked: 2026-12-31}
+  nvrtc3: {cite: 'https://github.com/pytorch/pytorch/pull/87618', checked: 2026-12-31}
+  nvrtc4: {cite: 'https://github.com/Improbable-AI/walk-these-ways/issues/72', checked: 2026-12-31}
+  nvrtc5: {cite: 'pytorch/pytorch:torch/csrc/jit/codegen/fuser/cuda/fused_kernel.cpp, and third-party copies of later releases of it', checked: 2026-12-31}
+  nvrtc6: {cite: 'JuliaGPU/CUDA.jl:CUDACore/src/compatibility.jl', checked: 2026-12-31}
 pins:
   - {family: tensorflow, versions: <1.12, os: windows, python: ==3.6.0, bad: protobuf>=3.6.1, good: protobuf==3.6.0, effect: the import fails, error: 'DLL load failed: The specified procedure could not be found', source: s1 s2 s3 s4}
   - {family: tensorflow, versions: '>=0.12.1,<2.6.5', bad: protobuf>=4.21, good: protobuf<3.21, effect: the import fails, error: Descriptors cannot not be created directly, source: s5 s6 s7 s8}
@@ -111,6 +117,10 @@ faults:
   - {id: torch-cuda9-on-turing, family: torch, capability: ==7.5, built_cuda: <10, code: gpu-too-new, effect: 'fails with "cuda runtime error (11): invalid argument": Turing needs a build for CUDA 10', source: s46 s74}
   - {id: cuda9-on-turing, capability: ==7.5, built_cuda: <10, code: gpu-too-new, severity: warning, effect: 'runs, but some matrix products are reported to fail before CUDA 10', fix: 'If "Blas GEMM launch failed" appears, move to a build for CUDA 10 or later.', source: s44 s45}
   - {id: torch-ptx, family: torch, capability: '>=8.0', built_cuda: <12.8, through: ptx, code: gpu-too-new, effect: 'has no compiled code, and PyTorch declares itself incompatible with such a GPU', source: s72 s73}
+  - {id: torch-nvrtc-11.0, family: torch, versions: <1.7.1, capability: '>8.0', built_cuda: ==11.0, code: gpu-too-new, severity: warning, effect: 'runs, but fails in TorchScript and in other kernels that it compiles as it runs ("nvrtc: error: invalid value for --gpu-architecture"): its NVRTC does not know this GPU', fix: 'Use torch 1.7.1 or later, which compiles for the newest GPU that its NVRTC knows.', source: nvrtc1 nvrtc2}
+  - {id: torch-nvrtc-11.1, family: torch, versions: <1.13, capability: '>8.6', built_cuda: '>=11.1,<11.8', code: gpu-too-new, severity: warning, effect: 'runs, but fails in TorchScript and in other kernels that it compiles as it runs ("nvrtc: error: invalid value for --gpu-architecture"): its NVRTC does not know this GPU', fix: 'Use torch 1.13 or later, which compiles for the newest GPU that its NVRTC knows.', source: nvrtc3 nvrtc4 nvrtc5}
+  - {id: torch-nvrtc-12.8, family: torch, capability: '>10.1,!=12.0', built_cuda: ==12.8, code: gpu-too-new, severity: warning, effect: 'runs, but fails in TorchScript and in other kernels that it compiles as it runs ("nvrtc: error: invalid value for --gpu-architecture"): its NVRTC does not know this GPU', fix: 'Use a build for CUDA 13.', note: From CUDA 11.8 on PyTorch hands NVRTC the GPU's own capability., source: nvrtc5 nvrtc6}
+  - {id: torch-nvrtc-13.0, family: torch, capability: ==10.7, built_cuda: '>=12.9,<13.4', code: gpu-too-new, severity: warning, effect: 'runs, but fails in TorchScript and in other kernels that it compiles as it runs ("nvrtc: error: invalid value for --gpu-architecture"): its NVRTC does not know this GPU', fix: 'Use a build for CUDA 13.4 or later.', source: nvrtc5 nvrtc6}
   - {id: tensorflow-blackwell, family: tensorflow, versions: '>=2.15,<2.23', capability: '>=12.0', through: ptx, code: gpu-too-new, effect: 'has no compiled code, and the PTX of these builds is reported to fail there with CUDA_ERROR_INVALID_PTX', note: Reported up to a 2.21 nightly; 2.21 and 2.22 have the same CUDA and GPU code., source: s47 s48 s49 s50 s8 s69}
   - {id: jax-blackwell, family: jax, versions: <0.4.38, capability: '>=10.0', code: gpu-too-new, effect: 'fails: its compiler predates that architecture', source: s51 s70 s71}
   - {id: jax-ada, family: jax, capability: '>=8.9', cuda: <11.8, runtime: system, code: gpu-too-new, effect: 'needs CUDA 11.8 or later, whose ptxas compiles its kernels', source: s52}

@@ -15,6 +15,9 @@ sources:
   s20: {cite: 'canonical/nvidia-graphics-drivers, branch 595-resolute', checked: 2026-12-25}
   s11: {cite: 'spack/spack-packages:repos/spack_repo/builtin/build_systems/cuda.py', checked: 2026-12-25}
   s12: {cite: 'https://github.com/NVIDIA/nccl/issues/650', checked: 2026-12-25}
+  nvcc: {cite: 'nvcc 12.0, 12.4, 12.6, 12.8, 12.9, 13.0, 13.1 and 13.2 from conda-forge, run against Debian''s headers of glibc 2.36, 2.41 and 2.43', checked: 2026-12-31}
+  libm: {cite: 'the symbol versions of glibc''s libm: cospi from 2.41, rsqrt from 2.42', checked: 2026-12-31}
+  math: {cite: crt/math_functions.h as shipped by NVIDIA in CUDA 11.8, checked: 2026-12-31}
 systems:
   - {name: ubuntu-14.04, codename: trusty, glibc: 2.19, source: s1}
   - {name: ubuntu-16.04, codename: xenial, glibc: 2.23, gcc: 5, source: s1 s2}
@@ -67,6 +70,9 @@ compiler_limits:
   - {compiler: clang, cuda: <=12.9, fails_from: 20, source: s11}
   - {compiler: clang, cuda: <=13.0, fails_from: 21, source: s11}
   - {compiler: clang, cuda: <=13.3, fails_from: 22, source: s11}
+header_conflicts:
+  - {cuda: <13, glibc: '>=2.41', function: cospi, source: nvcc libm math s11}
+  - {cuda: '>=13,<13.2', glibc: '>=2.42', function: rsqrt, source: nvcc libm}
 visual_studio:
   - {year: 2010, updates: '10.0:1600', source: s5 s6}
   - {year: 2012, updates: '11.0:1700', source: s5 s6}

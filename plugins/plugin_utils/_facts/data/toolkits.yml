@@ -13,8 +13,6 @@ runfiles:
   - {cuda: <9, flags: --silent --toolkit --override, prefix_flag: --toolkitpath, needs: perl, perl_module: ./InstallUtils.pm, source: spack}
   - {cuda: '>=9,<10.1', flags: --silent --toolkit --override, prefix_flag: --toolkitpath, needs: perl, source: spack}
   - {cuda: '>=10.1', flags: --silent --toolkit --override, prefix_flag: --installpath, needs: libxml2.so.2, log: /tmp/cuda-installer.log, source: spack guide}
-header_conflicts:
-  - {cuda: <13.1, glibc: '>=2.41', source: spack, note: 'cospi, sinpi and rsqrt are declared differently.'}
 conda_compilers:
   - {arch: x86_64, platform: linux-64, package: gxx_impl_linux-64, also: sysroot_linux-64<=2.28, program_prefix: x86_64-conda-linux-gnu-, oldest: 7, source: conda}
 cudnn_packagings:

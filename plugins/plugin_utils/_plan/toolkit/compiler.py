@@ -7,18 +7,19 @@ from collections.abc import Callable
 from ....module_utils._host.toolkit_compiler import SYSTEM_GXX
 from ..._apt import Apt, Change
 from ..._apt.repositories import driver_patterns
-from ..._facts import CondaCompiler, HeaderConflict, numbers
+from ..._facts import CondaCompiler, numbers
 from ..._findings import Finding, GpulabError
+from ..._rules import header_conflict
 from ..._supply.lock import LockRequest
 from ..builds import send_lock
 from ..steps import Part, Remote, Step
-from .site import GUIDE, Kit, Site, holds
+from .site import GUIDE, Kit, Site
 
 
 def plan_proof(site: Site, kit: Kit, part: Part) -> None:
     newest = int(kit.release.max_gcc) if kit.release and kit.release.max_gcc else 99
     managed = kit.folder is None or (site.may_change(kit.home) and (kit.folder.ours or kit.folder.packaged))
-    if kit.folder and (proven := kit.folder.proven_with) and _still_accepted(site, proven, newest):
+    if kit.folder and (proven := kit.folder.proven_with) and _still_accepted(site, kit, proven, newest):
         part.summary.append(f"CUDA {kit.name} in {kit.home}, compiles with {proven}")
         if not managed and proven != SYSTEM_GXX:
             part.findings.append(_needs_flag(kit, proven))
@@ -41,7 +42,10 @@ def plan_proof(site: Site, kit: Kit, part: Part) -> None:
     part.steps.append(Step("cuda_toolkit", f"compile a kernel with CUDA {kit.name}", "", "nvcc works", run))
 
 
-def _still_accepted(site: Site, gxx: str, newest: int) -> bool:
+def _still_accepted(site: Site, kit: Kit, gxx: str, newest: int) -> bool:
+    """An upgrade of the system can bring a newer compiler, or newer headers under the same compiler."""
+    if gxx in site.host.gxx and header_conflict(kit.name, site.host.glibc, site.facts):
+        return False
     return numbers(site.host.gxx.get(gxx, "0"))[0] <= newest
 
 
@@ -49,9 +53,7 @@ def _finder(site: Site, kit: Kit, newest: int) -> Callable[[Remote], str] | None
     """What gives the path of a fitting g++: the host's own, the distribution's, or conda-forge's, in that order."""
     host = site.host
     # conda-forge's compiler has C library headers of its own.
-    clash = bool(host.glibc) and any(
-        holds(row.cuda, kit.name) and holds(row.glibc, host.glibc or "") for row in site.facts.rows(HeaderConflict)
-    )
+    clash = header_conflict(kit.name, host.glibc, site.facts)
     fitting = [gxx for gxx, version in host.gxx.items() if numbers(version)[0] <= newest and _gcc(gxx) in host.gcc]
     if fitting and not clash:
         best = max(fitting, key=lambda gxx: (gxx == SYSTEM_GXX, numbers(host.gxx[gxx])))
