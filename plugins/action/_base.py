@@ -28,6 +28,7 @@ from ..plugin_utils._supply.supplier import Supplier
 from ..plugin_utils._transport import Transport
 from ..plugin_utils._wishes.inventory import read_wishes, refuse_unknown_options, unheeded
 from ..plugin_utils._wishes.values import Values
+from ._typed import Typed
 
 display = Display()
 
@@ -46,8 +47,9 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         self._variables = task_vars or {}
         self.name = str(self._variables.get("inventory_hostname"))
         self.run_dir = Path(constants.DEFAULT_LOCAL_TMP)
+        self._typed = Typed(self._loader)
         try:
-            given = _plain(self._task.args)
+            given = _plain(self._typed.restore(self._task.args))
             options = Values({key: given.pop(key) for key in self.OPTIONS if key in given})
             with full_disk_explained():
                 self._prepare(given)
@@ -114,7 +116,12 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
 
     def _variable(self, name: str) -> Any:
         try:
-            return _plain(self._templar.template(self._variables.get(name)))
+            if not name.lower().startswith("gpulab_"):
+                return _plain(self._templar.template(self._variables.get(name)))
+            value, templar = self._typed.restore(self._variables.get(name), name), self._templar
+            if used := self._typed.used_by(value, self._variables):
+                templar = templar.copy_with_new_env(available_variables=self._variables | used)
+            return _plain(self._typed.restore(templar.template(value), name))
         except AnsibleError as error:
             raise InputError(f"{name} cannot be worked out: {error}", "Correct it in the inventory.") from None
 

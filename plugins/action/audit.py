@@ -48,7 +48,7 @@ class ActionModule(GpulabAction):
         names = (name for name in self._variables if name.lower().startswith("gpulab_"))
         # A variable that gpulab does not read may be anyone's secret. Its name is enough to tell a misspelling.
         variables = {name: self._variable(name) if name.lower() in wishes.variables else None for name in names}
-        record = _blank(self.name, self._variables | variables)
+        record = self._blank(self.name, self._variables | variables)
         record = replace(record, base_dir=str(wishes.base_dir), variables=variables)
         try:
             record = replace(record, evidence=call("probe.collect", prefix=wishes.prefix, scope=wishes.scope))
@@ -113,15 +113,16 @@ class ActionModule(GpulabAction):
             theirs = self._variables["hostvars"][name]
             result = theirs.get("__gpulab_audit") or {}
             problem = str(result.get("msg") or "It was left out.")
-            yield replace(_blank(name, theirs), unreachable=bool(result.get("unreachable")), problem=problem).line()
+            yield replace(
+                self._blank(name, theirs), unreachable=bool(result.get("unreachable")), problem=problem
+            ).line()
 
-
-def _blank(name: str, variables: Mapping[str, Any]) -> Record:
-    lab = None
-    with suppress(AnsibleError, GpulabError):
-        lab = Values({"gpulab_lab": _plain(variables.get("gpulab_lab"))}).text("gpulab_lab")
-    lab = lab or inventory_folder(variables).name
-    return Record(name, lab, f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC")
+    def _blank(self, name: str, variables: Mapping[str, Any]) -> Record:
+        lab = None
+        with suppress(AnsibleError, GpulabError):
+            lab = Values({"gpulab_lab": _plain(self._typed.restore(variables.get("gpulab_lab")))}).text("gpulab_lab")
+        lab = lab or inventory_folder(variables).name
+        return Record(name, lab, f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC", as_typed=True)
 
 
 def _spool(name: str) -> Path:

@@ -36,6 +36,7 @@ class Record:
     unreachable: bool = False
     problem: str = ""
     apt: Mapping[str, Any] | None = None  # of apt_state.collect, for a bundle
+    as_typed: bool = False  # False in audits of release 0.1, whose variables have numbers in place of their text
 
     def host(self) -> Host:
         if self.evidence is None:
@@ -45,7 +46,7 @@ class Record:
 
     def wishes(self) -> Wishes:
         """Any URL in them has lost its credentials."""
-        return read_wishes(self.variables, Path(self.base_dir))
+        return read_wishes(self.variables if self.as_typed else _numbers_as_text(self.variables), Path(self.base_dir))
 
     def line(self) -> str:
         return json.dumps(redact_data(vars(self)), separators=(",", ":")) + "\n"
@@ -53,7 +54,7 @@ class Record:
 
 _KINDS: dict[str, Any] = dict.fromkeys(("name", "lab", "taken", "base_dir", "problem"), str)
 _KINDS |= {"variables": dict, "evidence": dict | None, "search": dict | None, "adopted": str | None}
-_KINDS |= {"unreachable": bool, "apt": dict | None}
+_KINDS |= {"unreachable": bool, "as_typed": bool, "apt": dict | None}
 
 
 def save(path: Path, count: int, lines: Iterable[str]) -> None:
@@ -84,6 +85,17 @@ def read_record(line: str, where: str) -> Record:
     if not ({"name", "lab"} <= set(known) and all(isinstance(value, _KINDS[key]) for key, value in known.items())):
         raise InputError(f"{where} is damaged.", _AGAIN)
     return Record(**known)
+
+
+def _numbers_as_text(value: Any, key: str = "") -> Any:
+    """As release 0.1 read them. It had rules of its own for these keys, which still hold."""
+    if key.lower() in ("gpulab_driver", "python", "cudnn"):
+        return value
+    if isinstance(value, dict):
+        return {name: _numbers_as_text(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_numbers_as_text, value))
+    return str(value) if isinstance(value, float) else value
 
 
 def _heading(line: str, path: Path) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 
 from .toolkit import Installer, read_installer
-from .values import Values
+from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
 
 _NAMES = ("tensorflow", "tensorflow-gpu", "tensorflow-cpu")
 _VERSION = r"\d{1,3}\.\d{1,3}(\.\d{1,3})?"
@@ -111,7 +111,7 @@ def _tool(build: Values, name: str, base_dir: Path) -> ToolWish:
     if raw is None:
         return ToolWish()
     values = build.mapping(name) if isinstance(raw, Mapping) else None
-    word = None if values else build.text(name)
+    word = None if values else build.version(name)
     if word == "source":
         return ToolWish(from_source=True)
     if word and name == "python":
@@ -135,11 +135,17 @@ def _path(values: Values, name: str) -> str | None:
     return path
 
 
+def _ambiguous(name: str) -> str:
+    return {"TF_CUDA_VERSION": AMBIGUOUS_CUDA, "TF_CUDNN_VERSION": AMBIGUOUS_CUDNN}.get(name, "")
+
+
 def _answers(build: Values) -> tuple[tuple[str, str], ...]:
     values, answers = build.mapping("configure"), {}
     for name, value in build.raw("configure").items() if values else ():
         assert values is not None
         if not re.fullmatch(r"[A-Za-z_]\w*", str(name), re.ASCII):
             raise build.error("configure", f"has {name!r}", "Write variables, such as `{TF_ENABLE_XLA: 1}`.")
-        answers[name] = str(int(value)) if isinstance(value, bool) else values.text(name.lower()) or ""
+        answers[name] = (
+            str(int(value)) if isinstance(value, bool) else values.version(name.lower(), _ambiguous(name)) or ""
+        )
     return tuple(sorted(answers.items()))

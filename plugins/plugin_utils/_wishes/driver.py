@@ -45,8 +45,7 @@ def _driver(values: Values) -> str:
     name = "gpulab_driver"
     raw = values.raw(name)
     if isinstance(raw, float):
-        # YAML reads 384.130 as 384.13.
-        raise values.error(name, f"is the number {raw}, which may have lost a zero", "Write the version in quotes.")
+        raise values.lost_zero(name, raw)
     text = "keep" if raw is None else str(raw).strip().lower()
     if text in ("keep", "auto") or re.fullmatch(r"[1-9][0-9]{2}(\.[0-9]{2,3}){0,2}", text):
         return text

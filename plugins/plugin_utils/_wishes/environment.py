@@ -14,7 +14,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from .._findings import InputError
 from .build import BuildWish, read_build
 from .container import Use, read_container_keys
-from .values import Values
+from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 _EXAMPLE = "Write each as a mapping, such as `- {name: train, framework: torch}`."
@@ -71,8 +71,8 @@ def _read(entry: Any, position: int, base_dir: Path) -> Environment:
         name=values.text("name") or "",
         framework=values.text("framework") or "",
         python=_python(values),
-        cuda=values.text("cuda"),
-        cudnn=_cudnn(values),
+        cuda=values.version("cuda", AMBIGUOUS_CUDA),
+        cudnn=values.version("cudnn", AMBIGUOUS_CUDNN),
         packages=_packages(values),
         conda_packages=values.texts("conda_packages"),
         device=values.choice("device", ("auto", "gpu", "cpu"), "auto"),
@@ -102,16 +102,7 @@ def _read(entry: Any, position: int, base_dir: Path) -> Environment:
 
 def _python(values: Values) -> str | None:
     # YAML reads 3.10 as the number 3.1, and no framework was ever built for Python 3.1.
-    return "3.10" if values.raw("python") == 3.1 else values.text("python")
-
-
-def _cudnn(values: Values) -> str | None:
-    value = values.raw("cudnn")
-    # From 9 on, cuDNN has two-digit minor versions, so both readings exist.
-    if isinstance(value, float) and value > 9 and re.fullmatch(r"\d+\.[1-9]", str(value)):
-        problem = f"is the number {value}, which YAML makes of both {value} and {value}0"
-        raise values.error("cudnn", problem, f'Write `cudnn: "{value}"` or `cudnn: "{value}0"`.')
-    return values.text("cudnn")
+    return "3.10" if values.raw("python") == 3.1 else values.version("python")
 
 
 def _packages(values: Values) -> tuple[str, ...]:

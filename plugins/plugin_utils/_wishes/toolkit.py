@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from .values import Values
+from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
 
 Source = Literal["auto", "archives", "runfile", "apt", "deb"]
 SOURCES: tuple[Source, ...] = ("auto", "archives", "runfile", "apt", "deb")
@@ -82,7 +82,7 @@ def _entry(item: Any, where: str) -> Values:
 
 
 def _toolkit(entry: Values, base_dir: Path) -> ToolkitWish:
-    version = _version(entry, "12.8")
+    version = _version(entry, "12.8", AMBIGUOUS_CUDA)
     source = entry.choice("source", SOURCES, "auto")
     installer = read_installer(entry, base_dir)
     if installer and source == "auto":
@@ -99,11 +99,10 @@ def _toolkit(entry: Values, base_dir: Path) -> ToolkitWish:
 
 
 def _cudnn(entry: Values, base_dir: Path) -> CudnnWish:
-    raw = entry.raw("version")
-    if isinstance(raw, float) and raw > 9:
-        raise entry.error("version", f"is {raw}, which YAML also makes of {raw}0", "Write it in quotes.")
     wish = CudnnWish(
-        _version(entry, "9.10"), entry.choice("source", ("archive", "apt"), "archive"), read_installer(entry, base_dir)
+        _version(entry, "9.10", AMBIGUOUS_CUDNN),
+        entry.choice("source", ("archive", "apt"), "archive"),
+        read_installer(entry, base_dir),
     )
     entry.refuse_unknown()
     if wish.installer and wish.source == "apt":
@@ -111,8 +110,8 @@ def _cudnn(entry: Values, base_dir: Path) -> CudnnWish:
     return wish
 
 
-def _version(entry: Values, example: str) -> str:
-    version = entry.text("version")
+def _version(entry: Values, example: str, ambiguous: str) -> str:
+    version = entry.version("version", ambiguous)
     if not version or not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,4}){0,3}", version):
         problem = f"is {version!r}, which is not a version" if version else "is missing"
         raise entry.error("version", problem, f'Write it as in "{example}".')

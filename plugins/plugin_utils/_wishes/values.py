@@ -12,6 +12,10 @@ from .._findings import InputError
 
 Choice = TypeVar("Choice", bound=str)
 
+# Numbers that are two versions, as 12.1 is also what remains of 12.10.
+AMBIGUOUS_CUDA = r"1[2-9]\.1"
+AMBIGUOUS_CUDNN = r"(9|\d\d)\.[1-9]"
+
 _TRUE = ("true", "yes", "on", "y", "1")
 _FALSE = ("false", "no", "off", "n", "0")
 
@@ -39,6 +43,20 @@ class Values:
     def text(self, name: str) -> str | None:
         value = self.raw(name)
         return None if value is None else self._text(name, value)
+
+    def version(self, name: str, ambiguous: str = "") -> str | None:
+        """Like `text`, but a decimal number is taken too, unless it matches the pattern `ambiguous`."""
+        value = self.raw(name)
+        if not isinstance(value, float):
+            return self.text(name)
+        if re.fullmatch(ambiguous, str(value)):
+            raise self.lost_zero(name, value)
+        return str(value)
+
+    def lost_zero(self, name: str, value: float) -> InputError:
+        """For a number whose text the action plugin could not find: a script or a template gave it."""
+        fix = f'Give it as text, in quotes: "{value}", or "{value}0" if that is what you mean.'
+        return self.error(name, f"is the number {value}, which may have lost a zero", fix)
 
     def texts(self, name: str) -> tuple[str, ...]:
         """A list of texts. One text stands for a list of one."""
@@ -103,8 +121,10 @@ class Values:
             raise self.error(name, "is not a known key", fix)
 
     def _text(self, name: str, value: Any) -> str:
-        if isinstance(value, bool) or not isinstance(value, str | int | float):
+        if isinstance(value, bool) or not isinstance(value, str | int | float | date):
             raise self.error(name, f"has {value!r} where a text belongs", "Write one value, in quotes.")
+        if isinstance(value, float):
+            raise self.lost_zero(name, value)
         text = str(value).strip()
         if re.search(r"[\x00-\x1f\x7f]", text):
             raise self.error(name, f"has a control character in {text!r}", "Write the value on one line.")
