@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -34,28 +34,38 @@ def scratch(cache: Cache) -> Iterator[Path]:
             yield Path(folder)
 
 
-def run_tool(argv: list[str], folder: Path, variables: dict[str, str]) -> subprocess.CompletedProcess[str]:
-    """Run uv or pip with the user's proxies and authorities, but no setting that would change what they choose."""
-    kept = ("UV_HTTP_TIMEOUT", "UV_HTTP_RETRIES", "PIP_DEFAULT_TIMEOUT")
+def run_tool(
+    argv: list[str], folder: Path, variables: dict[str, str], idle_time: Callable[[], float] | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Run uv or pip with the user's proxies and authorities, but no setting that would change what they choose.
+
+    It gets an hour. With `idle_time`, that is an hour in which it does not wait for a download of gpulab's.
+    """
+    kept = ("PIP_DEFAULT_TIMEOUT",)
     foreign = ("UV_", "PIP_", "PYTHON", "CONDA_", "VIRTUAL_ENV")
     environment = {name: value for name, value in os.environ.items() if name in kept or not name.startswith(foreign)}
     environment |= {"PIP_CONFIG_FILE": os.devnull, "PYTHONNOUSERSITE": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     if trusted := authorities():
         environment |= {"SSL_CERT_FILE": trusted, "PIP_CERT": trusted}
-    try:
-        return subprocess.run(
-            argv,
-            cwd=folder,
-            env=environment | variables,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-            timeout=_TIME_LIMIT,
-        )
-    except subprocess.TimeoutExpired:
-        raise GpulabError(f"{Path(argv[0]).name} did not finish within an hour.", "Run again.") from None
+    began = time.monotonic()
+    with subprocess.Popen(
+        argv,
+        cwd=folder,
+        env=environment | variables,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    ) as process:
+        try:
+            while (left := _TIME_LIMIT - (idle_time() if idle_time else time.monotonic() - began)) > 0:
+                with suppress(subprocess.TimeoutExpired):
+                    output = process.communicate(timeout=left)[0]
+                    return subprocess.CompletedProcess(argv, process.returncode, output)
+        finally:
+            process.kill()
+    raise GpulabError(f"{Path(argv[0]).name} did not finish within an hour.", "Run again.")
 
 
 def interpreter(downloader: Downloader, version: str) -> Path:

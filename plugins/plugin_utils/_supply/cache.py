@@ -15,6 +15,7 @@ from pathlib import Path
 
 from ...module_utils._host.layout import open_to_others
 from .._findings import GpulabError, InputError
+from .leftovers import remove_credentials
 
 # The format is a folder's name, so releases with different formats can share a cache without reading each other's.
 FORMAT = 1
@@ -61,6 +62,7 @@ class Cache:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
         self.root = directory.absolute() / f"v{FORMAT}"
+        self._cleaned = False
 
     def folder(self, name: str) -> Path:
         path = self.root / name
@@ -68,6 +70,9 @@ class Cache:
             message = f"Root would install from the cache {self.directory}, but another user can change {shared}."
             raise InputError(message, "Run as that user, or set gpulab_cache to a folder that only root can write.")
         path.mkdir(parents=True, exist_ok=True)
+        if not self._cleaned:
+            self._cleaned = True
+            remove_credentials(self.root)
         return path
 
     def slot(self, folder: str, key: str) -> Path:

@@ -64,14 +64,19 @@ def solve(
     if trusted := authorities():
         os.environ.setdefault("SSL_CERT_FILE", trusted)  # rattler's only setting for it
     url = downloader.mirrors.conda_forge
-    # As a header, because rattler writes a channel's URL into its cache.
+    # rattler writes a channel's URL into its cache. So the login goes as a header, and a token is put in on the way.
     login, parts = downloader.web.authorization(url), urlsplit(url)
-    bare = without_login(parts).geturl()
-    channels, subdirs = [rattler.Channel(bare)], [rattler.Subdir(platform), rattler.Subdir("noarch")]
+    real = without_login(parts).geturl()
+    public = re.sub(r"/t/[^/]+(?=/|$)", "", real, count=1)
+    channels, subdirs = [rattler.Channel(public)], [rattler.Subdir(platform), rattler.Subdir("noarch")]
 
     async def ask() -> list[Record]:
+        token = rattler.networking.MirrorMiddleware({f"{public}/": [f"{real}/"]})
         sign = rattler.networking.AddHeadersMiddleware(lambda host, _: login if host == parts.hostname else None)
-        client = rattler.Client([rattler.networking.RetryMiddleware(), *([sign] if login else [])], timeout=600)
+        client = rattler.Client(
+            [rattler.networking.RetryMiddleware(), *([token] if public != real else []), *([sign] if login else [])],
+            timeout=600,
+        )
         gateway = rattler.Gateway(downloader.cache.folder("repodata"), max_concurrent_requests=20, client=client)
         locked = []
         if keep:

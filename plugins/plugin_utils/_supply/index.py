@@ -24,7 +24,9 @@ class Index:
 
     def __init__(self, downloader: Downloader, stack: Stack | None = None) -> None:
         self._web = downloader.web
+        self._mirrors = downloader.mirrors
         self._stack = stack
+        self.refusal: DownloadError | None = None  # the first page that was answered with 403
         self._url = downloader.mirrors.rewrite(stack.location or "") if stack else downloader.mirrors.pypi
         self._pages: dict[str, list[DistributionPackage]] = {}
         self._reading = threading.Lock() if stack else nullcontext()
@@ -57,6 +59,7 @@ class Index:
                 # Indexes kept in object stores answer 403 for what they lack.
                 if error.status not in (403, 404):
                     raise
+                self.refusal = self.refusal or (error if error.status == 403 else None)
                 self._pages[url] = []
         return self._pages[url]
 
@@ -77,4 +80,7 @@ class Index:
                         files.append(DistributionPackage.from_link(link, name or None))
                 if not (self._stack or _OF_AN_INDEX.search(body) or any(file.version for file in files)):
                     raise Setback("the server sent a web page, such as an error or a login, instead of a list of files")
+        if self._stack:
+            for file in files:
+                file.url = self._mirrors.rewrite_link(file.url, self._stack.location or "")
         return [file for file in files if FILE_NAME.fullmatch(file.filename) and file.url.startswith("http")]

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from .redact import without_login
+
 if TYPE_CHECKING:
     from .._wishes.values import Values
 
@@ -23,6 +25,9 @@ UPSTREAM = {
     "bazel": "https://github.com/bazelbuild/bazel/releases/download",
     "python": "https://www.python.org/ftp/python",
 }
+# Other servers with the same files, to which a vendor's pages link. PyTorch's are from pytorch/test-infra,
+# s3_management/manage_v2.py, `to_simple_package_html`.
+_ALIASES = {"pytorch": ("https://download-r2.pytorch.org/whl", "https://d21usjoq99fcb9.cloudfront.net/whl")}
 SOURCES = ("pypi", "conda-forge", *UPSTREAM)
 # A source that a mirror does not carry stays upstream. docs/networks.md says where each address was found.
 PRESETS: dict[str, dict[str, str]] = {
@@ -70,9 +75,28 @@ class Mirrors:
     def rewrite(self, url: str) -> str:
         """The address at which an upstream URL is fetched."""
         for source, upstream in UPSTREAM.items():
-            if source in self.urls and f"{url}/".startswith(f"{upstream}/"):
-                return self.urls[source].rstrip("/") + url[len(upstream) :]
+            for name in (upstream, *_ALIASES.get(source, ())):
+                if source in self.urls and _is_under(url, name):
+                    return self.urls[source].rstrip("/") + url[len(name) :]
         return url
+
+    def rewrite_link(self, link: str, page: str) -> str:
+        """The address of a file that the mirror's copy of the upstream `page` links to.
+
+        A copy keeps the vendor's links: to the vendor's servers, or from the root of a server, as in /whl/cu118/.
+        """
+        for source, upstream in UPSTREAM.items():
+            if source in self.urls and _is_under(page, upstream):
+                mirror = without_login(urlsplit(self.urls[source].rstrip("/")))
+                bare = without_login(urlsplit(link)).geturl()
+                from_root = mirror._replace(path=urlsplit(upstream).path).geturl()
+                if _is_under(bare, from_root) and not _is_under(bare, mirror.geturl()):
+                    return self.rewrite(upstream + bare[len(from_root) :])
+        return self.rewrite(link)
+
+
+def _is_under(url: str, folder: str) -> bool:
+    return f"{url}/".startswith(f"{folder}/")
 
 
 def read_mirrors(values: Values) -> Mirrors:

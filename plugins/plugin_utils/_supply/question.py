@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from email.parser import HeaderParser
 from typing import TYPE_CHECKING
 
 from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
@@ -72,6 +74,17 @@ class Question:
     vendor: Mapping[str, list[DistributionPackage]]  # projects that may have these files and no others
     preferred: Mapping[str, str]
     cutoff: date | None
+    exempt: frozenset[str] = frozenset()  # projects to which the cut-off does not apply
+
+    def rank(self, file: DistributionPackage) -> int | None:
+        """As `Target.rank`, but None also for a file that is past the cut-off or asks for another Python."""
+        late = self.cutoff and file.upload_time and file.upload_time.date() > self.cutoff
+        if late and canonicalize_name(file.project or "") not in self.exempt:
+            return None
+        with suppress(InvalidSpecifier):
+            if self.target.python not in SpecifierSet(file.requires_python or ""):
+                return None
+        return self.target.rank(file.filename)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from urllib.parse import SplitResult
 _USERINFO = re.compile(r"(?<=://)(?:[^/\s:\[]+:(?!\d+/)\S*|[^/\s]*)@")  # the first form: a password with a bare slash
 # Signed links carry their secret in the query, and conda channels in a /t/TOKEN/ folder.
 _QUERY = re.compile(r"(https?://[^\s?#]*)\?[^\s#'\"`)]*")
-_TOKEN = re.compile(r"(https?://[^\s?#]*?)/t/[\w-]{8,}(?=/)")
+_TOKEN = re.compile(r"(https?://(?:[^\s?#/]*(?=/t/)|[^\s?#]*?(?=/t/[\w.%=+~-]{8,}/)))/t/[^\s?#/]+(?=/)")
 
 
 def redact(text: str) -> str:

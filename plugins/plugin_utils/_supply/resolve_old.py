@@ -12,13 +12,12 @@ from typing import Any
 
 import resolvelib
 from packaging.requirements import Requirement
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from .build import build_wheel
-from .download import Downloader
-from .index import Index
+from .catalog import Catalog
 from .question import Choice, Conflict, Metadata, Question
 
 
@@ -30,11 +29,11 @@ class _Candidate:
     choice: Choice | None  # None for what is given
 
 
-def resolve(downloader: Downloader, question: Question) -> list[Choice]:
+def resolve(catalog: Catalog, question: Question) -> list[Choice]:
     wanted = [
         requirement for requirement in map(Requirement, question.requirements) if question.target.wants(requirement)
     ]
-    provider = _Provider(downloader, question)
+    provider = _Provider(catalog, question)
     try:
         result = resolvelib.Resolver(provider, resolvelib.BaseReporter()).resolve(wanted, max_rounds=2000)
     except resolvelib.ResolutionImpossible as error:
@@ -51,10 +50,10 @@ def resolve(downloader: Downloader, question: Question) -> list[Choice]:
 
 
 class _Provider(resolvelib.AbstractProvider[Requirement, _Candidate, str]):
-    def __init__(self, downloader: Downloader, question: Question) -> None:
-        self._downloader = downloader
+    def __init__(self, catalog: Catalog, question: Question) -> None:
+        self._catalog = catalog
+        self._downloader = catalog.downloader
         self._question = question
-        self._index = Index(downloader)
         self._offers: dict[str, dict[Version, Choice | None]] = {}
         self.pins = [pin for pin in map(Requirement, question.constraints) if question.target.wants(pin)]
 
@@ -106,16 +105,10 @@ class _Provider(resolvelib.AbstractProvider[Requirement, _Candidate, str]):
         if name in question.given:
             return {Version(question.given[name].version): None}
         ranked = []
-        for file in question.vendor.get(name) or self._index.files(name):
-            rank = question.target.rank(file.filename)
-            late = question.cutoff and file.upload_time and file.upload_time.date() > question.cutoff
-            if rank is None or (late and name not in question.vendor):
+        for file in self._catalog.files(question, name):
+            rank = question.rank(file)
+            if rank is None or (file.is_yanked and f"{name}=={file.version}" not in question.requirements):
                 continue
-            if file.is_yanked and f"{name}=={file.version}" not in question.requirements:
-                continue
-            with suppress(InvalidSpecifier):
-                if question.target.python not in SpecifierSet(file.requires_python or ""):
-                    continue
             with suppress(InvalidVersion):
                 version = Version(file.version or "")
                 choice = Choice(name, str(version), file.filename, file.url, file.digests.get("sha256"), file.size)

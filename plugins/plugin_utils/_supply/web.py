@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import re
+import os
+import ssl
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
-from typing import TypeVar
-from urllib.parse import unquote, urlsplit
+from typing import NamedTuple, TypeVar
+from urllib.parse import unquote, urljoin, urlsplit
 
 import requests
 import urllib3
@@ -44,6 +46,14 @@ class Setback(Exception):
         self.wait = wait
 
 
+_PASSING = (Setback, requests.RequestException, urllib3.exceptions.HTTPError)
+
+
+class Described(NamedTuple):
+    size: int | None = None
+    ranges: bool = False  # whether the server sends parts of the file
+
+
 class Web:
     tries = 6  # in a row that bring nothing new
     pause = 0.5  # seconds before the second try; doubles with each
@@ -54,6 +64,8 @@ class Web:
         self._mirrors = mirrors
         self._say = say
         self._threads = threading.local()
+        if (seconds := os.environ.get("UV_HTTP_TIMEOUT", "")).isdecimal() and int(seconds):
+            self.patience = int(seconds)
 
     def session(self) -> requests.Session:
         return requests.Session()
@@ -62,6 +74,7 @@ class Web:
         if not hasattr(self._threads, "session"):
             self._threads.session = self.session()
         session: requests.Session = self._threads.session
+        self._threads.asked = url
         response = session.request(
             method,
             url,
@@ -70,6 +83,7 @@ class Web:
             stream=True,
             timeout=(min(self.patience, 15), self.patience),
             verify=self._trusted,
+            hooks={"response": self._note_redirect},
         )
         status = response.status_code
         if status < 400 or (status == 416 and "Range" in headers):
@@ -78,7 +92,20 @@ class Web:
         if status in (408, 429) or status >= 500:
             wait = response.headers.get("Retry-After", "")
             raise Setback(f"the server answered {status}", min(int(wait), 60) if wait.isdecimal() else 0)
-        raise DownloadError(url, f"the server answered {status}", _STATUS_FIXES.get(status, NETWORK_FIX), status)
+        fix = _STATUS_FIXES.get(status, NETWORK_FIX)
+        raise DownloadError(url, f"{self._redirected(url)}the server answered {status}", fix, status)
+
+    def describe(self, url: str) -> Described:
+        """What the server says of a file without sending it. A server that does not answer says nothing."""
+        try:
+            with self.open(url, {"Accept-Encoding": "identity"}, "HEAD") as response:
+                length = response.headers.get("Content-Length", "")
+                size = (
+                    int(length) if length.isdecimal() and "html" not in response.headers.get("Content-Type", "") else 0
+                )
+                return Described(size or None, response.headers.get("Accept-Ranges") == "bytes")
+        except (DownloadError, *_PASSING):
+            return Described()
 
     def with_login(self, url: str) -> str:
         """A mirror's pages link to its files without credentials. They go to that scheme, host and port only."""
@@ -99,8 +126,8 @@ class Web:
         while True:
             try:
                 return attempt()
-            except (Setback, requests.RequestException, urllib3.exceptions.HTTPError) as error:
-                setback = _setback(url, error)
+            except _PASSING as error:
+                setback = _setback(url, error, self._redirected(url))
             failures = 1 if progress() > best else failures + 1
             best = max(best, progress())
             if failures >= self.tries:
@@ -108,6 +135,21 @@ class Web:
             wait = max(setback.wait, self.pause * 2 ** (failures - 1))
             self._say(redact(f"{url} ({setback}): trying again in {wait:g} s"))
             time.sleep(wait)
+
+    def _note_redirect(self, response: requests.Response, **_: object) -> None:
+        if response.is_redirect:
+            with suppress(ValueError):  # requests refuses that address itself
+                self._threads.asked = without_login(
+                    urlsplit(urljoin(response.url, response.headers["Location"]))
+                ).geturl()
+
+    def _redirected(self, url: str) -> str:
+        """The start of a cause, if this thread's last request ended at another server."""
+        with suppress(ValueError):
+            first, last = (without_login(urlsplit(each)) for each in (url, getattr(self._threads, "asked", url)))
+            if first.netloc != last.netloc:
+                return f"redirected to {last.scheme}://{last.netloc}, where "
+        return ""
 
     @cached_property
     def _trusted(self) -> str | bool:
@@ -124,19 +166,27 @@ class Web:
         return HTTPBasicAuth(unquote(parts.username).encode(), unquote(parts.password or "").encode())
 
 
-def _setback(url: str, error: Exception) -> Setback:
+def _setback(url: str, error: Exception, where: str) -> Setback:
     """The libraries' own messages quote paths with their queries, and proxies with their passwords: none is shown."""
     if isinstance(error, Setback):
-        return error
-    text = str(error)
-    if "CERTIFICATE_VERIFY_FAILED" in text:
+        return Setback(f"{where}{error}", error.wait)
+    causes = list(_causes(error))
+    if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes):
         fix = "If your site has its own certificate authority, name its file in SSL_CERT_FILE."
-        raise DownloadError(url, "the server's certificate is not trusted", fix) from None
+        raise DownloadError(url, f"{where}the server's certificate is not trusted", fix) from None
     if isinstance(error, ValueError | requests.TooManyRedirects):
         raise DownloadError(url, "its address, a redirect or the proxy's address is not valid") from None
     if isinstance(error, requests.exceptions.ProxyError):
-        return Setback("the proxy wants credentials" if " 407 " in text else "the proxy did not connect")
-    if "timed out" in text:
-        return Setback("the server stalled")
-    reason = re.search(r"\[Errno -?\d+\] ([\w ]+)", text)
-    return Setback(reason[1].lower() if reason else "the connection broke")
+        # http.client gives the status of a refused tunnel only in its message.
+        return Setback("the proxy wants credentials" if " 407 " in str(error) else "the proxy did not connect")
+    if any(isinstance(cause, TimeoutError) for cause in causes):
+        return Setback(f"{where}the server stalled")
+    reasons = (cause.strerror for cause in causes if isinstance(cause, OSError) and not isinstance(cause, ssl.SSLError))
+    reason = next((reason for reason in reasons if isinstance(reason, str)), "the connection broke")
+    return Setback(where + reason.lower())
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__

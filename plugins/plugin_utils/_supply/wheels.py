@@ -14,6 +14,7 @@ from pypi_simple import DistributionPackage
 
 from .._findings import GpulabError
 from .cache import CachedFile
+from .catalog import Catalog
 from .download import Downloader, in_parallel
 from .index import Index
 from .lock import LockRequest, PipPackage, checked
@@ -21,7 +22,6 @@ from .named import Place, place_of, plain_requirement
 from .question import Choice, Conflict, Metadata, Question, name_of
 from .redact import redact
 from .target import Target
-from .web import DownloadError
 
 
 class Wheels:
@@ -29,7 +29,8 @@ class Wheels:
         self._downloader = downloader
         self._stack = stack = request.stack
         self._preferred = preferred
-        self._pypi = Index(downloader)
+        self._catalog = Catalog(downloader)
+        self._pypi = self._catalog.pypi
         self._from_vendor: dict[str, list[DistributionPackage]] = {}
         self._named: dict[str, tuple[Metadata, CachedFile, str]] = {}
         self.constraints = tuple(map(plain_requirement, stack.constraints)) if stack else ()
@@ -74,7 +75,10 @@ class Wheels:
         if cutoff and not self._pypi.has_dates(["setuptools", *map(name_of, self.own + self.extras)]):
             cutoff, notes = None, ["The mirror gave no upload dates, so only the known pins were applied."]
         vendor = {name: files for name, files in self._vendor().items() if name not in given}
-        question = Question(target, (*self.own, *self.extras), self.constraints, given, vendor, self._preferred, cutoff)
+        # The facts pin some of a stack's own packages to a release that came later, and mean it.
+        exempt = frozenset([*vendor, *(name_of(text) for text in self.own if _is_exact(text))])
+        requirements = (*self.own, *self.extras)
+        question = Question(target, requirements, self.constraints, given, vendor, self._preferred, cutoff, exempt)
         try:
             return self._ask(question), notes
         except Conflict:
@@ -100,7 +104,11 @@ class Wheels:
         from . import resolve_old, resolve_uv
 
         resolve = resolve_uv.resolve if question.target.minor >= resolve_uv.OLDEST_PYTHON else resolve_old.resolve
-        choices = resolve(self._downloader, question)
+        try:
+            choices = resolve(self._catalog, question)
+        except Conflict as conflict:
+            raise self._pypi.refusal or conflict from None
+        self._refuse_unmatched_companions(choices)
         self._refuse_stale_companions(choices)
         return choices
 
@@ -118,6 +126,23 @@ class Wheels:
                     raise Conflict(
                         f"No release of {choice.name} is made for {self._stack.framework}: "
                         f"only {choice.version}, from {its.year}, does not rule it out."
+                    )
+
+    def _refuse_unmatched_companions(self, choices: list[Choice]) -> None:
+        """Beside labelled builds, a vendor lists early releases that accept any framework, but work with none."""
+        for choice in choices:
+            files = self._from_vendor.get(choice.name, [])
+            pinned = any(name_of(text) == choice.name and "==" in text for text in (*self.own, *self.extras))
+            if self._stack and not pinned and "+" not in choice.version and any(map(_label, files)):
+                file = next(file for file in files if file.filename == choice.file)
+                needs = map(Requirement, Metadata.parse(self._catalog.metadata(file)).requires)
+                bounds = (
+                    bound for need in needs if name_of(need.name) == name_of(self.own[0]) for bound in need.specifier
+                )
+                if choice.name in self._stack.companions and not any(bound.operator == "==" for bound in bounds):
+                    raise Conflict(
+                        f"No release of {choice.name} is made for {self._stack.framework}: "
+                        f"only {choice.version}, which names no release of it, does not rule it out."
                     )
 
     def _uploaded(self, choice: Choice) -> datetime | None:
@@ -160,13 +185,9 @@ class Wheels:
         indirect = stack.source == "links" and not builds and not index.files(names[0])
         for name in dict.fromkeys(names + (index.labelled_projects() if indirect else [])):
             files = [file for file in index.files(name) if file.filename.endswith(".whl")]
-            # One page may list the builds for every CUDA. A companion must be the same build as the framework.
-            labels = [(file.version or "").replace("_", ".").partition("+")[2] for file in files]
-            if builds or (stack.source == "links" and not indirect):
-                wanted = builds if builds & set(labels) else {""}
-                files = [file for file, label in zip(files, labels, strict=True) if label in wanted]
-            if labels:
-                self._from_vendor[name] = files
+            if files:
+                by_label = builds or (stack.source == "links" and not indirect)
+                self._from_vendor[name] = _of_build(files, builds) if by_label else files
         if not self._from_vendor:
             where = redact(self._downloader.mirrors.rewrite(stack.location or ""))
             raise GpulabError(
@@ -175,23 +196,31 @@ class Wheels:
         return self._from_vendor
 
     def _describe(self, choice: Choice) -> PipPackage:
-        downloader = self._downloader
-        vendor_files = {file.filename: file for file in self._from_vendor.get(choice.name, [])}
-        url = vendor_files[choice.file].url if vendor_files else choice.url
         sha256, size = choice.sha256, choice.size
         if sha256 and size is None:
-            size = self._size(url)
+            known = self._downloader.cache.find(sha256, choice.file)
+            size = known.size if known else self._downloader.web.describe(choice.url).size
         if not sha256 or size is None:
-            file = downloader.fetch(url, sha256 and f"sha256:{sha256}", name=choice.file)
+            file = self._downloader.fetch(choice.url, sha256 and f"sha256:{sha256}", name=choice.file)
             sha256, size = file.sha256, file.size
-        source = "vendor" if vendor_files else "pypi"
+        source = "vendor" if choice.name in self._from_vendor else "pypi"
         return checked(PipPackage(choice.name, choice.version, choice.file, sha256, size, source))
 
-    def _size(self, url: str) -> int | None:
-        web = self._downloader.web
-        try:
-            with web.persist(url, lambda: web.open(url, {"Accept-Encoding": "identity"}, "HEAD")) as response:
-                length = response.headers.get("Content-Length", "")
-        except DownloadError:
-            return None
-        return int(length) or None if length.isdecimal() else None
+
+def _is_exact(requirement: str) -> bool:
+    return any(pin.operator == "==" and not pin.version.endswith("*") for pin in Requirement(requirement).specifier)
+
+
+def _label(file: DistributionPackage) -> str:
+    return (file.version or "").replace("_", ".").partition("+")[2]
+
+
+def _of_build(files: list[DistributionPackage], builds: set[str]) -> list[DistributionPackage]:
+    """One page may list the builds for every CUDA, and a companion must be the same build as the framework.
+
+    A release that has no labelled build serves them all, as torchaudio did until 0.9.
+    """
+    if not builds & set(map(_label, files)):
+        return [file for file in files if not _label(file)]
+    split = {(file.version or "").partition("+")[0] for file in files if _label(file).startswith(("cu", *builds))}
+    return [file for file in files if _label(file) in builds or not (_label(file) or file.version in split)]

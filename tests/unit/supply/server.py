@@ -4,6 +4,7 @@ import base64
 import hashlib
 import io
 import json
+import random
 import re
 import tarfile
 import threading
@@ -11,6 +12,8 @@ import zipfile
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote, unquote, urlsplit
+
+import zstandard
 
 
 def sha256(data):
@@ -28,6 +31,8 @@ class Server:
         self.sent = 0
         self.login = None
         self.ranges = True
+        self.redirects = {}  # path: URL
+        self.token = None  # as anaconda.org takes it: /t/TOKEN before the path
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Handler", (_Handler,), {"site": self}))
         self._server.handle_error = lambda *_: None  # clients hang up on bad answers
@@ -52,6 +57,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site, path = self.site, unquote(urlsplit(self.path).path)
         site.requests.append((self.command, path, self.headers))
+        if site.token and path.startswith("/conda/"):
+            return self.answer(401)
+        path = path.removeprefix(f"/t/{site.token}")
+        if path in site.redirects:
+            return self.answer(302, {"Location": site.redirects[path]})
         fault = site.faults[path].pop(0) if site.faults[path] else None
         if site.login and self.headers["Authorization"] != f"Basic {base64.b64encode(site.login.encode()).decode()}":
             return self.answer(401)
@@ -63,15 +73,20 @@ class _Handler(BaseHTTPRequestHandler):
             return self.answer(404)
         data = site.files[path]
         headers = {"ETag": f'"{sha256(data)[:16]}"', "Content-Type": site.types.get(path, "application/octet-stream")}
+        if path.endswith(".msgpack.zst"):
+            headers["Cache-Control"] = "public, max-age=30"
         if fault == "wrong":
             data = bytes(len(data))
         status, start = 200, 0
-        asked = re.fullmatch(r"bytes=(\d+)-", self.headers["Range"] or "")
+        asked = re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers["Range"] or "")
+        if site.ranges:
+            headers["Accept-Ranges"] = "bytes"
         if asked and site.ranges and self.headers["If-Range"] in (None, headers["ETag"]):
             status, start = 206, int(asked[1]) + (fault == "offset")
             if start >= len(data):
                 return self.answer(416, {"Content-Range": f"bytes */{len(data)}"})
-            headers["Content-Range"] = f"bytes {start}-{len(data) - 1}/{len(data)}"
+            size, data = len(data), data[: int(asked[2]) + 1] if asked[2] else data
+            headers["Content-Range"] = f"bytes {start}-{len(data) - 1}/{size}"
         stop = {"break": len(data) * 99 // 100, "stall": len(data) // 2, "drip": start + len(data) // 10}.get(fault)
         self.answer(status, headers, data[start:], 0 if fault == "silence" else stop and stop - start)
         if fault in ("stall", "silence"):
@@ -97,7 +112,7 @@ def metadata(name, version, requires=()):
     return "\n".join(lines).encode() + b"\n"
 
 
-def wheel(name, version, requires=(), tag="py2.py3-none-any"):
+def wheel(name, version, requires=(), tag="py2.py3-none-any", ballast=0):
     stem, buffer = f"{name.replace('-', '_')}-{version}", io.BytesIO()
     members = {
         "METADATA": metadata(name, version, requires),
@@ -105,9 +120,23 @@ def wheel(name, version, requires=(), tag="py2.py3-none-any"):
         "RECORD": "",
     }
     with zipfile.ZipFile(buffer, "w") as archive:
+        if ballast:
+            archive.writestr(zipfile.ZipInfo("ballast"), random.Random(stem).randbytes(ballast))
         for member, data in members.items():
             archive.writestr(zipfile.ZipInfo(f"{stem}.dist-info/{member}"), data)
     return f"{stem}-{tag}.whl", buffer.getvalue()
+
+
+def _msgpack(value):
+    if isinstance(value, int):
+        return b"\xce" + value.to_bytes(4)
+    if isinstance(value, str):
+        return b"\xdb" + len(value.encode()).to_bytes(4) + value.encode()
+    if isinstance(value, bytes):
+        return b"\xc6" + len(value).to_bytes(4) + value
+    if isinstance(value, list):
+        return b"\xdd" + len(value).to_bytes(4) + b"".join(map(_msgpack, value))
+    return b"\xdf" + len(value).to_bytes(4) + b"".join(_msgpack(key) + _msgpack(item) for key, item in value.items())
 
 
 class Repository(Server):
@@ -137,6 +166,18 @@ class Repository(Server):
             self.files[f"/conda/{subdir}/{file}"] = data
             listing = {"info": {"subdir": subdir}, "packages": self._records}
             self.files[f"/conda/{subdir}/repodata.json"] = json.dumps(listing).encode()
+
+    def shard(self):
+        """Offer the channel's records only in shards, as conda-forge does beside repodata.json (CEP 16)."""
+        for subdir in ("linux-64", "noarch"):
+            shards, records = {}, json.loads(self.files.pop(f"/conda/{subdir}/repodata.json"))["packages"]
+            for name in {record["name"] for record in records.values()}:
+                own = {file: record | {"subdir": subdir} for file, record in records.items() if record["name"] == name}
+                data = zstandard.compress(_msgpack({"packages": own, "packages.conda": {}}))
+                self.files[f"/conda/{subdir}/shards/{sha256(data)}.msgpack.zst"] = data
+                shards[name] = hashlib.sha256(data).digest()
+            index = {"info": {"subdir": subdir, "base_url": "", "shards_base_url": "./shards/"}, "shards": shards}
+            self.files[f"/conda/{subdir}/repodata_shards.msgpack.zst"] = zstandard.compress(_msgpack(index))
 
     def pypi(self, name, version, requires=(), day="2020-01-01", tag="py2.py3-none-any"):
         file, data = wheel(name, version, requires, tag)

@@ -10,6 +10,7 @@ import pytest
 from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules.model import Stack
 from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import LockRequest
+from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.web import Web
 from tests.unit.supply.server import Server, metadata, sha256, wheel
 
 STACK = Stack("torch==1.0", "3.9", None, None, None, "torch", "1.0", "gpu", "A test.", ("torch==1.0",))
@@ -109,6 +110,14 @@ def test_adding_a_package_upgrades_nothing_else(server, supply, python):
 def test_old_releases_get_old_dependencies(supply, python, limit):
     lock = supply().lock(ask(replace(STACK, **limit), python=python))
     assert (versions(lock.pip)["numpy"], lock.notes) == ("1.0", ())
+
+
+@both_resolvers
+def test_an_exact_pin_of_the_stack_may_be_younger_than_the_cutoff(server, supply, python):
+    server.pypi("nvcc", "1.0", day="2025-01-01")
+    stack = replace(STACK, requirements=("torch==1.0", "nvcc==1.0"), cutoff=date(2021, 1, 1))
+    lock = supply().lock(ask(stack, python=python))
+    assert (versions(lock.pip), lock.notes) == ({"torch": "1.0", "nvcc": "1.0", "numpy": "1.0"}, ())
 
 
 def test_setuptools_is_of_its_day_too(server, supply):
@@ -332,8 +341,7 @@ def test_nor_is_damaged_metadata_but_a_wheel_that_was_published_broken_is(server
     server.faults[f"{path}.metadata"] = ["page"]
     assert versions(supply().lock(ask()).pip)["numpy"] == "2.0"
     server.faults[f"{path}.metadata"] = ["page"] * 50
-    with pytest.raises(GpulabError, match="web page, for numpy"):
-        supply("cold").lock(ask())
+    assert versions(supply("cold").lock(ask()).pip)["numpy"] == "2.0"
 
     page["files"][1] |= {"core-metadata": False, "hashes": {"sha256": sha256(b"broken")}, "size": 6}
     server.files |= {"/simple/numpy/": json.dumps(page).encode(), path: b"broken"}
@@ -342,8 +350,8 @@ def test_nor_is_damaged_metadata_but_a_wheel_that_was_published_broken_is(server
 
 @pytest.mark.parametrize("path", ["/simple/numpy/", "/files/numpy-2.0-py2.py3-none-any.whl"])
 def test_an_index_that_stalls_while_uv_locks(server, supply, monkeypatch, path):
-    monkeypatch.setenv("UV_HTTP_TIMEOUT", "3")
-    monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+    monkeypatch.setenv("UV_HTTP_TIMEOUT", "1")
+    monkeypatch.setattr(Web, "tries", 2)
     server.faults[path] = ["silence"] * 50
     with pytest.raises(GpulabError, match="the server stalled"):
         supply().lock(ask())
@@ -351,7 +359,7 @@ def test_an_index_that_stalls_while_uv_locks(server, supply, monkeypatch, path):
 
 def test_a_channel_that_sends_rubbish(server, supply):
     server.files["/conda/linux-64/repodata.json"] = b"<html>Please log in</html>"
-    with pytest.raises(GpulabError, match="gpulab_mirrors"):
+    with pytest.raises(GpulabError, match=r"(?s)web page.*gpulab_mirrors"):
         supply().lock(ask())
 
 

@@ -91,7 +91,17 @@ def test_unreadable_settings_are_passed_over(home):
 
 
 @pytest.mark.parametrize(
-    "url", ["ann:pw@h/a", "token@h/a", "ann:p/w@h/a", "ann:p@w@h/a", "h/a?sig=pw", "h/t/tk-12345678/a"]
+    "url",
+    [
+        "ann:pw@h/a",
+        "token@h/a",
+        "ann:p/w@h/a",
+        "ann:p@w@h/a",
+        "h/a?sig=pw",
+        "h/t/tk-12345678/a",
+        "h/t/pw/a",
+        "h/t/ey.J%3D/a",
+    ],
 )
 def test_redact(url):
     assert redact(f"At (https://{url}) and http://h:80/b@1.") == "At (https://h/a) and http://h:80/b@1."

@@ -10,6 +10,7 @@ from ..._apt.repositories import driver_patterns
 from ..._facts import CondaCompiler, numbers
 from ..._findings import Finding, GpulabError
 from ..._rules import header_conflict
+from ..._supply.host_tools import COMPILER
 from ..._supply.lock import LockRequest
 from ..builds import send_lock
 from ..steps import Part, Remote, Step
@@ -94,7 +95,7 @@ def _from_conda(site: Site, remote: Remote, conda: CondaCompiler, newest: int) -
     home = f"{site.root}/gcc-{newest}-for-cuda"
     if not site.survey.folder(home).ours:
         specs = (f"{conda.package}<{newest + 1}", *conda.also, "micromamba")
-        request = LockRequest("nvcc's compiler", platform=conda.platform, glibc=site.host.glibc, conda_specs=specs)
+        request = LockRequest(COMPILER, platform=conda.platform, glibc=site.host.glibc, conda_specs=specs)
         lock = remote.supplier.lock(request)
         recipe = send_lock(remote, lock, remote.supplier.gather(lock), site.store, site.system, bootstrap=True)
         site.call(remote, "toolkit.install_compiler", home=home, recipe=recipe)
