@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -17,9 +18,11 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ..module_utils._host.base import read_json, write_json
 from ..plugin_utils import _audit, _report
 from ..plugin_utils._audit import Record
+from ..plugin_utils._audit.drift import Drift
 from ..plugin_utils._audit.found import search_terms
 from ..plugin_utils._audit.saved import read_record
 from ..plugin_utils._findings import GpulabError, printable
+from ..plugin_utils._supply.redact import redact
 from ..plugin_utils._wishes.values import Values
 from ._base import GpulabAction, _plain, display, inventory_folder
 
@@ -69,7 +72,14 @@ class ActionModule(GpulabAction):
         # One host's nonsense must not make the whole saved file unreadable.
         parts = (record.evidence, record.search, record.apt)
         evidence, search, apt = (part if isinstance(part, dict) else None for part in parts)
-        return replace(record, evidence=evidence, search=search, apt=apt)
+        record = replace(record, evidence=evidence, search=search, apt=apt)
+        if (
+            redact(text := json.dumps(variables, default=str)) != text
+        ):  # only this process has the credentials, so it compares the host now
+            with suppress(GpulabError):  # the report meets the same error, and tells of it
+                drift = Drift().findings(record.host(), record.wishes(), self.facts)
+                record = replace(record, drift=[finding.as_json() for finding in drift])
+        return record
 
     def _is_kept(self) -> bool:
         """The command line always has the answers saved, if only to report on them."""

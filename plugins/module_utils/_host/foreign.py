@@ -1,8 +1,9 @@
 """Find the Python environments that hold a framework, whoever made them. They are read, and never run."""
 
-import collections
 import contextlib
+import errno
 import glob
+import heapq
 import itertools
 import os
 import re
@@ -18,13 +19,14 @@ if sys.platform != "win32":
     import pwd
 
 USUAL_PLACES = on_windows.usual() if WINDOWS else ("~", "/home/*", "/root", "/opt", "/usr/local", "/srv")
-DEPTH = 4
-MOST_FOLDERS = 50000
+MOST_FOLDERS = 500000
 MOST_ENVIRONMENTS = 500
 SECONDS = 30
-_DATA_SET = 500  # a folder with more entries is not searched
+_MOST_NAMED = 100  # of the folders that were not searched
+_DATA_SET = 500  # a folder with more entries is searched last
+_LAST = 100
 
-# Other hidden folders are passed over.
+# These are searched first.
 _IN_A_HOME = (
     ".local",
     ".conda/envs",
@@ -37,8 +39,13 @@ _IN_A_HOME = (
     "AppData/Local/*conda*",
     "AppData/Local/miniforge*",
 )
-_HIDDEN = re.compile(r"\.(v?env|pixi$|\w*conda\d?$|miniforge)")
-_BARREN = ("node_modules", "__pycache__", "pkgs", "lib", "lib64", "include", "share", "bin", "Lib", "AppData")
+# These hold no environment in use, but packages, history, copies, containers' files or other languages' tools.
+_NEVER = re.compile(
+    r"/(site-packages|dist-packages|node_modules|__pycache__|\.git|\.ssh|\.gnupg|lost\+found|\.gpulab|\.snapshots?|\.zfs"
+    r"|\.Trash[^/]*|\.cache/(uv|pip)|\.conda/pkgs|\.local/share/(Trash|containers|docker)|AppData"
+    r"|\.cargo|\.rustup|\.npm|\.nvm|\.m2|\.gradle|go/pkg|\.vscode-server|\.cache/(bazel|go-build))$"
+)
+_OF_AN_ENVIRONMENT = ("bin", "lib", "lib64", "include", "share", "conda-meta", "Lib", "Library")
 _RECORD = re.compile(r"([^-]+)-\d.*\.(dist-info|egg-info|egg)$")
 _OF_NVIDIA = ("nvidia-", "cuda", "cudnn", "jax")
 _VERSION_FILES = ("torch/version.py", "tensorflow*/python/platform/build_info.py")
@@ -46,71 +53,136 @@ _VERSION_FILES = ("torch/version.py", "tensorflow*/python/platform/build_info.py
 
 def find(frameworks: Sequence[str], packages: Sequence[str], places: Sequence[str], prefix: str) -> Dict[str, Any]:
     """`packages` are the others whose versions matter. Names are in pip's normal form."""
-    found = {"environments": [], "closed": [], "complete": False}  # type: Dict[str, Any]
+    environments = []  # type: List[Dict[str, Any]]
     wanted = set(frameworks) | set(packages)
+    walk = _Walk(list(places or USUAL_PLACES) + [os.path.join(glob.escape(prefix), "envs")])
 
     def search() -> None:
-        walk = _Walk(list(places or USUAL_PLACES) + [os.path.join(glob.escape(prefix), "envs")], found["closed"])
         for root in walk:
             for site in _sites(root):
-                records = _named(site, wanted)
+                records = _named(walk.listing(site), wanted)
                 if any(_normal(record.split("-")[0]) in frameworks for record in records):
-                    found["environments"].append(_described(root, site, records, wanted))
-            if len(found["environments"]) >= MOST_ENVIRONMENTS:
+                    environments.append(_described(root, site, records, wanted))
+            if len(environments) >= MOST_ENVIRONMENTS:
                 return
-        found["complete"] = not walk.queue
 
     # In a thread, because a dead NFS server never answers, and what was found until then still counts.
     thread = threading.Thread(target=search, daemon=True)
     thread.start()
     thread.join(SECONDS)
-    return dict(found, environments=list(found["environments"]), closed=list(found["closed"]))
+    complete, left, closed = walk.complete, walk.left(), list(walk.closed)
+    # The usual places stand for what this account may read. Its home, and places that are named, must be read whole.
+    own = os.path.join(os.path.expanduser("~"), "")
+    return {
+        "environments": list(environments),
+        "complete": complete,
+        "left": left[:_MOST_NAMED],
+        "closed": closed[:_MOST_NAMED],
+        "unread": [path for path in closed if places or path.startswith(own)][:_MOST_NAMED],
+    }
 
 
 class _Walk:
-    """Folders that may be environments, the shallow ones first, and each once however many links lead to it."""
+    """Folders that are environments, the likely ones first, and each once however many links lead to it."""
 
-    def __init__(self, places: Sequence[str], closed: List[str]) -> None:
-        self.queue = collections.deque()  # type: Any
-        self._closed = closed
-        tops = [path for place in places for path in sorted(glob.glob(os.path.expanduser(place)))]
-        self.queue.extend((top, 0) for top in tops)
-        for top in tops:
-            self.queue.extend((path, DEPTH - 1) for path in within(top, *_IN_A_HOME))
-            listed = _text(os.path.join(top, ".conda/environments.txt")).replace("\0", "").splitlines()
-            self.queue.extend((path, DEPTH) for path in listed[:MOST_ENVIRONMENTS] if os.path.isabs(path))
+    def __init__(self, places: Sequence[str]) -> None:
+        self.closed = []  # type: List[str]
+        self.complete = False
+        self._places = list(places)  # that are not in the queue yet
+        self._queue = []  # type: List[Any]
+        self._order = itertools.count()
+        self._current = []  # type: List[str]
+
+    def left(self) -> List[str]:
+        """The folders that have not been searched, the one that is being read first."""
+        return self._current + self._places + [entry[2] for entry in heapq.nsmallest(_MOST_NAMED, self._queue[:])]
 
     def __iter__(self) -> Iterator[str]:
-        seen = {}  # type: Dict[str, int]
-        while self.queue and len(seen) < MOST_FOLDERS:
-            folder, depth = self.queue.popleft()
-            real = os.path.realpath(folder)
-            if seen.get(real, DEPTH + 1) <= depth or real.startswith(("/proc/", "/sys/", "/dev/")):
+        while self._places:
+            self._start(os.path.expanduser(self._places[0]))
+            del self._places[0]
+        seen = set()  # type: Any
+        while self._queue and len(seen) < MOST_FOLDERS:
+            rank, _, folder, real = heapq.heappop(self._queue)
+            self._current = [folder]
+            real = real or os.path.realpath(folder)
+            if real in seen or (real + "/").startswith(("/proc/", "/sys/", "/dev/")):
                 continue
-            names = self._folders(folder, depth)
-            is_environment = ("lib" in names or WINDOWS) and bool(_sites(folder))
-            if is_environment and real not in seen:
+            names = self._folders(folder, _DATA_SET if 0 < rank < _LAST else None)
+            if names is None:
+                self._add(rank + _LAST, folder, real)
+                continue
+            seen.add(real)
+            if ("lib" in names or WINDOWS) and _sites(folder):
+                if "info" in names and os.path.isfile(os.path.join(folder, "info/index.json")):
+                    continue  # an unpacked conda package
                 yield folder
-            seen[real] = depth
-            if is_environment and "envs" in names:
-                self.queue.append((os.path.join(folder, "envs"), DEPTH - 1))
-            if depth < DEPTH and not (is_environment and depth):
-                fertile = (n for n in names if n not in _BARREN and (not n.startswith(".") or _HIDDEN.match(n)))
-                self.queue.extend((os.path.join(folder, name), depth + 1) for name in fertile)
+                # /usr/local and ~/.local have a site-packages too, and anything else beside it.
+                whole = "conda-meta" in names or os.path.isfile(os.path.join(folder, "pyvenv.cfg"))
+                for name in ("pkgs",) + (_OF_AN_ENVIRONMENT if whole else ()):
+                    names.pop(name, None)
+            for name, is_link in sorted(names.items()):
+                path = os.path.join(folder, name)
+                if not _NEVER.search(path.replace(os.sep, "/")) and not (is_link and _leads_up(path, real)):
+                    later = 3 if name.startswith(".") and "env" not in name else 1
+                    self._add(rank + later, path, "" if is_link or WINDOWS else os.path.join(real, name))
+        self._current = []
+        self.complete = not self._queue
 
-    def _folders(self, folder: str, depth: int) -> List[str]:
+    def listing(self, folder: str) -> List[str]:
+        with self._noting(folder):
+            return os.listdir(folder)
+        return []
+
+    def _start(self, place: str) -> None:
+        # glob says nothing of a folder that it may not read.
+        above = place
+        while os.path.dirname(above) != above:
+            above, name = os.path.split(above)
+            for folder in glob.glob(above):
+                if glob.has_magic(name):
+                    self.listing(folder)
+                else:
+                    with self._noting(os.path.join(folder, name)):
+                        os.stat(os.path.join(folder, name))
+        for top in sorted(glob.glob(place)):
+            self._add(0, top)
+            listed = _text(os.path.join(top, ".conda/environments.txt"), 1 << 20).replace("\0", "").splitlines()
+            for path in within(top, *_IN_A_HOME) + list(filter(os.path.isabs, listed)):
+                self._add(2, path)
+
+    def _add(self, rank: int, folder: str, real: str = "") -> None:
+        """Lower ranks are searched first. `real` is the path without links, if that is known."""
+        heapq.heappush(self._queue, (rank, next(self._order), folder, real))
+
+    def _folders(self, folder: str, most: Optional[int]) -> Optional[Dict[str, bool]]:
+        """The folders in it, each with whether it is a link; or None if it has more entries than `most`."""
+        names = {}
+        with self._noting(folder):
+            for count, entry in enumerate(os.scandir(folder)):
+                if count == most:
+                    return None
+                if entry.is_dir(follow_symlinks=False):
+                    names[entry.name] = False
+                elif entry.is_symlink():
+                    with self._noting(entry.path):
+                        if entry.is_dir():
+                            names[entry.name] = True
+        return names
+
+    @contextlib.contextmanager
+    def _noting(self, path: str) -> Iterator[None]:
+        """Keeps the name of what is there, but cannot be read."""
         try:
-            entries = list(itertools.islice(os.scandir(folder), _DATA_SET + 1 if depth else MOST_FOLDERS))
+            yield
         except OSError as error:
-            if isinstance(error, PermissionError) and not depth:
-                self._closed.append(folder)
-            return []
-        names = []
-        for entry in entries if not depth or len(entries) <= _DATA_SET else ():
-            with contextlib.suppress(OSError):
-                if entry.is_dir():
-                    names.append(entry.name)
-        return sorted(names)
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP) and path not in self.closed[-_MOST_NAMED:]:
+                self.closed.append(path)
+
+
+def _leads_up(link: str, real_parent: str) -> bool:
+    """Whether it leads to a folder above it, like Wine's link to /."""
+    return os.path.join(real_parent, "").startswith(os.path.join(os.path.realpath(link), ""))
 
 
 def _sites(root: str) -> List[str]:
@@ -129,8 +201,8 @@ def _matters(name: str, wanted: Any) -> bool:
     return _normal(name) in wanted or _normal(name).startswith(_OF_NVIDIA)
 
 
-def _named(site: str, wanted: Any) -> List[str]:
-    matched = (_RECORD.match(os.path.basename(path)) for path in listing(site))
+def _named(names: List[str], wanted: Any) -> List[str]:
+    matched = map(_RECORD.match, names)
     return sorted(match.group(0) for match in matched if match and _matters(match.group(1), wanted))
 
 
@@ -168,6 +240,6 @@ def _owner(path: str) -> Optional[str]:
     return None
 
 
-def _text(path: str) -> str:
+def _text(path: str, most: int = 1 << 15) -> str:
     # Only a regular file: opening a pipe would wait for ever.
-    return (read_text(path, 1 << 15) if os.path.isfile(path) else None) or ""
+    return (read_text(path, most) if os.path.isfile(path) else None) or ""

@@ -74,7 +74,7 @@ class Auditor:
         findings += _next_boot(host, versions, now)
         findings += _gaps(record, host, environments)
         if wishes:
-            findings += self._drift.findings(host, wishes, facts, {each.code for each in errors(findings)})
+            findings += self._drift.of_record(record, host, wishes, facts, {each.code for each in errors(findings)})
         return _seen(record, host, environments, now, facts), findings
 
 
@@ -152,9 +152,22 @@ def _gaps(record: Record, host: Host, environments: Sequence[Found]) -> Iterator
     elif environments and host.arch != "x86_64":
         yield not_covered(f"The facts have the builds for x86_64 only, and this host is {host.arch}.")
     elif not (record.search or {}).get("complete"):
-        why = text(record.problem) or "it reached its limit of time or folders."
+        why = text(record.problem) or "it reached its limit of time, folders or environments."
+        left = f" Not searched: {_some_folders(folders)}." if (folders := _folders(record, "left")) else ""
         fix = "Name the folders that hold them in gpulab_audit_paths."
-        yield not_covered(f"The search for environments did not finish: {why}", fix)
+        yield not_covered(f"The search for environments did not finish: {why}{left}", fix)
+    if folders := _folders(record, "unread"):
+        fix = "Run the audit with --become, or name only readable folders in gpulab_audit_paths."
+        yield not_covered(f"The search for environments could not read {_some_folders(folders)}.", fix)
+
+
+def _folders(record: Record, key: str) -> list[str]:
+    folders = (record.search or {}).get(key)
+    return list(map(text, folders)) if isinstance(folders, list) else []
+
+
+def _some_folders(folders: Sequence[str]) -> str:
+    return ", ".join(folders[:10]) + (" and more" if folders[10:] else "")
 
 
 def _silent(record: Record) -> Finding:
@@ -182,7 +195,6 @@ def _seen(
     record: Record, host: Host, environments: Sequence[Found], now: list[Finding], facts: Facts
 ) -> dict[str, Any]:
     known = ((gpu, facts.gpu_by_id(gpu.pci_id) if gpu.pci_id else None) for gpu in host.gpus)
-    closed = (record.search or {}).get("closed")
     seen = {
         "os": host.os.name,
         "kernel": host.kernel,
@@ -190,7 +202,7 @@ def _seen(
         "max_cuda": host.driver.max_cuda,
         "cuda": _default_cuda(host),
         "cudnn": max((each.version for each in host.cudnns if each.version), key=version_key, default=None),
-        "closed_folders": list(map(text, closed)) if isinstance(closed, list) else None,
+        "closed_folders": _folders(record, "closed"),
     }
     return {key: value for key, value in seen.items() if value} | {
         "gpus": [gpu.name or (listed.name if listed else gpu.pci_id or "unknown") for gpu, listed in known],

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from .. import _evidence
 from .._evidence.host import Host
 from .._evidence.parse_system import json_object
 from .._files import replacing
-from .._findings import GpulabError, InputError
+from .._findings import Finding, GpulabError, InputError
 from .._supply.redact import redact_data
 from .._wishes.inventory import Wishes, read_wishes
 
@@ -37,6 +37,8 @@ class Record:
     problem: str = ""
     apt: Mapping[str, Any] | None = None  # of apt_state.collect, for a bundle
     as_typed: bool = False  # False in audits of release 0.1, whose variables have numbers in place of their text
+    # The comparison with the inventory, where it needed credentials that `variables` lose when they are saved.
+    drift: list[dict[str, str]] | None = None
 
     def host(self) -> Host:
         if self.evidence is None:
@@ -54,7 +56,7 @@ class Record:
 
 _KINDS: dict[str, Any] = dict.fromkeys(("name", "lab", "taken", "base_dir", "problem"), str)
 _KINDS |= {"variables": dict, "evidence": dict | None, "search": dict | None, "adopted": str | None}
-_KINDS |= {"unreachable": bool, "as_typed": bool, "apt": dict | None}
+_KINDS |= {"unreachable": bool, "as_typed": bool, "drift": list | None, "apt": dict | None}
 
 
 def save(path: Path, count: int, lines: Iterable[str]) -> None:
@@ -84,7 +86,14 @@ def read_record(line: str, where: str) -> Record:
     known = {key: value for key, value in given.items() if key in _KINDS}
     if not ({"name", "lab"} <= set(known) and all(isinstance(value, _KINDS[key]) for key, value in known.items())):
         raise InputError(f"{where} is damaged.", _AGAIN)
+    if not all(map(_is_finding, known.get("drift") or ())):
+        raise InputError(f"{where} is damaged.", _AGAIN)
     return Record(**known)
+
+
+def _is_finding(data: Any) -> bool:
+    whole = isinstance(data, dict) and set(data) == {each.name for each in fields(Finding)}
+    return whole and all(isinstance(value, str) for value in data.values()) and data["severity"] in ("error", "warning")
 
 
 def _numbers_as_text(value: Any, key: str = "") -> Any:

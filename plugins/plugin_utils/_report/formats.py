@@ -38,7 +38,8 @@ def as_table(report: Report) -> str:
     if report.odd:
         out.append("* differs from most hosts like it in its lab")
     if closed := sum("closed_folders" in row.seen for row in report.rows):
-        out.append(f"On {_hosts(closed)}, some homes are closed to this user. --become searches those too.")
+        names = some(list(dict.fromkeys(path for row in report.rows for path in row.seen.get("closed_folders", ()))))
+        out.append(f"On {_hosts(closed)}, some folders are closed to this user: {names}. --become searches those too.")
     out.append(_totals(report))
     return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", line) for line in out)
 

@@ -2,11 +2,14 @@
 
 import os
 import threading
+from dataclasses import replace
 
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host import foreign
+from ansible_collections.gpulab.stack.plugins.plugin_utils._audit import Auditor
 from tests.audit.environments import plant, torch, venv
+from tests.audit.fleet import machine, record
 
 
 def find(*places):
@@ -20,7 +23,11 @@ def paths(found, root):
 def test_the_places_where_people_keep_environments(tmp_path):
     kept = ["miniconda3", "miniconda3/envs/a", ".conda/envs/b", ".virtualenvs/c", "code/paper/.venv", ".local"]
     kept += [".pyenv/versions/3.10.4", ".local/share/virtualenvs/d-x1", "a [b]/venv", "../../elsewhere/listed"]
-    passed_over = ["miniconda3/pkgs/pytorch-2.5.1-0", ".cache/uv/archive-v0/x", "a/b/c/d/too-deep"]
+    passed_over = [
+        "miniconda3/pkgs/pytorch-2.5.1-0",
+        ".cache/uv/archive-v0/x",
+        ".local/share/gpulab/.gpulab/generations/a/1",
+    ]
     home = tmp_path / "home/ada"
     for name in kept + passed_over:
         plant(torch(os.path.normpath(home / name), "2.5.1", "12.4"))
@@ -65,6 +72,48 @@ def test_a_search_that_meets_a_limit_says_so(tmp_path, monkeypatch, limit):
 def test_a_file_system_that_hangs_does_not_hang_the_search(tmp_path, monkeypatch):
     back = threading.Event()
     monkeypatch.setattr(foreign, "SECONDS", 0.05)
-    monkeypatch.setattr(foreign, "_text", lambda path: back.wait() and "")
+    monkeypatch.setattr(foreign, "_text", lambda *_: back.wait() and "")
     assert not find(tmp_path)["complete"]
     back.set()
+
+
+@pytest.mark.parametrize("name", ["runs/venv", "a/b/c/d/e/f/deep", ".myenv", "share/lib/app/venv", "runs/.tox/py310"])
+def test_no_kind_of_folder_hides_an_environment(tmp_path, name):
+    plant(torch(tmp_path / name, "2.5.1", "12.4") | {tmp_path / f"runs/{number}.log": "" for number in range(600)})
+    found = find(tmp_path)
+    assert (paths(found, tmp_path), found["complete"]) == ([name], True)
+
+
+def test_a_link_to_a_folder_above_does_not_widen_the_search(tmp_path):
+    plant(torch(tmp_path / "outside", "2.5.1", "12.4") | {tmp_path / "home/.wine/x": ""})
+    (tmp_path / "home/.wine/z:").symlink_to(tmp_path)
+    assert find(tmp_path / "home")["environments"] == []
+
+
+def test_what_a_limit_left_out_is_named(tmp_path, monkeypatch):
+    plant({tmp_path / f"{name}/x": "" for name in "abc"})
+    monkeypatch.setattr(foreign, "MOST_FOLDERS", 3)
+    [finding] = Auditor().row(replace(record("h", machine()), search=find(tmp_path))).findings
+    assert finding.code == "not-covered" and str(tmp_path / "c") in finding.message
+
+
+@pytest.mark.parametrize(
+    "closed", ["data", "data/a", "data/a/b", "data/a/b/lib", "data/a/b/lib/python3.10/site-packages"]
+)
+def test_a_folder_that_cannot_be_read_is_named(tmp_path, monkeypatch, closed):
+    plant(torch(tmp_path / "data/a/b", "2.5.1", "12.4"))
+
+    def refusing(real):  # root may read anything, whatever its mode
+        def call(path):
+            if f"{path}/".startswith(f"{tmp_path / closed}/"):
+                raise PermissionError(13, "Permission denied")
+            return real(path)
+
+        return call
+
+    with monkeypatch.context() as patched:
+        for name in ("scandir", "listdir"):
+            patched.setattr(os, name, refusing(getattr(os, name)))
+        search = find(tmp_path / "data/*")
+    row = Auditor().row(replace(record("h", machine()), search=search))
+    assert row.verdict == "unknown" and str(tmp_path / closed) in row.findings[0].message
