@@ -23,6 +23,8 @@
       ansible.builtin.include_role:
         name: gpulab.stack.nvidia_driver
         rolespec_validate: false
+      vars:
+        __gpulab_in_site: true  # alone, the role would install a missing driver
       when: "'nvidia_driver' in __gpulab_plan.roles"
 
     - name: Run cuda_toolkit

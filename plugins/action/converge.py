@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from ..plugin_utils._findings import InputError, printable
@@ -19,6 +20,8 @@ class ActionModule(GpulabAction):
         role = options.choice("role", ROLES, "")
         if not role:
             raise InputError("`role` is missing.", f"Write one of: {', '.join(ROLES)}.")
+        if role == "nvidia_driver" and not self._variable("__gpulab_in_site"):
+            self.wishes = replace(self.wishes, driver=self.wishes.driver.for_the_role_alone())
         turn = converge(self, role, check=self._task.check_mode)
         for finding in turn.findings:
             display.warning(printable(f"{self.name}: {finding}"))

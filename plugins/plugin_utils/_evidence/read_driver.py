@@ -136,6 +136,8 @@ def driver(
     smi = evidence.commands.get("nvidia-smi")
     works = any(parse_nvidia.nvidia_smi(evidence.out(name)).gpus for name in ("nvidia-smi", "nvidia-smi query"))
     complaint = f"{smi.out}\n{smi.err}".strip()[:600] if smi and (smi.status or not works) else ""
+    if smi and not works and not complaint:  # it crashed, or ran out of time
+        complaint = "nothing" + (f", and ends with status {smi.status}" if smi.status else "")
     return Driver(
         loaded_version=loaded,
         flavor=module[1] if module else on_disk.flavor if on_disk else None,

@@ -24,7 +24,7 @@ from .wanted import Wanted
 
 # Faults of the host that stop any framework from using its GPU. The others concern libraries that an
 # environment brings for itself, so they are only reported.
-_STOPS_THE_GPU = {
+STOPS_THE_GPU = {
     "driver-not-loaded",
     "driver-library-mismatch",
     "secure-boot-blocks-module",
@@ -62,6 +62,8 @@ def make_plan(
     host: Host, wishes: Wishes, facts: Facts, book: Lockbook, wheels: Mapping[str, GivenWheel], role: str | None = None
 ) -> Plan:
     """`role` is set when a role runs by itself, which is a wish for what that role installs."""
+    if wishes.driver.install_if_missing and host.driver.origin is None:
+        wishes = replace(wishes, driver=replace(wishes.driver, driver="auto"))
     wishes, notices = holds.held_back(host, wishes)
     plan, builder = Plan(host, findings=notices), Builder(host, wishes, book, role)
     needs_conda = role == "miniconda" or not all(environment.absent for environment in wishes.environments)
@@ -130,7 +132,8 @@ class _Planner:
         self._take(docker.part, for_environments=contained)
 
         unmended = [each for each in self.found if each.code not in driver.mends | toolkits.mends | docker.mends]
-        self.plan.take(Part(findings=_host_findings(driver.version, unmended, docker.needs_gpu or "gpu" in expected)))
+        needs_gpu = docker.needs_gpu or "gpu" in expected or self._stays_dead(driver)
+        self.plan.take(Part(findings=_host_findings(driver.version, unmended, needs_gpu)))
         return _Ground(list(zip(choices, expected, strict=True)), toolkits, docker.gpu_args)
 
     def environments(self, ground: _Ground) -> None:
@@ -188,6 +191,13 @@ class _Planner:
             part = replace(part, steps=[replace(step, role=self.role) for step in part.steps])
         self.plan.take(part)
 
+    def _stays_dead(self, plan: DriverPlan) -> bool:
+        """Whether a driver is asked for and loaded, but nvidia-smi fails and no step would change that."""
+        host, driver = self.host, self.host.driver
+        dead = driver.loaded_version and driver.smi_error and not (driver.works or driver.barred or host.reboot_reason)
+        asked = self.wishes.driver.driver != "keep" and host.owns_kernel
+        return bool(asked and dead and not any(step.disturbs for step in plan.part.steps))
+
     def _reboot_first(self, driver: DriverPlan) -> bool:
         host = self.host
         if host.windows and host.reboot_reason:  # Windows reports the new driver at once
@@ -199,7 +209,7 @@ class _Planner:
 
 def _host_findings(driver: str | None, found: Sequence[Finding], needs_gpu: bool) -> list[Finding]:
     findings = [
-        each if needs_gpu and each.code in _STOPS_THE_GPU else replace(each, severity="warning") for each in found
+        each if needs_gpu and each.code in STOPS_THE_GPU else replace(each, severity="warning") for each in found
     ]
     if needs_gpu and not driver and not errors(findings):
         message = "This host has an NVIDIA GPU but no driver."

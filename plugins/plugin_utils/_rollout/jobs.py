@@ -12,7 +12,7 @@ from .._evidence import gpu_busy
 from .._evidence.host import Host
 from .._findings import Finding, GpulabError, InputError, errors, megabytes
 from .._plan import holds
-from .._plan.plan import Plan
+from .._plan.plan import STOPS_THE_GPU, Plan
 from .._plan.steps import ROLES, Remote, Step
 from .._plan.wanted import gpu_name
 from .._wishes.inventory import Wishes
@@ -146,6 +146,7 @@ class Apply(Job):
         swaps = any(step.disturbs and step.role == "nvidia_driver" for step in plan.steps)
         row.reboot = "will" if "reboot" in row.steps else "may" if swaps else ""
         self._environments(plan)
+        self._judge_driver(plan)
 
     def _change(self) -> None:
         site = self.site
@@ -166,6 +167,7 @@ class Apply(Job):
             raise plan.refusal()
         self.row.add(plan.findings)
         self._environments(plan)
+        self._judge_driver(plan)
         self._conclude(plan.host)
 
     def recover(self) -> None:
@@ -186,6 +188,24 @@ class Apply(Job):
 
     def _way_back(self, host: Host) -> back.Target:
         return holds.state(host, self.site.wishes) | {"flavor": host.driver.flavor}
+
+    def _judge_driver(self, plan: Plan) -> None:
+        """A failing nvidia-smi stops no step that can do without the GPU. But the host is not `ok`."""
+        row, host, driver = self.row, plan.host, plan.host.driver
+        devices = {each.device for each in self.site.wishes.environments if not each.absent}
+        fixed = host.reboot_reason or any(step.disturbs and step.role == "nvidia_driver" for step in plan.steps)
+        row.at_best = "ok"
+        if driver.smi_error is None or driver.works or driver.barred or fixed or devices == {"cpu"}:
+            return
+        if faults := [each for each in plan.findings if each.code in STOPS_THE_GPU]:
+            row.findings = [each for each in row.findings if each not in map(Finding.as_json, faults)]
+            row.add(replace(each, severity="error") for each in faults)
+            row.at_best = "broken"
+        elif not host.gpus and (host.os.container or host.os.wsl):  # there, only nvidia-smi can list the GPUs
+            message = f"It is not known whether there is a GPU. nvidia-smi says: {' '.join(driver.smi_error.split())}"
+            fix = "Make `nvidia-smi` work there, or write `device: cpu` in each environment."
+            row.add([Finding("not-covered", "warning", message, fix, "nvidia-smi")])
+            row.at_best = "unknown"
 
     def _environments(self, plan: Plan) -> None:
         self.row.environments = {
@@ -305,7 +325,7 @@ class MakeLocks(Job):
                 why = "its wheel has not been compiled" if name in compiled else "--check makes none"
                 fix = "Run `gpulab apply` on one host." if name in compiled else "Run again without --check."
                 row.add([Finding("not-covered", "warning", f"{name} has no lock yet: {why}.", fix, "the plan")])
-            row.incomplete = True
+            row.at_best = "unknown"
 
 
 JOBS: dict[str, type[Job]] = {"apply": Apply, "lock": MakeLocks, "rollback": Rollback, "prune": Prune, "bundle": Gather}

@@ -44,7 +44,7 @@ class Row:
     begun: bool = False  # it was let into a wave, and its last hook has not ended yet
     environments: dict[str, Any] = field(default_factory=dict)
     locks: list[dict[str, Any]] = field(default_factory=list)  # for `gpulab lock`
-    incomplete: bool = False  # a part of the job could not be done or looked at; a finding names it
+    at_best: Verdict = "ok"  # its verdict if its steps succeed; a finding says why that is not ok
 
     @classmethod
     def of(cls, data: Mapping[str, Any]) -> Row:
@@ -53,7 +53,7 @@ class Row:
 
     @property
     def verdict(self) -> Verdict:
-        return "broken" if self.status not in _FINE else "unknown" if self.incomplete else "ok"
+        return self.at_best if self.status in _FINE else "broken"
 
     def add(self, findings: Iterable[Finding]) -> None:
         self.findings += [each for each in map(Finding.as_json, dict.fromkeys(findings)) if each not in self.findings]

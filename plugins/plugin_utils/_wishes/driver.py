@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from .values import Values, suggest
@@ -23,6 +23,12 @@ class DriverWishes:
     update: bool = False
     stop_desktop: bool = False
     reboot: bool = False
+    stated: bool = True  # whether `driver` comes from the inventory, and is not the default
+    install_if_missing: bool = False  # `keep` stands for `auto` on a host that has no driver
+
+    def for_the_role_alone(self) -> DriverWishes:
+        """To run the role nvidia_driver by itself is to ask for a driver, unless the inventory says otherwise."""
+        return replace(self, install_if_missing=not self.stated)
 
     @property
     def named(self) -> str | None:
@@ -38,6 +44,7 @@ def read_driver(values: Values) -> DriverWishes:
         values.flag("gpulab_driver_update"),
         values.flag("gpulab_driver_stop_desktop"),
         values.flag("gpulab_reboot"),
+        stated=values.raw("gpulab_driver") is not None,
     )
 
 

@@ -17,7 +17,7 @@ argument_specs:
             type: raw
             options:
               version:
-                description: V(9), V(9.10) or V(9.10.2), in quotes. The newest such that suits the toolkit and the GPUs.
+                description: V(9), V(9.10) or V(9.10.2). The newest such that suits the toolkit and the GPUs.
                 type: str
                 required: true
               source:

@@ -7,7 +7,9 @@ argument_specs:
       - Its steps run as root through C(become).
     options:
       gpulab_driver:
-        description: V(keep), V(auto), a branch such as V(580), or a version in quotes such as V("580.95.05").
+        description:
+          - V(keep), V(auto), a branch such as V(580), or a version such as V(580.95.05).
+          - If it is not set and this role runs by itself, a GPU host that has no driver gets one, as with V(auto).
         type: raw
         default: keep
       gpulab_driver_source:
