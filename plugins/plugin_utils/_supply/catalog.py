@@ -107,10 +107,10 @@ class Catalog:
 
     def _in_parts(self, wheel: DistributionPackage) -> bytes | None:
         size, ranges = self.downloader.web.describe(wheel.url)
-        return _extract(_RemoteFile(self.downloader, wheel.url, size)) if ranges and size and size > _SMALL else None
+        return _extract(RemoteFile(self.downloader, wheel.url, size)) if ranges and size and size > _SMALL else None
 
 
-def _extract(wheel: IO[bytes] | _RemoteFile) -> bytes:
+def _extract(wheel: IO[bytes] | RemoteFile) -> bytes:
     with zipfile.ZipFile(wheel) as archive:
         member = next(name for name in archive.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", name))
         with archive.open(member) as stream:
@@ -123,7 +123,7 @@ def _describes(data: bytes, wheel: DistributionPackage) -> bool:
     return same_release and found.name == canonicalize_name(wheel.project or "")
 
 
-class _RemoteFile(io.RawIOBase):
+class RemoteFile(io.RawIOBase):
     """A file on a server, of which only the parts that are read are downloaded."""
 
     def __init__(self, downloader: Downloader, url: str, size: int) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Iterable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 
 from packaging.utils import canonicalize_name
 from pypi_simple import ACCEPT_JSON_PREFERRED, DistributionPackage, ProjectPage, RepositoryPage
@@ -29,17 +29,16 @@ class Index:
         self.refusal: DownloadError | None = None  # the first page that was answered with 403
         self._url = downloader.mirrors.rewrite(stack.location or "") if stack else downloader.mirrors.pypi
         self._pages: dict[str, list[DistributionPackage]] = {}
-        self._reading = threading.Lock() if stack else nullcontext()
+        self._reading: dict[str, threading.Lock] = {}
 
     def files(self, name: str) -> list[DistributionPackage]:
         folder = self._url.rstrip("/")
-        with self._reading:  # a vendor's one page may be large, and every thread wants it
-            if self._stack and self._stack.source == "links":
-                offered = self._page(self._url, name)
-            else:
-                offered = self._page(f"{folder}/{name}/", name)
-                if self._stack and not offered:  # some mirrors are plain folders, with every file in the top one
-                    offered = self._page(f"{folder}/", name)
+        if self._stack and self._stack.source == "links":
+            offered = self._page(self._url, name)
+        else:
+            offered = self._page(f"{folder}/{name}/", name)
+            if self._stack and not offered:  # some mirrors are plain folders, with every file in the top one
+                offered = self._page(f"{folder}/", name)
         return [file for file in offered if canonicalize_name(file.project or "") == name]
 
     def labelled_projects(self) -> list[str]:
@@ -52,15 +51,16 @@ class Index:
         return not files or any(file.upload_time for file in files)
 
     def _page(self, url: str, name: str) -> list[DistributionPackage]:
-        if url not in self._pages:
-            try:
-                self._pages[url] = self._web.persist(url, lambda: self._read(url, name))
-            except DownloadError as error:
-                # Indexes kept in object stores answer 403 for what they lack.
-                if error.status not in (403, 404):
-                    raise
-                self.refusal = self.refusal or (error if error.status == 403 else None)
-                self._pages[url] = []
+        with self._reading.setdefault(url, threading.Lock()):  # a page may be large, and several threads want it
+            if url not in self._pages:
+                try:
+                    self._pages[url] = self._web.persist(url, lambda: self._read(url, name))
+                except DownloadError as error:
+                    # Indexes kept in object stores answer 403 for what they lack.
+                    if error.status not in (403, 404):
+                        raise
+                    self.refusal = self.refusal or (error if error.status == 403 else None)
+                    self._pages[url] = []
         return self._pages[url]
 
     def _read(self, url: str, name: str) -> list[DistributionPackage]:
