@@ -2,7 +2,7 @@ PYTHON ?= python3
 C ?= test
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test test-all lint molecule bench reference
+.PHONY: run test test-all lint molecule bench sweep reference
 .NOTPARALLEL:
 
 # ansible-core 2.19 warns about its own use of the cryptography package.
@@ -24,6 +24,9 @@ lint: .venv/.test
 bench: .venv/.test
 	@$(INSTALL) --editable '.[bench]'
 	.venv/bin/python -m benchmarks $(ARGS)
+
+sweep: .venv/.test
+	.venv/bin/python -m tests.bed.sweep $(ARGS)
 
 reference: .venv/.test
 	.venv/bin/python -m tests.reference

@@ -1,4 +1,4 @@
-"""The controller's side of a verification: what to import, and what a failure means."""
+"""The controller's side of a verification: what a result and a failure mean."""
 
 from __future__ import annotations
 
@@ -11,15 +11,11 @@ from ._findings import GpulabError
 Result = TypeVar("Result")
 
 MEANING = {
-    "gpu": "a matrix product and a convolution came out right on the GPU",
-    "cpu": "a matrix product and a convolution came out right on the CPU",
-    "linked": "it loads all of its libraries but the driver's; it has not run on a GPU here",
-    "pending": "it loads its libraries; the GPU can be tried after the reboot that is due",
+    "gpu": "a training step came out right on the GPU",
+    "cpu": "a training step came out right on the CPU",
+    "linked": "a GPU build that finds its libraries and tools; it has not run on a GPU here",
+    "pending": "it finds its libraries and tools; a later run tries the GPU",
 }
-
-
-def framework_module(family: str) -> str:
-    return family.replace("-", "_")
 
 
 def explained(action: Callable[[], Result], facts: Facts, subject: str) -> Result:

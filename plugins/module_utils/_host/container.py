@@ -32,7 +32,6 @@ def fill(where: layout.Layout, name: str, root: str, recipe: Json) -> List[str]:
     attach(root, recipe)
     bare = ["run", "--rm", "--network=none", "--env=NVIDIA_VISIBLE_DEVICES=void", "--entrypoint=cat", tag]
     contents = json.loads(images.ask("start the container", *bare, HOME + "/contents.json"))
-    write_json(_settings_path(root), dict(settings, module=contents["module"]))
 
     site = _below(root, contents["site"])
     for record in contents["records"]:

@@ -5,7 +5,7 @@ import os
 import shutil
 from typing import Any, Dict, List, Optional
 
-from . import entrances, import_name, install, layout, rot, verify
+from . import entrances, install, layout, rot, startup, verify
 from .base import WINDOWS, HostError, must, read_json, set_link, write_json
 from .flush import flush, flushing
 from .mutex import locked
@@ -62,8 +62,13 @@ def build(prefix: str, name: str, record: Json, recipe: Json, check: Optional[Js
         return {"report": report, "kept": kept}
 
 
-def reverify(prefix: str, name: str, number: int, check: Json) -> Json:
-    return {"report": _verify(layout.Layout(prefix), name, number, check), "kept": []}
+def reverify(prefix: str, name: str, number: int, recipe: Json, check: Json) -> Json:
+    """The start-up hook is brought up to date first. That needs no new generation, and does not disturb a job."""
+    where = layout.Layout(prefix)
+    root = where.generation(name, number)
+    if os.access(root, os.W_OK) and (WINDOWS or not container.settings_of(root)):
+        startup.write(root, recipe)
+    return {"report": _verify(where, name, number, check, resume=True), "kept": []}
 
 
 def remove(prefix: str, name: str) -> Json:
@@ -99,23 +104,31 @@ def _fill(where: layout.Layout, name: str, root: str, recipe: Json) -> List[str]
         raise rot.discard(where, recipe, error) from None
 
 
-def _verify(where: layout.Layout, name: str, number: int, check: Optional[Json]) -> Optional[Json]:
+def _verify(
+    where: layout.Layout, name: str, number: int, check: Optional[Json], resume: bool = False
+) -> Optional[Json]:
+    """With `resume`, GPUs on which this generation has computed already are not tried again."""
     if check is None:
         return None
     root = where.generation(name, number)
-    contained = {} if WINDOWS else container.settings_of(root)
-    if contained:
+    if not WINDOWS and container.settings_of(root):
         container.set_gpus(root, check.get("gpu_args", ()))
+    circumstances = {"generation": number, "packages": layout.packages(root), "host": check["host"]}
+    path = where.verification(name, guest=not os.access(where.prefix, os.W_OK))
+    earlier = read_json(path) if resume else None
+    same = isinstance(earlier, dict) and all(earlier.get(key) == value for key, value in circumstances.items())
     report = verify.interpreter(
         where.python(root),
         check["expect"],
-        contained.get("module") or import_name.of(root, check["module"]),
+        check["module"],
         check["libraries"],
         tools=where.link(layout.TOOLS),
+        programs=check.get("programs"),
+        packages=check.get("packages"),
+        conda_packages=check.get("conda_packages", ()),
+        proven=earlier.get("report", {}).get("proven") if earlier and same else None,
     )
-    circumstances = {"generation": number, "packages": layout.packages(root), "host": check["host"]}
     saved = dict(circumstances, format=layout.FORMAT, report=report)
-    path = where.verification(name, guest=not os.access(where.prefix, os.W_OK))
     if read_json(path) != saved:
         write_json(path, saved)
     return report

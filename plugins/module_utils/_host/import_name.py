@@ -1,24 +1,68 @@
-"""The name by which an installed distribution is imported, which need not be its own."""
+"""The name by which an installed package is imported, which need not be its own. It runs on Python 2.7 too."""
 
+import io
+import json
 import os
 import re
 from collections import Counter
 
-from . import layout
-from .base import read_text
+MYPY = False
+if MYPY:
+    from typing import List, Optional, Sequence  # noqa: F401
+
+_MODULE = re.compile(r"((?:[A-Za-z_]\w*/)*[A-Za-z_]\w*)(?:\.[\w-]+)?\.(?:py|so|pyd)$")
+# Some packages install these by mistake.
+_STRAY = ("test", "tests", "testing", "doc", "docs", "example", "examples", "benchmarks", "scripts", "setup")
 
 
-def of(root: str, name: str) -> str:
-    """`paddle` for paddlepaddle, whose record may be paddlepaddle_gpu's. Where nothing tells, `name` itself."""
-    files = []
-    for folder in layout.site_packages(root):
-        entries = layout.listdir(folder)
-        if name in entries or name + ".py" in entries:
+def of(sites, name):
+    # type: (Sequence[str], str) -> Optional[str]
+    """`paddle` for paddlepaddle, whose record may be paddlepaddle_gpu's. None for a package that has no module."""
+    name, files = _plain(name), []
+    for folder in filter(os.path.isdir, sites):
+        entries = os.listdir(folder)
+        if name + ".py" in entries or os.path.isfile(os.path.join(folder, name, "__init__.py")):
             return name
-        records = {re.sub(r"[_.]+", "_", each.split("-")[0]).lower(): each for each in entries if "-" in each}
-        for distribution in (name, name + "_gpu"):
-            if distribution in records:
-                listing = read_text(os.path.join(folder, records[distribution], "RECORD")) or ""
-                files += re.findall(r"(?m)^([A-Za-z]\w*)(?:/.*|\.[\w-]+)?\.(?:py|so|pyd),", listing)
-    counts = Counter(files)
-    return max(sorted(counts), key=lambda each: (name.startswith(each.lower()), counts[each]), default=name)
+        for entry in entries:
+            if entry.endswith(".dist-info") and _plain(entry.split("-")[0]) in (name, name + "_gpu"):
+                files += [line.rsplit(",", 2)[0] for line in _read(os.path.join(folder, entry, "RECORD")).splitlines()]
+    return _main_module(files, name)
+
+
+def of_conda(root, name):
+    # type: (str, str) -> Optional[str]
+    for record in os.listdir(os.path.join(root, "conda-meta")):
+        if record.endswith(".json") and record.rsplit("-", 2)[0] == name:
+            files = json.loads(_read(os.path.join(root, "conda-meta", record))).get("files", ())
+            return _main_module(
+                [each.replace("\\", "/").partition("site-packages/")[2] for each in files], _plain(name)
+            )
+    return None
+
+
+def _main_module(files, name):
+    # type: (Sequence[str], str) -> Optional[str]
+    modules = {found.group(1) for found in map(_MODULE.match, files) if found}
+    counts = Counter()  # type: Counter[str]
+    for parts in (module.split("/") for module in modules):
+        # Importing a namespace, such as `google`, proves nothing: the first real package below it counts.
+        depth = next((n for n in range(1, len(parts)) if "/".join(parts[:n] + ["__init__"]) in modules), len(parts))
+        if parts[0] not in _STRAY and (depth < len(parts) or depth == 1):
+            counts[".".join(parts[:depth])] += 1
+
+    def merit(module):
+        # type: (str) -> object
+        return not module.startswith("_"), name.startswith(_plain(module)), counts[module]
+
+    return str(max(sorted(counts), key=merit)) if counts else None  # type: ignore[arg-type]
+
+
+def _plain(name):
+    # type: (str) -> str
+    return re.sub(r"[-_.]+", "_", name).lower()
+
+
+def _read(path):
+    # type: (str) -> str
+    with io.open(path, encoding="utf-8", errors="replace") as stream:
+        return stream.read()

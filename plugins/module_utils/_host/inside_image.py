@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 
-from . import import_name, install, layout
+from . import install, layout
 from .base import HostError, read_json, read_text, write_json
 from .foreign import _VERSION_FILES
 from .inside_launcher import ENVIRONMENT, HOME, TOOLS
@@ -21,7 +21,6 @@ def main(recipe_path: str) -> None:
     [site] = layout.site_packages(ENVIRONMENT)
     versions = [path for pattern in _VERSION_FILES for path in glob.glob(os.path.join(site, pattern))]
     contents = {
-        "module": import_name.of(ENVIRONMENT, recipe["module"]),
         "programs": [name for name in layout.listdir(ENVIRONMENT + "/bin") if _is_pythons(name)],
         "site": os.path.relpath(site, ENVIRONMENT),
         "records": [name for name in layout.packages(ENVIRONMENT) if not name.endswith(".json")],

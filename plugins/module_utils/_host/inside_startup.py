@@ -5,20 +5,21 @@ import sys
 
 MYPY = False
 if MYPY:
-    from typing import Any, List  # noqa: F401
+    from typing import Any, Dict, List  # noqa: F401
 
 
-def start(encoded_root, module, encoded_libraries, dll_folders=None):
-    # type: (bytes, str, List[bytes], Any) -> None
-    decode = getattr(os, "fsdecode", str)  # type: Any
+def start(root, module, libraries, dll_folders=None, packages=(), xla_home=None, mindspore_home=None):
+    # type: (bytes, str, List[bytes], Any, Any, Any, Any) -> None
+    """`packages` pairs each further module with its libraries. All paths are bytes."""
+    decode = bytes.decode if os.name == "nt" else getattr(os, "fsdecode", str)  # type: Any
     if os.name == "nt":
-        decode = bytes.decode
-        _settle_on_windows(decode(encoded_root), [decode(path) for path in dll_folders])
-    root, libraries = decode(encoded_root), [decode(path) for path in encoded_libraries]
-    _settle(root)
-    _mark_in_use(root)
-    if libraries:
-        preloader = _Preloader(root, module, libraries)  # type: Any
+        _settle_on_windows(decode(root), [decode(path) for path in dll_folders])
+    _settle(decode(root))
+    _mark_in_use(decode(root))
+    needs = {name: [decode(path) for path in paths] for name, paths in [(module, libraries)] + list(packages) if paths}
+    if needs or xla_home:
+        homes = [home and decode(home) for home in (xla_home, mindspore_home)]
+        preloader = _Preloader(needs, *homes)  # type: Any
         sys.meta_path.insert(0, preloader)
 
 
@@ -81,34 +82,59 @@ def _mark_in_use(root):
 
 
 class _Preloader(object):
-    """Opens the CUDA libraries by path just before the framework is imported.
+    """Just before a package is imported, opens its CUDA libraries by path, and tells it where CUDA's tools are.
 
-    The framework asks for them by name, and the loader answers a name with a library that is open already. That
+    The package asks for libraries by name, and the loader answers a name with a library that is open already. That
     needs no LD_LIBRARY_PATH, and a wrong one cannot put other libraries in their place.
     """
 
-    def __init__(self, root, module, libraries):
-        # type: (str, str, List[str]) -> None
-        self.root, self.module, self.libraries = root, module, libraries
+    def __init__(self, needs, xla_home, mindspore_home):
+        # type: (Dict[str, List[str]], Any, Any) -> None
+        self.needs, self.xla_home, self.mindspore_home = needs, xla_home, mindspore_home
 
     def find_spec(self, name, path=None, target=None):
         # type: (str, Any, Any) -> None
-        if name != self.module or not self.libraries:
-            return
-        import ctypes
-
-        waiting, self.libraries = self.libraries, []
-        while waiting:  # one may need another; what stays unopened is left to the framework to report
-            failed = []
-            for library in waiting:
-                try:
-                    ctypes.CDLL(library)
-                except OSError:
-                    failed.append(library)
-            waiting = failed if len(failed) < len(waiting) else []
-        flags = os.environ.get("XLA_FLAGS", "")
-        libdevice = os.path.join(self.root, "nvvm", "libdevice")
-        if "xla_gpu_cuda_data_dir" not in flags and " " not in self.root and os.path.isdir(libdevice):
-            os.environ["XLA_FLAGS"] = (flags + " --xla_gpu_cuda_data_dir=" + self.root).strip()
+        if name in self.needs:
+            _open(self.needs.pop(name))
+        if name in ("tensorflow", "jax") and self.xla_home:
+            _point_xla_at(self.xla_home)
+        elif name == "mindspore" and self.mindspore_home:
+            os.environ["CUDA_HOME"] = self.mindspore_home
+            # Only for the `ldd` with which MindSpore checks itself. This process has read the variable already.
+            _put_first("LD_LIBRARY_PATH", os.path.join(self.mindspore_home, "lib64"))
 
     find_module = find_spec
+
+
+def _open(waiting):
+    # type: (List[str]) -> None
+    import ctypes
+
+    while waiting:  # one may need another; what stays unopened is left to the package to report
+        failed = []
+        for library in waiting:
+            try:
+                ctypes.CDLL(library)
+            except OSError:
+                failed.append(library)
+        waiting = failed if len(failed) < len(waiting) else []
+
+
+def _point_xla_at(home):
+    # type: (str) -> None
+    flags = os.environ.get("XLA_FLAGS", "")
+    if "xla_gpu_cuda_data_dir" not in flags and flags.lstrip()[:1] in ("", "-"):  # or else it names a file of flags
+        quoted = '"%s"' % home.replace("\\", "\\\\").replace('"', '\\"') if home.split() != [home] else home
+        os.environ["XLA_FLAGS"] = (flags + " --xla_gpu_cuda_data_dir=" + quoted).strip()
+    programs = os.path.join(home, "bin")
+    if os.path.exists(os.path.join(programs, "ptxas")):
+        # TensorFlow takes a ptxas on PATH first, and any nvlink that it can find, although they may be of another CUDA.
+        _put_first("PATH", programs)
+        if not os.path.exists(os.path.join(programs, "nvlink")):
+            os.environ.setdefault("TF_USE_NVLINK_FOR_PARALLEL_COMPILATION", "0")
+
+
+def _put_first(variable, folder):
+    # type: (str, str) -> None
+    rest = os.environ.get(variable, os.defpath if variable == "PATH" else "").split(os.pathsep)
+    os.environ[variable] = os.pathsep.join([folder] + [entry for entry in rest if entry not in ("", folder)])

@@ -1,7 +1,6 @@
 """Fill a new generation from files in the store, with no network."""
 
 import ast
-import glob
 import os
 import re
 import shlex
@@ -9,8 +8,8 @@ import shutil
 import sys
 from typing import Any, Dict, List
 
-from . import conda_cache, import_name, layout, modes
-from .base import WINDOWS, must, scratch_folder, set_link, source_of, write_text
+from . import conda_cache, layout, modes, startup
+from .base import WINDOWS, must, scratch_folder, write_text
 from .windows import installers, system
 
 Recipe = Dict[str, Any]
@@ -53,7 +52,7 @@ def _fill(where: layout.Layout, root: str, home: str, recipe: Recipe) -> List[st
     for path, text in recipe.get("files", {}).items():
         write_text(os.path.join(root, path), text)
     write_text(os.path.join(root, ".gpulab-in-use"), "")
-    return _add_startup(root, recipe) + [".gpulab-in-use"] + list(recipe["vital"])
+    return startup.write(root, recipe) + [".gpulab-in-use"] + list(recipe["vital"])
 
 
 def _run_installer(root: str, installer: str, environment: Dict[str, str]) -> None:
@@ -106,36 +105,3 @@ def _install_wheels(where: layout.Layout, root: str, uv: str, recipe: Recipe, en
         if recipe["compile"]:
             command.append("--compile-bytecode")
     must(command + ["--no-index", "--no-deps"] + recipe["wheels"], "install the wheels", env=environment)
-
-
-def _add_startup(root: str, recipe: Recipe) -> List[str]:
-    sites = layout.site_packages(root)
-    if not sites:
-        return []
-    folders = list(recipe.get("library_dirs", ()))
-    folders += sorted(glob.glob(os.path.join(glob.escape(sites[0]), "nvidia", "*", "lib"))) + [
-        os.path.join(root, "lib")
-    ]
-    if WINDOWS:
-        folders[-1:] = [root, os.path.join(root, "Library", "bin")]
-        folders += sorted(glob.glob(os.path.join(glob.escape(sites[0]), "nvidia", "*", "bin")))
-    libraries = []
-    for soname in recipe.get("libraries", ()):
-        libraries += [os.path.join(each, soname) for each in folders if os.path.exists(os.path.join(each, soname))][:1]
-    # XLA looks for libdevice in a toolkit's layout, which conda's cudatoolkit does not have.
-    for bitcode in glob.glob(os.path.join(glob.escape(root), "lib", "libdevice*.bc")):
-        set_link(os.path.join(root, "nvvm", "libdevice", os.path.basename(bitcode)), bitcode)
-
-    # Paths go as bytes, which read the same in Python 2 and 3 under any locale.
-    module = import_name.of(root, recipe["module"]) if recipe.get("module") else ""
-    arguments = repr((os.fsencode(root), module, [os.fsencode(path) for path in libraries]))
-    if WINDOWS:
-        arguments = "{}, {!r})".format(arguments[:-1], [os.fsencode(path) for path in folders])
-    # Named to run last, so that it also settles the paths which other .pth files add.
-    files = {
-        "_gpulab_startup.py": source_of("inside_startup"),
-        "zzz-gpulab.pth": "import _gpulab_startup; _gpulab_startup.start{}\n".format(arguments),
-    }
-    for name, text in files.items():
-        write_text(os.path.join(sites[0], name), text)
-    return [os.path.relpath(os.path.join(sites[0], name), root) for name in files] + libraries

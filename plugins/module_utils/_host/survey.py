@@ -6,7 +6,7 @@ import shutil
 import socket
 from typing import Any, Dict, Optional
 
-from . import journal, layout
+from . import gpus, journal, layout
 from .base import WINDOWS, read_json, read_text
 from .settings import read_block
 
@@ -50,7 +50,7 @@ def _build(where: layout.Layout, name: str, guest: bool) -> Dict[str, Any]:
         "foreign": current is None and os.path.lexists(where.link(name)),
         "current": current,
         "generations": {str(number): _generation(where, name, number) for number in where.numbers(name)},
-        "verification": read_json(where.verification(name, guest)),
+        "verification": gpus.with_retry(read_json(where.verification(name, guest))),
         "sharers": sorted(set(where.verifications(name)) - {socket.gethostname()}),
     }
 

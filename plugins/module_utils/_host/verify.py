@@ -1,21 +1,24 @@
-"""Prove an interpreter: start it in an empty process environment, have it compute, and compare the numbers."""
+"""Prove an interpreter: its framework on each GPU, in a process of its own, then each package that was asked for."""
 
-import glob
-import json
 import os
 import re
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Any, Dict, List, Mapping, Optional, Sequence
 
-from . import layout
-from .base import WINDOWS, HostError, Ran, run, scratch_folder, source_of
-from .inside_compute import MARK
-from .windows import dlls, system
+from . import arithmetic, gpus, layout
+from .base import WINDOWS, HostError
+from .inside_compute import COMPUTE
+from .trial import NO_GPU, Interpreter, Outcome
+from .windows import dlls
 
-Matrix = List[List[float]]
+Json = Dict[str, Any]
 
-# A build that reaches a GPU only through PTX compiles its kernels on first use, which can take many minutes.
-_PATIENCE = 1800
 _NVIDIA_LIBRARY = re.compile(r"(/lib|\\(nv)?)(cuda|cudnn|cublas|cufft|curand|cusolver|cusparse|nccl|nvrtc)[^/\\]*$")
+# How CUDA, and the frameworks that pass its errors on, say that others have a GPU or its memory.
+_TAKEN = re.compile(r"(?i)out.of.memory|busy or unavailable|DEVICES?_?UNAVAILABLE|ALLOC_FAILED|RESOURCE_EXHAUSTED")
+# How CUDA, PyTorch and Triton say that there is no GPU or no driver.
+_NO_GPU = re.compile(
+    r"(?i)no CUDA.capable|driver version is insufficient|no NVIDIA driver|No CUDA GPUs|0 active drivers"
+)
 
 
 def interpreter(
@@ -25,83 +28,145 @@ def interpreter(
     libraries: Sequence[str] = (),
     tools: Optional[str] = None,
     read_only: bool = False,
-) -> Dict[str, Any]:
-    """`expect` is gpu, cpu, linked or pending; all but the first compute on the CPU. Raises HostError on failure."""
+    programs: Optional[Mapping[str, Sequence[str]]] = None,
+    packages: Optional[Mapping[str, Sequence[str]]] = None,
+    conda_packages: Sequence[str] = (),
+    proven: Optional[Mapping[str, str]] = None,
+) -> Json:
+    """Raises HostError on failure.
+
+    `expect` is gpu, cpu, linked or pending; all but the first compute on the CPU. `programs` are the tools of CUDA that
+    each framework needs, and `packages` the libraries that each further distribution does. `proven` is that of an
+    earlier report on the same environment: those GPUs are left alone.
+    """
     python = layout.expand(python)
     if not (os.path.isfile(python) and os.access(python, os.X_OK)):
         raise HostError(python + " is not a program.", "Give the path of the environment's python.")
-    given = {"a": _pattern(32, 3), "b": _pattern(32, 5), "image": _pattern(16, 7), "kernel": _pattern(3, 2)}
-    request = {"module": module, "libraries": libraries, "gpu": expect == "gpu", "given": given, "driver_stub": None}
-    ran = _start(python, request, read_only)
-    if ran.status and expect in ("linked", "pending") and tools and "libcuda.so.1" in ran.err:
-        # Some builds link the driver's library. NVIDIA publishes a stub of it for machines without a driver.
-        stubs = glob.glob(os.path.join(glob.escape(tools), "targets", "*", "lib", "stubs", "libcuda.so"))
-        ran = _start(python, dict(request, driver_stub=stubs[0]), read_only) if stubs else ran
-    if ran.status and WINDOWS and module and re.search(r"(?i)\bdll\b", ran.err):
-        lacking, folders = dlls.missing(python, module, libraries)
-        if expect in ("linked", "pending") and list(lacking) == [dlls.DRIVER]:
-            # There is no stub of the driver for Windows, so a build that links it cannot be imported yet.
-            ran = _start(python, dict(request, skip_import=True), read_only)
-        elif lacking:
-            raise dlls.failure(lacking, folders, ran.err)
-    if ran.status or MARK not in ran.out:
-        raise HostError("{} failed its verification (exit status {}).".format(python, ran.status), output=ran.err)
+    tested = Interpreter(python, tools if expect in ("linked", "pending") else None, read_only)
+    proof = _Proof(tested, expect, programs or {}, proven or {})
+    report = proof.framework(module, libraries)
+    if report.pop("gpu_build") is False and expect != "cpu":
+        message = "This {} {} is built without CUDA.".format(report["framework"], report["version"])
+        raise HostError(message, "Install its GPU build.", "cpu-only-build")
 
-    report = json.loads(ran.out.rsplit(MARK, 1)[1].splitlines()[0])  # type: Dict[str, Any]
-    results = report.pop("results")
-    if results == []:
-        raise HostError("{} finds no GPU.".format(report["framework"]), output=ran.err)
-    right = [_product(given["a"], given["b"]), _convolution(given["image"], given["kernel"])]
-    for device, *computed in results or ():
-        for what, got, wanted in zip(("matrix product", "convolution"), computed, right):
-            if not _same(got, wanted):
-                message = "{} computed a wrong {} on {}.".format(report["framework"], what, device)
-                raise HostError(message, "Look for Xid errors in `dmesg`, and test the hardware.", output=ran.err)
-    # For a package that gpulab cannot compute with, the import and its libraries are all that is proved.
-    report["result"] = "linked" if results is None and expect != "pending" else expect
-    report["devices"] = [result[0] for result in results or ()]
-    report["libraries"] = [path for path in report["libraries"] if _NVIDIA_LIBRARY.search(path)]
-    return report
+    named = [{"name": name, "conda": False, "libraries": each} for name, each in sorted((packages or {}).items())]
+    named += [{"name": name, "conda": True, "libraries": ()} for name in conda_packages]
+    report["packages"] = proof.packages(named, report["framework"])
+    return dict(report, **proof.result(bool(report["devices"])))
 
 
-def _start(python: str, request: Dict[str, Any], read_only: bool) -> Ran:
-    with scratch_folder() as scratch:
-        script = os.path.join(scratch, "verify.py")
-        with open(script, "w") as stream:
-            stream.write(source_of("inside_compute"))
-        environment = {
-            "HOME": scratch,
-            "PATH": "/usr/bin:/bin",
-            "LC_ALL": "C.UTF-8",
-            # Others may be working on the GPU: take only the memory that the test needs.
-            "TF_FORCE_GPU_ALLOW_GROWTH": "true",
-            "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+class _Proof:
+    def __init__(
+        self, tested: Interpreter, expect: str, programs: Mapping[str, Sequence[str]], proven: Mapping[str, str]
+    ) -> None:
+        self._tested, self._expect, self._programs, self._earlier = tested, expect, programs, proven
+        self._gpus = gpus.find() if expect == "gpu" else []
+        self._passed_over = {gpu.id: gpu.busy for gpu in self._gpus if gpu.busy and gpu.id not in proven}
+        self._names = dict(proven)  # the first framework's name for each GPU that computed
+
+    def framework(self, module: Optional[str], libraries: Sequence[str]) -> Json:
+        request = {
+            "module": module,
+            "libraries": libraries,
+            "tools": self._programs,
+            "given": arithmetic.GIVEN,
+            "for_gpu": self._expect != "cpu",
         }
-        if WINDOWS:
-            environment.update(system.bare_environment(scratch))
-        if not request["gpu"]:
-            environment.update(CUDA_VISIBLE_DEVICES="-1" if WINDOWS else "", JAX_PLATFORMS="cpu")
-        elif "CUDA_VISIBLE_DEVICES" in os.environ:  # a scheduler's choice
-            environment["CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]
-        command = [python] + (["-B"] if read_only else []) + [script, json.dumps(request)]
-        return run(command, timeout=_PATIENCE, env=environment, cwd=scratch)
+        report = None
+        for gpu in self._untried():
+            report = self._on_gpu(request, gpu) or report
+            if report and (report["gpu_build"] is False or not report["devices"]):
+                break  # it does not use a GPU, so the others would show nothing more
+        if report is None:
+            # Where nvidia-smi names no GPU, the framework is given all that there may be, and says what is wrong.
+            all_at_once = self._expect == "gpu" and not self._gpus
+            report = self._checked(self._compute(request, None if all_at_once else NO_GPU), module)
+        return report
 
+    def packages(self, named: List[Json], framework: str) -> Dict[str, str]:
+        """What became of each: imported, computed, cpu (a CPU build computed), no-module or needs-gpu."""
+        results = {}
+        while named:
+            usable = [gpu.device for gpu in self._gpus if gpu.id in self._names and not gpu.busy]
+            devices = usable[0] if usable else None if self._expect == "gpu" and not self._gpus else NO_GPU
+            outcome = self._tested.ask({"packages": named}, devices)
+            for package, found in zip(named, outcome.reports):
+                results[package["name"]] = self._package(package, found["module"], framework)
+            # One that fails after others is tried again in a new process: two packages need not bear each other.
+            done = len(outcome.reports)
+            if not done and devices == NO_GPU and self._expect != "cpu" and self._wants_gpu(outcome):
+                results[named[0]["name"]], done = "needs-gpu", 1
+            elif not done:
+                fix = "Give it what it lacks, choose another version of it, or take it out of the environment."
+                raise HostError("The package {} cannot be used.".format(named[0]["name"]), fix, output=outcome.output)
+            named = named[done:]
+        return results
 
-def _pattern(size: int, step: int) -> Matrix:
-    """Small whole numbers, which TF32 and half precision hold exactly."""
-    return [[float((row * step + column * column + step) % 11 - 5) for column in range(size)] for row in range(size)]
+    def result(self, computed: bool) -> Json:
+        over = self._passed_over
+        proven = {key: name for key, name in self._names.items() if key not in over}
+        # For a package that gpulab cannot compute with, the import and its libraries are all that is proved.
+        result = self._expect if computed or self._expect == "pending" else "linked"
+        listed = [{"number": gpu.number, "id": gpu.id, "why": over[gpu.id]} for gpu in self._gpus if gpu.id in over]
+        found = {"result": result, "proven": proven, "passed_over": listed if computed else []}
+        if computed and self._gpus:
+            devices = [proven[gpu.id] for gpu in self._gpus if gpu.id in proven]
+            found.update(result="gpu" if devices else "pending", devices=devices)
+        return found
 
+    def _untried(self) -> List[gpus.Gpu]:
+        return [gpu for gpu in self._gpus if gpu.id not in self._earlier and gpu.id not in self._passed_over]
 
-def _product(a: Matrix, b: Matrix) -> Matrix:
-    return [[sum(x * y for x, y in zip(row, column)) for column in zip(*b)] for row in a]
+    def _package(self, package: Json, module: Optional[str], framework: str) -> str:
+        if module not in COMPUTE or module == framework:
+            return "imported" if module else "no-module"
+        report = self.framework(module, package["libraries"])
+        return "cpu" if report["gpu_build"] is False else "computed"
 
+    def _wants_gpu(self, outcome: Outcome) -> bool:
+        return bool(_NO_GPU.search(outcome.output) or (WINDOWS and dlls.DRIVER in outcome.output))
 
-def _convolution(image: Matrix, kernel: Matrix) -> Matrix:
-    taps, span = range(len(kernel)), range(len(image) - len(kernel) + 1)
-    return [[sum(image[y + i][x + j] * kernel[i][j] for i in taps for j in taps) for x in span] for y in span]
+    def _on_gpu(self, request: Json, gpu: gpus.Gpu) -> Optional[Json]:
+        """None when it had to be passed over."""
+        outcome = self._compute(request, gpu.device)
+        if outcome.status or not outcome.reports or outcome.reports[0]["results"] == []:
+            # A job may have taken it since it was looked at.
+            now = next((each for each in gpus.find() if each.id == gpu.id), gpu)
+            why = now.busy or ("other programs have it" if now.shared and _TAKEN.search(outcome.output) else "")
+            if why or gpu.device != gpu.id:
+                self._passed_over[gpu.id] = why or "it is split by MIG, and the part that was tried did not compute"
+                return None
+        report = self._checked(outcome, request["module"], " on GPU {}".format(gpu.number))
+        if report["devices"] and report["gpu_build"]:
+            self._names.setdefault(gpu.id, re.sub(r"0(?=\)?$)", str(gpu.number), report["devices"][0]))
+        return report
 
+    def _compute(self, request: Json, devices: Optional[str]) -> Outcome:
+        request = dict(request, gpu=devices != NO_GPU)
+        outcome = self._tested.ask(request, devices)
+        if outcome.status and WINDOWS and request["module"] and re.search(r"(?i)\bdll\b", outcome.output):
+            lacking, folders = dlls.missing(self._tested.python, request["module"], request["libraries"])
+            if self._expect in ("linked", "pending") and list(lacking) == [dlls.DRIVER]:
+                # There is no stub of the driver for Windows, so a build that links it cannot be imported yet.
+                return self._tested.ask(dict(request, skip_import=True), devices)
+            if lacking:
+                raise dlls.failure(lacking, folders, outcome.output)
+        return outcome
 
-def _same(got: Matrix, wanted: Matrix) -> bool:
-    # cuDNN may convolve by FFT or Winograd, which round.
-    shaped = [len(row) for row in got] == [len(row) for row in wanted]
-    return shaped and all(abs(x - y) < 0.25 for one, other in zip(got, wanted) for x, y in zip(one, other))
+    def _checked(self, outcome: Outcome, module: Optional[str], where: str = "") -> Json:
+        if outcome.status or not outcome.reports:
+            message = "{} failed its verification{} (exit status {})."
+            raise HostError(message.format(module or self._tested.python, where, outcome.status), output=outcome.output)
+        report = outcome.reports[0]
+        results = report.pop("results")
+        if results == []:
+            raise HostError("{} finds no GPU{}.".format(report["framework"], where), output=outcome.output)
+        for device, *computed in results or ():
+            what = arithmetic.mistake(computed)
+            if what:
+                message = "{} computed a wrong {}{}.".format(report["framework"], what, where or " on " + device)
+                fix = "Look for Xid errors in `dmesg`, and test the hardware."
+                raise HostError(message, fix, output=outcome.output)
+        report["devices"] = sorted({result[0] for result in results or ()})
+        report["libraries"] = [path for path in report["libraries"] if _NVIDIA_LIBRARY.search(path)]
+        return report

@@ -36,6 +36,9 @@ class Verification:
     python: str
     devices: tuple[str, ...]
     libraries: tuple[str, ...]
+    passed_over: tuple[tuple[str, str], ...] = ()  # each GPU that could not be tried, by its number, and why
+    retry: bool = False  # one of those is free now
+    outcomes: tuple[tuple[str, str], ...] = ()  # what became of each further package; see _host/verify.py
 
 
 @dataclass(frozen=True)
@@ -185,8 +188,11 @@ def _verification(raw: Any) -> Verification | None:
             python=str(report["python"]),
             devices=tuple(map(str, report["devices"])),
             libraries=tuple(map(str, report["libraries"])),
+            passed_over=tuple((str(each["number"]), str(each["why"])) for each in report.get("passed_over", ())),
+            retry=bool(raw.get("retry")),
+            outcomes=tuple((str(name), str(end)) for name, end in sorted(report.get("packages", {}).items())),
         )
-    except (KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, TypeError, ValueError):
         return None  # missing or damaged: the environment is verified again
 
 

@@ -62,6 +62,30 @@ class Build(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Needs(Record):
+    """What some releases use of CUDA, beyond the `libraries` of their framework."""
+
+    FILE, TABLE, KEY = "libraries", "needs", ("family", "versions")
+
+    family: str
+    versions: Specifier = ""
+    libraries: Words = ()  # without which it finds no GPU
+    tools: Words = ()  # without which it cannot train: ptxas, libdevice, nvcc
+    optional: Words = ()  # libraries and tools that only some of its features use
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolWheel(Record):
+    """A wheel of NVIDIA's for Linux, with tools that conda-forge's cudatoolkit lacks."""
+
+    FILE, TABLE, KEY = "libraries", "tool_wheels", ("cuda",)
+
+    cuda: Specifier
+    requirement: Requirement
+    provides: Words
+
+
+@dataclass(frozen=True, kw_only=True)
 class CpuOnly(Record):
     """Releases whose plain wheel on PyPI has no GPU support."""
 

@@ -9,16 +9,19 @@ from typing import Any
 
 from ...module_utils._host import layout
 from .._evidence.prefix import Generation, Verification
-from .._facts import CondaPackage, Facts
+from .._facts import Facts
 from .._findings import Finding, InputError
 from .._rules.model import Stack
+from .._rules.runtime import with_tools
 from .._supply.lock import Lock, LockRequest
-from .._verification import explained, framework_module
+from .._supply.question import name_of
+from .._verification import explained
 from .._wishes.environment import Environment, is_wheel
 from . import holds
 from .builds import Builder, tell_kept
 from .choice import Choice, Container, label
 from .container.image import LIBRARY_DIRS, Image
+from .proof import REVISION, Proof, unproved
 from .steps import Part, Remote, Step
 
 ROLE = "framework"
@@ -58,6 +61,7 @@ def plan_environment(
         library_dirs = LIBRARY_DIRS if stack.runtime == "toolkit" else ()
     gpu_args = gpu_args if container and stack.device == "gpu" else ()
     glibc = container.glibc if container else host.glibc
+    stack = with_tools(stack, facts, locked=bool(choice.relative and choice.relative.answers(choice.wish)))
     request = LockRequest(name, choice.wish, stack, host.platform, glibc, wheel=choice.wheel)
     # On Windows, wheels load the Visual C++ runtime, which this package puts beside python.exe.
     specs = (*environment.conda_packages, *(["vc14_runtime"] if host.windows else []))
@@ -65,29 +69,23 @@ def plan_environment(
     fallback = replace(request, stack=choice.fallback) if choice.fallback else None
     lock = builder.lock(request, name in wishes.upgrade, choice.relative, fallback)
     stack = lock.stack if lock and lock.stack else stack
-    identity = hashlib.sha256(
-        repr((lock and lock.id, *library_dirs, *([container.base] if container else []))).encode()
-    ).hexdigest()[:12]
-    # PyTorch links its libraries, so its import proves them. The others open theirs by name, and only with a GPU.
-    libraries = [] if stack.family == "torch" else list(stack.libraries)
-    # A library with a search path of its own does not look in the environment, for OpenSSL or MPI either.
-    besides = [name for row in facts.rows(CondaPackage) if row.spec in stack.conda_specs for name in row.provides]
-    preloaded = list(dict.fromkeys([*libraries, *besides, *choice.loads])) if libraries else []
-    circumstances = [expect, host.driver.loaded_version, *(gpu.pci_id or gpu.name for gpu in host.gpus), *gpu_args]
-    check = {
-        "expect": expect,
-        "module": framework_module(stack.family),
-        "libraries": libraries,
-        "host": expect if expect == "cpu" else " ".join(filter(None, circumstances)),
-        "gpu_args": list(gpu_args),
-    }
+    # An image's start-up hook cannot be brought up to date in place. PyTorch alone needs nothing of the hook.
+    hooked = stack.device == "gpu" and (stack.family != "torch" or environment.packages)
+    inside = [container.base, *([REVISION] if hooked else [])] if container else []
+    identity = hashlib.sha256(repr((lock and lock.id, *library_dirs, *inside)).encode()).hexdigest()[:12]
+    proof = Proof(host, facts, choice, stack, expect, library_dirs, gpu_args)
     current, verified = build.current, build.verification
     part, planned = Part(), Planned(name, stack, lock, host.prefix.python(name), None, container)
+
+    def named(remote: Remote) -> Mapping[str, Sequence[str]]:
+        """Each further package, with the libraries that it loads."""
+        return {name_of(text): () for text in environment.packages if not is_wheel(text)}
 
     def install(remote: Remote) -> list[Finding]:
         assert lock is not None
         given = [text for text in (environment.framework, *environment.packages) if is_wheel(text) or "://" in text]
-        recipe = {"module": check["module"], "libraries": preloaded, "library_dirs": list(library_dirs)}
+        packages = named(remote)
+        recipe, check = proof.recipe(lock, packages), proof.check(lock, packages)
         record = {"id": identity, "lock": lock.id, "framework": stack.framework}
         vital = ["python.exe", "msvcp140.dll"] if host.windows else ["bin/python"]
 
@@ -101,7 +99,10 @@ def plan_environment(
 
     def verify_again(remote: Remote) -> None:
         remote.say(f"verifying {name}")
-        arguments: dict[str, Any] = {"prefix": host.prefix.path, "name": name, "number": build.linked, "check": check}
+        assert lock is not None
+        packages = named(remote)
+        arguments: dict[str, Any] = {"prefix": host.prefix.path, "name": name, "number": build.linked}
+        arguments |= {"recipe": proof.recipe(lock, packages), "check": proof.check(lock, packages)}
         remote.call("generations.reverify", root=builder.root, **arguments)
 
     def step(title: str, before: str, after: str, run: Callable[[Remote], Sequence[Finding] | None]) -> Step:
@@ -139,9 +140,12 @@ def plan_environment(
     elif verified and (verified.generation, verified.packages, verified.host) == (
         current.number,
         current.packages,
-        check["host"],
+        proof.circumstances,
     ):
         planned = replace(planned, verification=verified)
+        part.findings += unproved(name, verified)
+        if verified.retry:
+            part.steps.append(step(f"verify {name} on the GPUs that were busy", "not tried", expect, verify_again))
     else:
         part.steps.append(step(f"verify {name}", verified.result if verified else "unverified", expect, verify_again))
     if lock is None and name not in wishes.upgrade and (lost := builder.lost_lock(name)):

@@ -62,7 +62,7 @@ class Lockbook:
         preferred = self._stamp(request).read_text() if self.refreshed(request) else installed
         locks = self.usable(request.name, request.platform, request.glibc)
         for lock in sorted(locks, key=lambda lock: lock.id != preferred):
-            if lock.answers(request.wish) and build_of(lock) == build_of(request):
+            if lock.answers(request.wish) and build_of(lock) == build_of(request) and _is_complete(lock, request):
                 return None if lock in self._damaged.values() else lock
         return None
 
@@ -156,6 +156,13 @@ def _make(order: Order, supplier: Supplier) -> Lock:
         except GpulabError as second:
             message = f"{first.message}\nThe vendor's own index did not serve either: {second.message}"
             raise GpulabError(message, first.fix, first.findings) from None
+
+
+def _is_complete(lock: Lock, request: LockRequest) -> bool:
+    """False where the build has been found to need more since it was locked. A new lock keeps the versions."""
+    if not (lock.stack and request.stack) or request.stack.device == "cpu":  # one lock serves every way to the CPU
+        return True
+    return set(request.stack.requirements) <= set(lock.stack.requirements)
 
 
 def build_of(subject: Lock | LockRequest) -> str:

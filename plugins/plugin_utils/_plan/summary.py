@@ -37,6 +37,7 @@ def as_json(plan: Plan) -> dict[str, Any]:
                 "container": each.container
                 and {"base": each.container.base, "image": each.image, "why": each.container.why},
                 "verified": each.verification.result if each.verification else None,
+                "untried_gpus": [number for number, _ in each.verification.passed_over] if each.verification else [],
             }
             for each in plan.environments
         },
@@ -87,6 +88,10 @@ def _environment(planned: Planned, activation: str) -> Iterator[str]:
     if verification:
         only_imported = verification.result == "linked" and not verification.devices
         yield f"  verified: {verification.result} ({_IMPORTED if only_imported else MEANING.get(verification.result)})"
+        if verification.passed_over:
+            yield f"  untried:  GPU {', '.join(number for number, _ in verification.passed_over)}"
+        if imported := [name for name, outcome in verification.outcomes if outcome in ("imported", "computed", "cpu")]:
+            yield f"  imports:  {', '.join(imported)}"
         yield f"  activate: {activation}"
         yield f"  python:   {planned.python}"
         if container:

@@ -2,15 +2,54 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from .._facts import CondaPackage, Facts, numbers
+from .._facts.frameworks import Needs, ToolWheel
 from .._wheels.libraries import cudnn_library, is_nvidia
 from .choices import Choice
+from .model import Stack
 from .question import Question
 from .toolkit import sonames
 from .versions import admits, minor
 from .wheels import is_driver_library
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """What an installed build must find. A lock may be older than these facts, so they are not taken from it."""
+
+    libraries: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()  # libraries that it is given where they are present
+    tools: tuple[str, ...] = ()
+
+
+def runtime_needs(family: str, version: str, cuda: str | None, os: str, facts: Facts) -> Runtime:
+    rows = _rows(family, version, facts)
+    if not cuda:
+        return Runtime(tools=tuple(tool for row in rows for tool in row.tools))
+    return Runtime(
+        sonames(cuda, tuple(stem for row in rows for stem in row.libraries), facts, os),
+        sonames(cuda, tuple(stem for row in rows for stem in row.optional), facts, os),
+        tuple(tool for row in rows for tool in row.tools),
+    )
+
+
+def with_tools(stack: Stack, facts: Facts, locked: bool) -> Stack:
+    """With the wheels of the tools that conda's CUDA lacks. A locked build gets only those that it must have."""
+    if stack.runtime != "conda" or not stack.cuda:
+        return stack
+    rows = _rows(stack.family, stack.version, facts)
+    tools = {tool for row in rows for tool in (*row.tools, *(() if locked else row.optional))}
+    wheels = [row for row in facts.rows(ToolWheel) if admits(row.cuda, minor(stack.cuda)) and tools & {*row.provides}]
+    return replace(
+        stack, requirements=tuple(dict.fromkeys([*stack.requirements, *(row.requirement for row in wheels)]))
+    )
+
+
+def _rows(family: str, version: str, facts: Facts) -> list[Needs]:
+    return [row for row in facts.rows(Needs) if row.family == family and admits(row.versions, version)]
 
 
 def libraries(choice: Choice, os: str, facts: Facts) -> tuple[str, ...]:
@@ -19,7 +58,9 @@ def libraries(choice: Choice, os: str, facts: Facts) -> tuple[str, ...]:
     linked = [name for name in build.loads if is_nvidia(name) and not is_driver_library(name)]
     if choice.from_wheel and linked and not choice.framework.libraries:
         return tuple(linked)
-    names = list(sonames(build.cuda, choice.framework.libraries or ("cudart",), facts, os)) if build.cuda else []
+    rows = _rows(choice.framework.family, build.version, facts)
+    stems = (*(choice.framework.libraries or ("cudart",)), *(stem for row in rows for stem in row.libraries))
+    names = list(sonames(build.cuda, stems, facts, os)) if build.cuda else []
     if build.cudnn:
         names.append(cudnn_library(build.cudnn, os))
     return tuple(dict.fromkeys([*names, *(() if choice.from_wheel and names else linked)]))

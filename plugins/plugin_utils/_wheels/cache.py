@@ -27,7 +27,8 @@ def remembered(cache_dir: Path, key: str, identity: Callable[[], object], read: 
         stored = json.loads(entry.read_bytes())
         if stored["format"] == FORMAT and stored["wheel"] == before:
             fields = {name: _frozen(value) for name, value in stored["needs"].items()}
-            return WheelNeeds(**fields | {"parts": tuple(Part(*part) for part in fields["parts"])})
+            fields["parts"] = tuple(Part(*part) for part in fields["parts"])
+            return WheelNeeds(**fields)
 
     needs = read()
     if before is not None and identity() == before:

@@ -10,13 +10,15 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host import import_n
         (
             "cupy_cuda12x",
             "cupy_cuda12x",
-            ["cupy/__init__.py", "cupyx/a.py", "cupyx/b.py", "cupy_backends/a.py"],
+            ["cupy/__init__.py", "cupyx/__init__.py", "cupyx/b.py", "cupy_backends/a.py"],
             "cupy",
         ),
         ("lab_net", "Lab.Net", ["tests/a.py", "net/__init__.py", "net/layers.py"], "net"),
         ("fast_ops", "fast_ops", ["ops.cpython-311-x86_64-linux-gnu.so"], "ops"),
         ("torch", "torch", ["torch/__init__.py", "torchgen/a.py", "torchgen/b.py"], "torch"),
-        ("jax", "other", ["other/__init__.py"], "jax"),
+        ("jax", "other", ["other/__init__.py"], None),
+        ("google-cloud-storage", "google_cloud_storage", ["google/cloud/storage/__init__.py"], "google.cloud.storage"),
+        ("pyyaml", "PyYAML", ["_yaml/__init__.py", "yaml/__init__.py"], "yaml"),
     ],
 )
 def test_the_record_tells_what_to_import(tmp_path, family, distribution, files, module):
@@ -26,4 +28,4 @@ def test_the_record_tells_what_to_import(tmp_path, family, distribution, files, 
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     record.write_text("".join(f"{file},sha256=x,0\n" for file in files))
-    assert import_name.of(str(tmp_path), family) == module
+    assert import_name.of([str(site)], family) == module

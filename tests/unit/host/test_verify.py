@@ -1,63 +1,246 @@
 """The verifier must be able to fail. A real framework never computes wrongly, so these use a small faulty one."""
 
+import json
+import os
 import sys
 import venv
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import verify
+from ansible_collections.gpulab.stack.plugins.module_utils._host import gpus, verify
 from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
 
 FAULTY_TORCH = """
-import types
+import json, os, types
+HERE, VISIBLE = os.path.dirname(__file__), os.environ.get("CUDA_VISIBLE_DEVICES")
+FAULTS = json.load(open(HERE + "/faults.json"))
+off = lambda what: FAULTS.get(what, 0) if FAULTS.get("on", VISIBLE) == VISIBLE else 0
 class tensor:
-    def __init__(self, rows, device=None): self.rows = rows
+    def __init__(self, rows, backward=None, **_): self.rows, self.backward = rows, backward
     def __getitem__(self, _): return self
-    def cpu(self): return self
+    cpu = detach = sum = lambda self: self
     def tolist(self): return self.rows
+    def __add__(self, other): return self
+    def __sub__(self, other): return tensor([[x - y for x, y in zip(*pair)] for pair in zip(self.rows, other.rows)])
     def matmul(self, other):
-        return tensor([[sum(map(float.__mul__, r, c)) + {product} for c in zip(*other.rows)] for r in self.rows])
+        other.grad = tensor([[sum(column)] * 32 for column in zip(*self.rows)])
+        rows = [[sum(map(float.__mul__, r, c)) + off("product") for c in zip(*other.rows)] for r in self.rows]
+        return tensor(rows, lambda: None)
+def slide(image, kernel, error):
+    taps, span = range(len(kernel)), range(17 - len(kernel))
+    at = lambda y, x: sum(image[y + i][x + j] * kernel[i][j] for i in taps for j in taps)
+    return tensor([[at(y, x) + error for x in span] for y in span])
 def conv2d(image, kernel):
-    taps = [(i, j) for i in range(3) for j in range(3)]
-    at = lambda y, x: sum(image.rows[y + i][x + j] * kernel.rows[i][j] for i, j in taps)
-    return tensor([[at(y, x) + {convolution} for x in range(14)] for y in range(14)])
+    kernel.grad = slide(image.rows, [[1] * 14] * 14, off("gradient"))
+    return slide(image.rows, kernel.rows, off("convolution"))
+def init():
+    open(HERE + "/used", "a").write(f"{VISIBLE}\\n")
+    if off("error"): raise RuntimeError(off("error"))
 nn = types.SimpleNamespace(functional=types.SimpleNamespace(conv2d=conv2d))
-cuda = types.SimpleNamespace(init=lambda: None, device_count=lambda: 0)
+cuda = types.SimpleNamespace(init=init, device_count=lambda: 1 if VISIBLE else 0)
+version = types.SimpleNamespace(cuda=FAULTS.get("cuda", "12.8"))
 """
+JOB = "<processes><process_info><pid>4411</pid><type>C</type></process_info></processes>"
+MEMORY = "<fb_memory_usage><total>{} MiB</total><used>{} MiB</used></fb_memory_usage>"
+FREE, FULL = MEMORY.format(24564, 300), MEMORY.format(24564, 24000) + JOB
+EXCLUSIVE = FREE + "<compute_mode>Exclusive_Process</compute_mode>"
+MIG = "<mig_mode><current_mig>Enabled</current_mig></mig_mode>"
+PARTS = (
+    f"<mig_devices><mig_device>{MEMORY.format(9728, 9700)}</mig_device><mig_device>{FREE}</mig_device></mig_devices>"
+)
+
+
+class Machine:
+    def __init__(self, folder):
+        venv.create(folder, symlinks=True)
+        self.folder, self.python = folder, str(folder / "bin/python")
+        self.site = folder / "lib/python{}.{}/site-packages".format(*sys.version_info)
+        self.install("torch", {"torch/__init__.py": FAULTY_TORCH})
+        self.faults()
+        self.gpus()
+
+    def install(self, name, files):
+        record = "".join(f"{path},,\n" for path in files)
+        for path, text in {**files, f"{name}-1.dist-info/RECORD": record}.items():
+            (self.site / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.site / path).write_text(text)
+
+    def faults(self, **faults):
+        (self.site / "torch/faults.json").write_text(json.dumps(faults))
+
+    def gpus(self, *states):
+        """The elements are those of real `nvidia-smi -q -x` and `nvidia-smi -L`."""
+        xml = "".join(f"<gpu><uuid>GPU-{n}</uuid>{state}</gpu>" for n, state in enumerate(states))
+        listing = "".join(
+            f"GPU {n}: NVIDIA A100 (UUID: GPU-{n})\n"
+            + "".join(f"  MIG 1g.10gb Device {m}: (UUID: MIG-{n}{m})\n" for m in range(state.count("<mig_device>")))
+            for n, state in enumerate(states)
+        )
+        program = self.folder / "bin/nvidia-smi"
+        program.write_text(
+            f"#!/bin/sh\n[ $1 = -L ] && echo '{listing}' || echo '<nvidia_smi_log>{xml}</nvidia_smi_log>'"
+        )
+        program.chmod(0o755)
+
+    def used(self):
+        path = self.site / "torch/used"
+        path.touch()
+        found = path.read_text().split()
+        path.unlink()
+        return found
+
+    def verify(self, expect, **more):
+        return verify.interpreter(self.python, expect, **more)
 
 
 @pytest.fixture
-def python_with(tmp_path):
-    def make(product=0, convolution=0):
-        venv.create(tmp_path, symlinks=True)
-        package = tmp_path / "lib" / "python{}.{}".format(*sys.version_info) / "site-packages" / "torch"
-        package.mkdir()
-        (package / "__init__.py").write_text(FAULTY_TORCH.format(product=product, convolution=convolution))
-        return str(tmp_path / "bin" / "python")
-
-    return make
+def machine(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    return Machine(tmp_path)
 
 
-def test_right_numbers_pass(python_with):
-    report = verify.interpreter(python_with(), "cpu")
+def test_right_numbers_pass(machine):
+    report = machine.verify("cpu")
     assert (report["result"], report["framework"], report["devices"]) == ("cpu", "torch", ["cpu"])
 
 
 @pytest.mark.parametrize(
     ("fault", "said"),
-    [({"product": 1}, "wrong matrix product"), ({"convolution": "float('nan')"}, "wrong convolution")],
+    [
+        ({"product": 1}, "wrong matrix product"),
+        ({"convolution": float("nan")}, "wrong convolution"),
+        ({"gradient": 1}, "wrong gradient of a convolution"),
+    ],
 )
-def test_wrong_numbers_fail(python_with, fault, said):
+def test_wrong_numbers_fail(machine, fault, said):
+    machine.faults(**fault)
     with pytest.raises(HostError, match=said):
-        verify.interpreter(python_with(**fault), "cpu")
+        machine.verify("cpu")
 
 
-def test_a_framework_that_sees_no_gpu_does_not_pass_as_gpu(python_with):
+def test_a_framework_that_sees_no_gpu_does_not_pass_as_gpu(machine):
     with pytest.raises(HostError, match="finds no GPU"):
-        verify.interpreter(python_with(), "gpu")
+        machine.verify("gpu")
 
 
-def test_a_library_that_the_loader_cannot_find_fails(python_with):
+@pytest.mark.parametrize("expect", ["linked", "pending", "gpu"])
+def test_a_cpu_build_passes_only_as_cpu(machine, expect):
+    machine.faults(cuda=None)
+    machine.gpus(FREE)
+    with pytest.raises(HostError, match="built without CUDA"):
+        machine.verify(expect)
+
+
+def test_a_library_that_the_loader_cannot_find_fails(machine):
     with pytest.raises(HostError) as error:
-        verify.interpreter(python_with(), "linked", libraries=["libcudnn.so.3"])
+        machine.verify("linked", libraries=["libcudnn.so.3"])
     assert "libcudnn.so.3: cannot open shared object file" in error.value.details["output"]
+
+
+@pytest.mark.parametrize("tool", ["ptxas", "libdevice"])
+def test_a_missing_tool_fails(machine, tool):
+    with pytest.raises(HostError) as error:
+        machine.verify("linked", programs={"torch": [tool]})
+    assert f"needs CUDA's {tool}" in error.value.details["output"]
+
+
+def test_each_gpu_has_a_process_of_its_own(machine):
+    machine.gpus(FREE, FREE + JOB, EXCLUSIVE, MIG + PARTS)
+    report = machine.verify("gpu")
+    assert machine.used() == ["GPU-0", "GPU-1", "GPU-2", "MIG-31"]
+    assert (report["result"], report["devices"]) == ("gpu", ["cuda:0", "cuda:1", "cuda:2", "cuda:3"])
+
+
+@pytest.mark.parametrize(
+    ("state", "why"),
+    [
+        (FULL, "only 564 of its 24564 MiB are free"),
+        (EXCLUSIVE + JOB, "exclusive mode, and process 4411 has it"),
+        (FREE + "<compute_mode>Prohibited</compute_mode>", "Prohibited"),
+        (MIG, "split by MIG"),
+    ],
+)
+def test_a_gpu_that_is_not_free_is_named_left_alone_and_proved_later(machine, state, why):
+    machine.gpus(FREE, state)
+    report = machine.verify("gpu")
+    assert (report["result"], report["devices"], machine.used()) == ("gpu", ["cuda:0"], ["GPU-0"])
+    assert [(each["number"], why in each["why"]) for each in report["passed_over"]] == [(1, True)]
+    assert not gpus.with_retry({"report": report})["retry"]
+
+    machine.gpus(FULL, FREE)
+    assert gpus.with_retry({"report": report})["retry"]
+    later = machine.verify("gpu", proven=report["proven"])
+    assert (later["devices"], later["passed_over"], machine.used()) == (["cuda:0", "cuda:1"], [], ["GPU-1"])
+
+
+def test_with_every_gpu_busy_nothing_is_called_gpu(machine):
+    machine.gpus(FULL, FULL)
+    report = machine.verify("gpu")
+    assert (report["result"], report["devices"], len(report["passed_over"])) == ("pending", [], 2)
+
+
+def test_memory_that_a_job_takes_meanwhile_is_no_failure(machine):
+    machine.gpus(FREE + JOB, FREE)
+    machine.faults(on="GPU-0", error="CUDA error: out of memory")
+    report = machine.verify("gpu")
+    assert (report["devices"], [each["number"] for each in report["passed_over"]]) == (["cuda:1"], [0])
+
+
+@pytest.mark.parametrize(
+    ("state", "fault"),
+    [
+        (FREE, {"error": "CUDA error: out of memory"}),
+        (FREE + JOB, {"error": "CUDA error: no kernel image is available for execution on the device"}),
+        (FREE + JOB, {"product": 1}),
+    ],
+)
+def test_a_real_failure_on_one_gpu_fails_and_names_it(machine, state, fault):
+    machine.gpus(FREE, state)
+    machine.faults(on="GPU-1", **fault)
+    with pytest.raises(HostError, match="on GPU 1"):
+        machine.verify("gpu")
+
+
+def test_only_the_gpus_of_a_job_are_used(machine, monkeypatch):
+    machine.gpus(FREE, FREE, FREE)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,GPU-0")
+    machine.verify("gpu")
+    assert machine.used() == ["GPU-0", "GPU-2"]
+
+
+def test_every_named_package_is_imported(machine):
+    machine.install("Py_Thing", {"thing/__init__.py": "import sys; sys.clash = 1", "tests/__init__.py": "1/0"})
+    machine.install("shy", {"shy.py": "import sys; assert not hasattr(sys, 'clash') and len(sys.argv) == 1"})
+    machine.install("tool", {"../../../bin/tool": ""})
+    report = machine.verify("cpu", packages={"py-thing": [], "shy": [], "tool": []})
+    assert report["packages"] == {"py-thing": "imported", "shy": "imported", "tool": "no-module"}
+
+
+@pytest.mark.parametrize(
+    ("code", "libraries"), [("import absent", []), ("import os; os.abort()", []), ("", ["libcublas.so.3"])]
+)
+def test_a_named_package_that_does_not_work_fails(machine, code, libraries):
+    machine.install("fine", {"fine.py": ""})
+    machine.install("google_lab", {"google/lab/__init__.py": code})
+    with pytest.raises(HostError, match="The package google-lab cannot be used"):
+        machine.verify("linked", packages={"fine": [], "google-lab": libraries})
+
+
+def test_a_conda_package_is_imported_too(machine):
+    (machine.site / "cv9.py").write_text("import absent")
+    (machine.folder / "conda-meta").mkdir()
+    files = {"files": ["bin/x", "lib/python3.11/site-packages/cv9.py"]}
+    (machine.folder / "conda-meta/py-vision-1.0-0.json").write_text(json.dumps(files))
+    (machine.site / "base.pth").write_text("import sys; sys.base_prefix = sys.prefix")
+    with pytest.raises(HostError, match="py-vision") as error:
+        machine.verify("cpu", conda_packages=["py-vision"])
+    assert "No module named 'absent'" in error.value.details["output"]
+
+
+def test_a_package_that_needs_a_gpu_to_import_is_left_for_a_host_that_has_one(machine):
+    machine.install("scan", {"scan.py": "raise RuntimeError('Found no NVIDIA driver on your system.')"})
+    assert machine.verify("linked", packages={"scan": []})["packages"] == {"scan": "needs-gpu"}
+    machine.gpus(FREE)
+    with pytest.raises(HostError, match="scan"):
+        machine.verify("gpu", packages={"scan": []})

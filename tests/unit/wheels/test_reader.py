@@ -156,8 +156,8 @@ def config(**versions):
 @pytest.mark.parametrize(
     ("versions", "names"),
     [
-        (dict(CUDA="11.8", CUDART="11.0", CUBLAS="11", CUSPARSE="11"), ("11.0", "11", "11")),  # as 2.12
-        (dict(CUDA="10.1", CUDA_LIB="10"), ("10.1", "10", "10")),  # as 2.1
+        ({"CUDA": "11.8", "CUDART": "11.0", "CUBLAS": "11", "CUSPARSE": "11"}, ("11.0", "11", "11")),  # as 2.12
+        ({"CUDA": "10.1", "CUDA_LIB": "10"}, ("10.1", "10", "10")),  # as 2.1
     ],
 )
 def test_names_that_are_put_together_at_run_time(tmp_path, versions, names):

@@ -10,13 +10,28 @@ sources:
   s6: {cite: the files of NVIDIA's cu12 wheels, checked: 2026-12-25}
   s7: {cite: 'https://developer.download.nvidia.com/compute/cuda/redist/redistrib_13.0.2.json', checked: 2026-12-25}
   s8: {cite: conda-forge's index for linux-64, checked: 2026-12-25}
+  s9: {cite: the files of conda-forge's cudatoolkit and of NVIDIA's wheels, checked: 2026-12-31}
+  s10: {cite: cuda_config.h in TensorFlow's wheels for Windows, checked: 2026-12-31}
+  s11: {cite: 'the binaries of each minor release, and what it asks the loader for under `make sweep`', checked: 2026-12-31}
+  s12: {cite: 'tensorflow/tensorflow:tensorflow/compiler/xla/stream_executor/gpu/asm_compiler.cc', checked: 2026-12-31}
+  s13: {cite: 'mindspore-ai/mindspore:mindspore/ccsrc/runtime/hardware/device_context_manager.cc', checked: 2026-12-31}
 sonames:
-  - {cuda: <10.1, linux: 'libcudart.so.{dotted} libcublas.so.{dotted} libcufft.so.{dotted} libcurand.so.{dotted} libcusolver.so.{dotted}', windows: 'cudart64_{digits}.dll cublas64_{digits}.dll cufft64_{digits}.dll curand64_{digits}.dll cusolver64_{digits}.dll', source: s1}
-  - {cuda: '>=10.1,<11', linux: 'libcudart.so.{dotted} libcublas.so.10 libcufft.so.10 libcurand.so.10 libcusolver.so.10', windows: 'cudart64_{digits}.dll cublas64_10.dll cufft64_10.dll curand64_10.dll cusolver64_10.dll', source: s2 s3}
-  - {cuda: ==11.0, linux: libcudart.so.11.0 libcublas.so.11 libcufft.so.10 libcurand.so.10 libcusolver.so.10, windows: cudart64_110.dll cublas64_11.dll cufft64_10.dll curand64_10.dll cusolver64_10.dll, source: s4}
-  - {cuda: '>=11.1,<12', linux: libcudart.so.11.0 libcublas.so.11 libcufft.so.10 libcurand.so.10 libcusolver.so.11, windows: cudart64_110.dll cublas64_11.dll cufft64_10.dll curand64_10.dll cusolver64_11.dll, source: s5 s4}
-  - {cuda: ==12.*, linux: libcudart.so.12 libcublas.so.12 libcufft.so.11 libcurand.so.10 libcusolver.so.11, windows: cudart64_12.dll cublas64_12.dll cufft64_11.dll curand64_10.dll cusolver64_11.dll, source: s6}
-  - {cuda: ==13.*, linux: libcudart.so.13 libcublas.so.13 libcufft.so.12 libcurand.so.10 libcusolver.so.12, windows: cudart64_13.dll cublas64_13.dll cufft64_12.dll curand64_10.dll cusolver64_12.dll, source: s7}
+  - {cuda: <10.1, linux: 'libcudart.so.{dotted} libcublas.so.{dotted} libcufft.so.{dotted} libcurand.so.{dotted} libcusolver.so.{dotted} libcusparse.so.{dotted} libnvrtc.so.{dotted} libcupti.so.{dotted}', windows: 'cudart64_{digits}.dll cublas64_{digits}.dll cufft64_{digits}.dll curand64_{digits}.dll cusolver64_{digits}.dll cusparse64_{digits}.dll', source: s1 s9 s10}
+  - {cuda: '>=10.1,<11', linux: 'libcudart.so.{dotted} libcublas.so.10 libcufft.so.10 libcurand.so.10 libcusolver.so.10 libcusparse.so.10 libnvrtc.so.{dotted} libcupti.so.{dotted}', windows: 'cudart64_{digits}.dll cublas64_10.dll cufft64_10.dll curand64_10.dll cusolver64_10.dll cusparse64_10.dll', source: s2 s3 s9 s10}
+  - {cuda: ==11.0, linux: libcudart.so.11.0 libcublas.so.11 libcufft.so.10 libcurand.so.10 libcusolver.so.10 libcublasLt.so.11 libcusparse.so.11 libnvrtc.so.11.0 libcupti.so.11.0, windows: cudart64_110.dll cublas64_11.dll cufft64_10.dll curand64_10.dll cusolver64_10.dll cublasLt64_11.dll cusparse64_11.dll, source: s4 s9 s10}
+  - {cuda: ==11.1, linux: 'libcudart.so.11.0 libcublas.so.11 libcufft.so.10 libcurand.so.10 libcusolver.so.11 libcublasLt.so.11 libcusparse.so.11 libnvrtc.so.11.1 libcupti.so.{dotted}', windows: cudart64_110.dll cublas64_11.dll cufft64_10.dll curand64_10.dll cusolver64_11.dll cublasLt64_11.dll cusparse64_11.dll, source: s5 s4 s9 s10}
+  - {cuda: '>=11.1,<12', linux: 'libcudart.so.11.0 libcublas.so.11 libcufft.so.10 libcurand.so.10 libcusolver.so.11 libcublasLt.so.11 libcusparse.so.11 libnvrtc.so.11.2 libcupti.so.{dotted}', windows: cudart64_110.dll cublas64_11.dll cufft64_10.dll curand64_10.dll cusolver64_11.dll cublasLt64_11.dll cusparse64_11.dll, source: s5 s4 s9 s10}
+  - {cuda: ==12.*, linux: libcudart.so.12 libcublas.so.12 libcufft.so.11 libcurand.so.10 libcusolver.so.11 libcublasLt.so.12 libnvJitLink.so.12 libcusparse.so.12 libnvrtc.so.12 libcupti.so.12 libnccl.so.2, windows: cudart64_12.dll cublas64_12.dll cufft64_11.dll curand64_10.dll cusolver64_11.dll, source: s6 s9}
+  - {cuda: ==13.*, linux: libcudart.so.13 libcublas.so.13 libcufft.so.12 libcurand.so.10 libcusolver.so.12 libcublasLt.so.13 libnvJitLink.so.13 libcusparse.so.12 libnvrtc.so.13 libcupti.so.13 libnccl.so.2, windows: cudart64_13.dll cublas64_13.dll cufft64_12.dll curand64_10.dll cusolver64_12.dll, source: s7 s9}
+needs:
+  - {family: tensorflow, versions: '>=1.14,<2.4', libraries: cusparse, optional: cupti, source: s11}
+  - {family: tensorflow, versions: '>=2.4,<2.11', libraries: cublasLt cusparse, optional: cupti ptxas, source: s11 s12}
+  - {family: tensorflow, versions: '>=2.11', libraries: cublasLt nvJitLink cusparse, tools: ptxas libdevice, optional: cupti nccl, source: s11 s12}
+  - {family: jax, versions: <0.4, tools: ptxas libdevice, optional: cusparse cupti, source: s12}
+  - {family: jax, versions: '>=0.4', libraries: cublasLt nvJitLink cusparse, tools: ptxas libdevice, optional: cupti nccl, source: s11 s12}
+  - {family: mindspore, versions: '>=1.99', libraries: cufft cusparse nvrtc, tools: nvcc, optional: cupti, note: From the first preview of 2.0., source: s11 s13}
+tool_wheels:
+  - {cuda: ==11.*, requirement: nvidia-cuda-nvcc-cu11==11.8.89, provides: ptxas libdevice, source: s9}
 conda:
   - {spec: cudatoolkit=9.2, cuda: ==9.2, source: s8}
   - {spec: cudatoolkit=10.0, cuda: ==10.0, source: s8}

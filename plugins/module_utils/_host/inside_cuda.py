@@ -1,0 +1,86 @@
+"""What can be learnt of a framework's GPU support without a GPU. It runs in the interpreter under test, 2.7 too."""
+
+import ctypes
+import importlib
+import os
+import re
+import subprocess
+import sys
+
+MYPY = False
+if MYPY:
+    from typing import Any, List, Optional, Sequence  # noqa: F401
+
+# cuDNN opens its parts when they are first used. These calls of cuDNN 8 and 9 open them, and need no GPU.
+_CUDNN_PARTS = ("OpsInfer", "OpsTrain", "CnnInfer", "CnnTrain", "Graph", "Ops", "Cnn")
+
+
+def mapped_libraries():
+    # type: () -> List[str]
+    if sys.platform == "win32":
+        kernel, path = ctypes.WinDLL("kernel32"), ctypes.create_unicode_buffer(1024)
+        modules, size = (ctypes.c_void_p * 4096)(), ctypes.c_ulong()
+        kernel.K32EnumProcessModules(ctypes.c_void_p(-1), modules, ctypes.sizeof(modules), ctypes.byref(size))
+        named = (kernel.GetModuleFileNameW(ctypes.c_void_p(module), path, 1024) for module in modules if module)
+        return sorted({path.value for length in named if length})
+    with open("/proc/self/maps") as stream:
+        return sorted({line.split(None, 5)[5].strip() for line in stream if ".so" in line})
+
+
+def is_gpu_build(name, framework):
+    # type: (str, Any) -> Optional[bool]
+    """None for a package that gpulab cannot ask."""
+    if name == "torch":
+        return bool(framework.version.cuda)
+    if name == "tensorflow":
+        return bool(framework.test.is_built_with_cuda())
+    if name == "jax":  # a plugin, or before 0.4.26 a part of jaxlib
+        jaxlib = importlib.import_module("jaxlib").__path__[0]
+        plugins = _files(os.path.join(os.path.dirname(jaxlib), "jax_plugins"))
+        return any(re.match(r"xla_cuda_plugin\.so|_?(cusolver|cuda_prng)\.so", each) for each in plugins) or any(
+            re.match(r"_?(cusolver|cuda_prng)\.so|_prng\.so", each) for each in _files(jaxlib)
+        )
+    if name == "mindspore":
+        target = getattr(importlib.import_module("mindspore.default_config"), "__device_target__", ())
+        return "gpu" in target or any(each.startswith("libmindspore_gpu.") for each in _files(framework.__path__[0]))
+    return None
+
+
+def open_libraries(sonames):
+    # type: (Sequence[str]) -> None
+    for soname in sonames:
+        ctypes.CDLL(str(soname))
+    for path in mapped_libraries():
+        if re.search(r"libcudnn\.so\.(8|9)[\d.]*$", path):
+            cudnn = ctypes.CDLL(path)
+            for check in (getattr(cudnn, "cudnn%sVersionCheck" % part, None) for part in _CUDNN_PARTS):
+                if check and check():
+                    raise SystemExit("%s cannot open its own parts: %s failed." % (path, check.__name__))
+
+
+def find_tools(name, tools):
+    # type: (str, Sequence[str]) -> List[str]
+    """Each where the framework will look for it. Returns their paths."""
+    flag = re.search(r"""--xla_gpu_cuda_data_dir=(?:'(.*?)'|"(.*?)"|(\S+))""", os.environ.get("XLA_FLAGS", ""))
+    xla = (flag.group(1) or flag.group(3) or re.sub(r"\\(.)", r"\1", flag.group(2))) if flag else ""
+    places = {
+        "ptxas": (xla, "bin", "ptxas.exe" if os.name == "nt" else "ptxas"),
+        "libdevice": (xla, "nvvm", "libdevice", "libdevice.10.bc"),
+        "nvcc": (os.environ.get("CUDA_HOME", ""), "bin", "nvcc"),
+    }
+    paths = [os.path.join(*places[tool]) for tool in tools]
+    for tool, path in zip(tools, paths):
+        if not (os.path.isabs(path) and os.path.isfile(path)):
+            raise SystemExit("%s needs CUDA's %s to use a GPU, and this environment has none." % (name, tool))
+        if tool != "libdevice":
+            subprocess.check_output([path, "--version"])
+    if name == "mindspore" and "nvcc" in tools:
+        importlib.import_module("mindspore.context").set_context(device_target="GPU")
+        if not any("libmindspore_gpu." in path for path in mapped_libraries()):
+            raise SystemExit("mindspore did not load its GPU plugin.")
+    return paths
+
+
+def _files(folder):
+    # type: (str) -> List[str]
+    return [name for _, _, names in os.walk(folder) for name in names]
