@@ -20,7 +20,7 @@ from .found import Found, Installed
 @lru_cache(maxsize=8192)  # a fleet asks the same few questions over and over
 def check(setup: Setup, facts: Facts) -> tuple[Finding, ...]:
     try:
-        return _rules.check(setup, facts).findings
+        return _rules.check(replace(setup, packages_read=True), facts).findings
     except InputError as error:
         return (not_covered(f"It cannot be judged: {error.message}"),)
 
@@ -58,7 +58,8 @@ def environment_findings(
 def _framework(
     build: Installed, found: Found, machine: Setup, cudas: tuple[str, ...], cudnns: tuple[str, ...], facts: Facts
 ) -> Iterator[Finding]:
-    setup = replace(machine, python=found.python, packages=found.packages, device="gpu" if machine.gpus else "cpu")
+    packages = _rules.without_others(found.packages, build.name, facts)
+    setup = replace(machine, python=found.python, packages=packages, device="gpu" if machine.gpus else "cpu")
     known = _known(build, facts, _wheels(machine))
     if build.cpu or not machine.gpus:
         # Only its packages can be wrong, and a release that the facts lack is no cause for doubt.

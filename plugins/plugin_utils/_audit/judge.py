@@ -96,6 +96,8 @@ class _Versions:
         if gpus and (cuda := _default_cuda(host)):
             # Environments bring their own CUDA, so the toolkit's faults stop only those who compile.
             own = [each for each in errors(check(replace(machine, cuda=cuda), facts)) if each not in found]
+            # Only the toolkit's plan knows which compiler, and so which C library headers, its nvcc is bound to.
+            own = [each for each in own if each.code != "compiler-mismatch"]
             found += [replace(each, severity="warning", message=f"The default toolkit: {each.message}") for each in own]
         cudas = tuple(dict.fromkeys(each.release for each in host.toolkits if each.release))
         cudnns = tuple(dict.fromkeys(each.version for each in host.cudnns if each.version))

@@ -22,6 +22,7 @@ from .nvidia import (
     System,
     VisualStudio,
 )
+from .packages import CudaWheels, PackageGroup
 from .store import Facts
 
 if TYPE_CHECKING:
@@ -55,6 +56,7 @@ __all__ = [
     "CudaComponents",
     "CudaImage",
     "CudaRelease",
+    "CudaWheels",
     "CudnnArchive",
     "CudnnCompanion",
     "CudnnPackaging",
@@ -67,6 +69,7 @@ __all__ = [
     "Framework",
     "Gpu",
     "HeaderConflict",
+    "PackageGroup",
     "Pin",
     "PlainImage",
     "Python",

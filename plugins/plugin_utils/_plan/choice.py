@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,7 +18,7 @@ from .._supply.cache import CachedFile
 from .._supply.lock import Lock
 from .._wheels.needs import WheelNeeds
 from .._wishes.environment import Environment, is_wheel
-from .lockbook import Lockbook, build_key
+from .lockbook import Lockbook
 
 # The keys of a wish that choose the build. A change to any other key keeps the build.
 _CHOOSING = ("framework", "python", "cuda", "cudnn", "as_of")
@@ -93,21 +94,37 @@ class Chooser:
         installed = self.host.prefix.build(environment.name).current
         for lock in locked:
             mine = installed and (installed.lock == lock.id or installed.framework == _stack(lock).framework)
-            if (mine or device == "cpu") and not errors(findings := self.judge(_stack(lock), setup)):
-                return Choice(environment, wish, lock.stack, findings, lock)
+            if (mine or device == "cpu") and (kept := self._keep(lock, environment, wish, setup)):
+                return kept
 
         # A host that joins later gets what its like got when the wish was locked, if that can serve it.
         answer = _rules.solve(setup, self.facts)
         if locked and not setup.as_of and answer.stack:
             then = _rules.solve(replace(setup, as_of=max(lock.locked for lock in locked)), self.facts)
             for lock in locked:
-                if then.stack and build_key(then.stack) == build_key(_stack(lock)):
-                    return Choice(environment, wish, lock.stack, then.findings, lock)
+                alike = then.stack and _same_build(then.stack, _stack(lock))
+                if alike and (kept := self._keep(lock, environment, wish, setup)):
+                    return kept
         stack = None if errors(answer.findings) else answer.stack
         choice = Choice(environment, wish, stack, answer.findings, locked[0] if locked else None)
         if stack and stack.family == "torch" and stack.device == "cpu" and stack.source == "index":
             return replace(choice, stack=_from_conda_forge(stack, environment), fallback=stack)
         return choice
+
+    def _keep(self, lock: Lock, environment: Environment, wish: Mapping[str, Any], setup: Setup) -> Choice | None:
+        """The lock itself if it works here. For other packages, or if they do not work, at least its build."""
+        stack = _stack(lock)
+        if lock.answers(wish) and not errors(findings := self.judge(stack, setup, lock)):
+            return Choice(environment, wish, stack, findings, lock)
+        framework = None if setup.wheel else stack.framework
+        again = _rules.solve(replace(setup, framework=framework, python=stack.python), self.facts)
+        if errors(again.findings) or (again.stack and again.stack.framework != stack.framework):
+            return None
+        if again.stack and not _is_condas(stack):
+            stack = replace(again.stack, reason=stack.reason, cutoff=stack.cutoff)
+        elif again.stack and again.stack.others != stack.others:
+            return None
+        return Choice(environment, wish, stack, again.findings, lock)
 
     def inside(self, container: Container) -> Chooser:
         """For this host's GPUs and driver under another system."""
@@ -119,10 +136,14 @@ class Chooser:
         return choice.stack is not None and not errors(chooser.judged(choice, "gpu", target))
 
     def judged(self, choice: Choice, device: Device, target: Target) -> tuple[Finding, ...]:
-        return self.judge(choice.stack, self._setup(choice.environment, device, target)) if choice.stack else ()
+        own = choice.relative if choice.relative and choice.relative.stack == choice.stack else None
+        return self.judge(choice.stack, self._setup(choice.environment, device, target), own) if choice.stack else ()
 
-    def judge(self, stack: Stack, setup: Setup) -> tuple[Finding, ...]:
-        exact = replace(setup, python=stack.python, cuda=stack.cuda, cudnn=stack.cudnn, as_of=None)
+    def judge(self, stack: Stack, setup: Setup, lock: Lock | None = None) -> tuple[Finding, ...]:
+        """With its lock, the versions count that the lock has of the other frameworks and of the companions."""
+        locked = {each.name: each.version for each in lock.pip} if lock else {}
+        packages = _rules.as_chosen(setup.packages, stack, locked, self.facts)
+        exact = replace(setup, python=stack.python, cuda=stack.cuda, cudnn=stack.cudnn, as_of=None, packages=packages)
         answer = _rules.check(exact if setup.wheel else replace(exact, framework=stack.framework), self.facts)
         return tuple(each for each in answer.findings if stack.device == "gpu" or each.code != "cpu-only-build")
 
@@ -151,10 +172,18 @@ class Chooser:
             python=environment.python,
             cuda=environment.cuda if gpu else None,
             cudnn=environment.cudnn if gpu else None,
-            packages=tuple(package for package in environment.packages if not is_wheel(package)),
+            packages=tuple(filter(None, map(self._requirement, environment.packages))),
+            packages_read=True,
             device=device,
             as_of=environment.as_of,
         )
+
+    def _requirement(self, package: str) -> str | None:
+        """Of a wheel, the rules need only know that its distribution is settled."""
+        if not is_wheel(package):
+            return package
+        name = package in self.wheels and re.match(r"[A-Za-z]\w{0,99}(?<!_)(?=-)", self.wheels[package].file.name)
+        return f"{name[0]} @ file:given" if name else None
 
     def _wish(self, environment: Environment) -> dict[str, Any]:
         def portable(text: str) -> str:
@@ -175,7 +204,17 @@ class Chooser:
 
 def label(stack: Stack, lock: Lock | None) -> str:
     """The build's name, as far as it is known."""
-    return stack.framework if lock or stack.requirements or stack.source == "wheel" else stack.conda_specs[0]
+    return stack.conda_specs[0] if _is_condas(stack) and not lock else stack.framework
+
+
+def _is_condas(stack: Stack) -> bool:
+    return not stack.requirements and stack.source != "wheel"
+
+
+def _same_build(one: Stack, other: Stack) -> bool:
+    """An older GPU may need an older cuDNN under the same framework. The other constraints follow the packages."""
+    limits = [{text for text in each.constraints if text.startswith("nvidia-")} for each in (one, other)]
+    return one.device == other.device == "cpu" or (one.framework == other.framework and limits[0] == limits[1])
 
 
 def _stack(lock: Lock) -> Stack:
@@ -192,5 +231,8 @@ def _from_conda_forge(stack: Stack, environment: Environment) -> Stack:
     spec = f"pytorch-cpu={stack.version}" if pinned else "pytorch-cpu"
     reason = f"It is conda-forge's {'' if pinned else 'newest '}CPU build."
     # Which release and which Python conda-forge has shows only in the lock.
-    stack = replace(stack, python=environment.python or "3")
+    stack = replace(stack, python=environment.python or (stack.python if stack.others else "3"))
+    # conda-forge keeps the companions in step by itself.
+    constraints = tuple(text for text in stack.constraints if Requirement(text).name not in stack.companions)
+    stack = replace(stack, constraints=constraints)
     return replace(stack, requirements=(), source="pypi", location=None, conda_specs=(spec,), reason=reason)

@@ -4,6 +4,7 @@ from .checker import check
 from .compilers import compiler_findings, header_conflict
 from .drivers import driver_findings, fitting_branches, oldest_driver
 from .model import Answer, Setup, Stack
+from .others import as_chosen, without_others
 from .solver import solve
 from .toolkit import sonames, toolkit_findings
 
@@ -11,6 +12,7 @@ __all__ = [
     "Answer",
     "Setup",
     "Stack",
+    "as_chosen",
     "check",
     "compiler_findings",
     "driver_findings",
@@ -20,4 +22,5 @@ __all__ = [
     "solve",
     "sonames",
     "toolkit_findings",
+    "without_others",
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -10,12 +11,16 @@ from .._facts import Build, Facts, Framework
 from .._findings import Finding, errors
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, releases, ways
 from .compilers import compiler_findings, header_findings
+from .coverage import uncovered_packages
 from .drivers import driver_findings
 from .judge import judge
 from .model import Answer, Setup
-from .nearest import with_fixes
+from .nearest import Suits, with_fixes, with_fixes_beside
+from .others import is_for_cpu
 from .question import Question, read, read_cuda
 from .releases import release_for, stand_in
+from .sharing import clashes, declared_collision, judge_beside, without_doubts
+from .stack import pythons
 from .toolkit import cudnn_findings, toolkit_findings
 from .verdicts import answer, not_covered
 from .versions import listed, major, version
@@ -29,7 +34,8 @@ def check(setup: Setup, facts: Facts) -> Answer:
     if question.os.kind == "macos":
         return answer(found)
     if question.wish:
-        return answer([*found, *_framework(question.wish, question, facts)])
+        return answer([*found, *_environment(question.wish, question, facts)])
+    found += uncovered_packages([], question, facts)
     if question.cuda:
         os = question.os
         found += toolkit_findings(question.cuda, question.gpus, question.driver, facts, os.wheels, os.glibc)
@@ -81,38 +87,95 @@ def no_cuda_in(choice: Choice, why: str) -> Finding:
     return Finding("cpu-only-build", "error", f"{choice.label} cannot use a GPU: {why}.", "", choice.build.source)
 
 
-def _framework(wish: Wish, question: Question, facts: Facts) -> list[Finding]:
+def _environment(wish: Wish, question: Question, facts: Facts) -> list[Finding]:
+    """The first framework, the others beside it, and the packages that are none."""
+
+    def suits(choice: Choice) -> bool:
+        return not any(errors(found) for _, _, found in _others(choice, question, facts))
+
+    first, found = _framework(wish, question, facts, suits)
+    chosen = [first] if first else []
+    for other, choice, own in _others(first, question, facts):
+        found += with_fixes_beside(own, other, chosen, question, facts, suits) if first and choice else own
+        chosen += [choice] if choice else []
+    return found + uncovered_packages(chosen, question, facts)
+
+
+def _others(
+    first: Choice | None, question: Question, facts: Facts
+) -> Iterator[tuple[Wish, Choice | None, list[Finding]]]:
+    """Each further framework, the build that pip would install of it, and what is wrong with that."""
+    chosen = [first] if first else []
+    for wish in question.others:
+        asked = replace(question, wheel=None, device="cpu" if is_for_cpu(wish) else question.device)
+        choices, lacking = _resolved(wish, chosen, asked, facts)
+        if asked.device == "cpu":  # its CUDA, if it has any, is never loaded
+            choices = [replace(each, runtime="none") for each in choices]
+        if first and choices:
+            judged = [(judge_beside(first, each, asked, facts), each) for each in choices]
+            found, choice = min(judged, key=lambda pair: len(errors(pair[0])))
+            found += [*lacking, *(each for other in chosen for each in clashes(other, choice, asked, facts))]
+            chosen.append(choice)
+            yield wish, choice, without_doubts(found, question)
+        else:
+            yield wish, None, without_doubts(_framework(wish, asked, facts)[1], question)
+
+
+def _resolved(
+    wish: Wish, chosen: Sequence[Choice], question: Question, facts: Facts
+) -> tuple[list[Choice], list[Finding]]:
+    """As pip does, go back to an older release while its declared requirements collide with those of the others."""
+    if chosen and not question.python:
+        question = replace(question, python=next(iter(pythons(chosen[0], question, facts)), None))
+    newest = choices, lacking = _builds(wish, question, facts)
+    while choices and not wish.exact and any(declared_collision(each, choices[0], facts) for each in chosen):
+        wish = replace(wish, specifier=f"{wish.specifier},<{choices[0].build.version}".lstrip(","))
+        choices, lacking = _builds(wish, question, facts)
+        if not choices or wish.backend or (lacking and not newest[1]):
+            return newest
+    return choices, lacking
+
+
+def _framework(
+    wish: Wish, question: Question, facts: Facts, suits: Suits | None = None
+) -> tuple[Choice | None, list[Finding]]:
+    choices, lacking = _builds(wish, question, facts)
+    if choices:
+        judged = [(judge(choice, question, facts), choice) for choice in choices]
+        found, choice = min(judged, key=lambda pair: len(errors(pair[0])))
+        return choice, with_fixes([*found, *lacking], choice, question, facts, suits)
+    released = None if release_for(wish, question, facts) else stand_in(wish, question, facts)
+    if released is None:
+        return None, _unlisted(wish, question, facts)
+    message = f"{wish} is judged as {released}. The pre-release itself may have been built otherwise."
+    note = Finding("pre-release", "warning", message, f"Take the release: {released}.", "the wheel's version")
+    # The packages that are released in step with it have pre-releases of their own.
+    in_step = (wish.name, *wish.framework.companions, wish.framework.backend) if wish.framework else ()
+    others = tuple(package for package in question.packages if package.name.lower() not in in_step)
+    stood_in, found = _framework(released, replace(question, packages=others), facts, suits)
+    return stood_in, [*found, note]
+
+
+def _builds(wish: Wish, question: Question, facts: Facts) -> tuple[list[Choice], list[Finding]]:
+    """The builds that pip may install, none if the facts lack them; and why they cannot use a GPU, if so."""
     if question.wheel:
         choices = [choice for choice in wheel_choices(question.wheel, wish, facts) if choice.runtime != "wheels"]
         lacks = choices[0].runtime == "none" and question.device == "gpu"
-        return _best(choices, question, facts, [no_cuda_in(choices[0], "it has no CUDA code")] if lacks else [])
+        return choices, [no_cuda_in(choices[0], "it has no CUDA code")] if lacks else []
     os, framework = question.os.wheels, wish.framework
     release = release_for(wish, question, facts)
     if framework is None or not release:
-        return _pre_release(wish, question, facts) or _unlisted(wish, question, facts)
+        return [], []
     if question.os.kind is None and wish.variant not in (None, "cpu"):
         os = next((build.os for build in release if of_variant(build, wish.variant)), os)
     here = [build for build in by_preference(release, wish.name) if build.os == os and of_variant(build, wish.variant)]
     lacking = _lacks_cuda(wish, release[0].version, os, facts)
     choices = _installed(framework, wish, here, plain_has_cuda=not lacking)
     if choices:
-        return _best(choices, question, facts, [])
+        return choices, []
     if not lacking or (wish.variant not in (None, "cpu") and lacking[0].code != "os-unsupported"):
-        return _unlisted(wish, question, facts)
-    plain = cpu_choice(framework, release, wish.name, os)
-    return _best([plain], question, facts, lacking if question.device == "gpu" else [])
-
-
-def _pre_release(wish: Wish, question: Question, facts: Facts) -> list[Finding]:
-    released = stand_in(wish, question, facts)
-    if released is None:
-        return []
-    message = f"{wish} is judged as {released}. The pre-release itself may have been built otherwise."
-    note = Finding("pre-release", "warning", message, f"Take the release: {released}.", "the wheel's version")
-    # The packages that are released in step with it have pre-releases of their own.
-    in_step = (*wish.framework.companions, wish.framework.backend) if wish.framework else ()
-    others = tuple(package for package in question.packages if package.name.lower() not in in_step)
-    return [*_framework(released, replace(question, packages=others), facts), note]
+        return [], []
+    return [cpu_choice(framework, release, wish.name, os)], lacking if question.device == "gpu" else []
 
 
 def _installed(framework: Framework, wish: Wish, builds: list[Build], *, plain_has_cuda: bool) -> list[Choice]:
@@ -144,12 +207,6 @@ def _lacks_cuda(wish: Wish, release: str, os: str, facts: Facts) -> list[Finding
         )
         for code, row in sorted(rows.items(), reverse=True)
     ]
-
-
-def _best(choices: list[Choice], question: Question, facts: Facts, also: list[Finding]) -> list[Finding]:
-    judged = [(judge(choice, question, facts), choice) for choice in choices]
-    found, choice = min(judged, key=lambda pair: len(errors(pair[0])))
-    return with_fixes([*found, *also], choice, question, facts)
 
 
 def _unlisted(wish: Wish, question: Question, facts: Facts) -> list[Finding]:

@@ -6,12 +6,15 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 from .._facts import Build, CpuOnly, Facts, Framework, numbers
 from .versions import admits, version
 from .wish import Wish
+
+# A release is current for a year. After that it gets the dependencies of its first two months.
+_CURRENT, _ITS_DAY = timedelta(days=365), timedelta(days=60)
 
 
 @dataclass(frozen=True)
@@ -144,6 +147,11 @@ def released(build: Build, facts: Facts) -> date | None:
         later = [other for other in facts.builds(build.name) if version(other.version) >= version(build.version)]
         day = min((other.released for other in later if other.released), default=None)
     return to_date(day) if day else None
+
+
+def cutoff(choice: Choice, facts: Facts) -> date | None:
+    day, checked = released(choice.build, facts), choice.build.checked
+    return day + _ITS_DAY if day and checked and day + _CURRENT < to_date(checked) else None
 
 
 def to_date(day: str) -> date:

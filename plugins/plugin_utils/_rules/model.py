@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from dataclasses import dataclass
 from datetime import date
@@ -31,6 +32,7 @@ class Setup:
     packages: tuple[str, ...] = ()  # further pip requirements
     device: Device = "gpu"  # the build that `solve` looks for
     as_of: date | None = None  # `solve` takes no later release
+    packages_read: bool = False  # a lock or an audit reads `packages` themselves, so none of them is `not-covered`
 
 
 @dataclass(frozen=True)
@@ -60,21 +62,34 @@ class Stack:
     cutoff: date | None = None  # an old release gets no dependency published after this day
     min_driver: str | None = None  # the oldest driver that runs it; `driver` is the given one, or the best branch
     extras: tuple[str, ...] = ()  # to ask for with the Setup's own wheel (and-cuda); else already in `requirements`
+    others: tuple[str, ...] = ()  # the newest builds that fit of the other frameworks, as `check` accepts them
 
     def commands(self) -> list[str]:
         """How to install it by hand; nothing for a wheel that was given."""
         if self.source == "wheel":
             return []
         where = {"index": ["--index-url", self.location or ""], "links": ["-f", self.location or ""]}
-        wanted = [self.location or ""] if self.source == "url" else self.requirements
+        first = self.location or "" if self.source == "url" else self.requirements[0]
+        rest = [*self.requirements[1:], *(() if self.device == "cpu" else self.others)]
+        names = [re.split(r"[\[=<>]", each)[0] for each in rest]
+        rest = [each.partition("+")[0] for each in dict(zip(names, rest, strict=True)).values()]
+        # The vendor's index takes the place of PyPI, so what comes from PyPI needs a command of its own.
+        installs = (
+            [[first, *where["index"]], rest]
+            if self.source == "index"
+            else [[first, *rest, *where.get(self.source, [])]]
+        )
         python = f"python-freethreading={self.python[:-1]}" if self.python.endswith("t") else f"python={self.python}"
         constraints = " > constraints.txt" if self.constraints else ""
         return [
             shlex.join(["conda", "create", "-n", self.family, "-c", "conda-forge", python, *self.conda_specs]),
             shlex.join(["conda", "activate", self.family]),
             *([shlex.join(["printf", r"%s\n", *self.constraints]) + constraints] if constraints else []),
-            shlex.join(["pip", "install", *wanted, *where.get(self.source, [])])
-            + (" -c constraints.txt" if constraints else ""),
+            *(
+                shlex.join(["pip", "install", *each]) + (" -c constraints.txt" if constraints else "")
+                for each in installs
+                if each
+            ),
         ]
 
 

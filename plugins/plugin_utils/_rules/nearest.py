@@ -2,32 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from .._facts import Facts
 from .._findings import Finding, errors
 from .choices import Choice, by_preference, releases, ways
+from .fitting import Fitter
 from .judge import judge
+from .others import framework_of
 from .question import Question
 from .toolkit import either
 from .verdicts import NOT_COVERED
 from .versions import minor, version
 from .wish import Wish
 
+Suits = Callable[[Choice], bool]  # whether the other frameworks go with a build of the first
+
 # For these, the rule's own fix stays inside one environment and keeps the release, so it goes first.
 _OWN_FIX_FIRST = ("python-mismatch", "package-conflict", "cuda-mismatch", "cudnn-mismatch")
 
 
-def with_fixes(found: list[Finding], failed: Choice, question: Question, facts: Facts) -> list[Finding]:
+def with_fixes(
+    found: list[Finding], failed: Choice, question: Question, facts: Facts, suits: Suits | None = None
+) -> list[Finding]:
     if not errors(found):
         return found
-    other = _nearest(failed, question, facts)
+    other = _nearest(failed, question, facts, suits)
     switch = f"Take {other.label}: `{other.command(question.python)}`." if other else ""
     if other and other.runtime == "system" and other.build.cuda and not question.cuda:
         cudnn = f" and cuDNN {minor(other.build.cudnn)}" if other.build.cudnn else ""
         switch = f"{switch[:-1]}, with CUDA {other.build.cuda}{cudnn}."
     # No build suits everything that was given; the nearest is then one that suits the machine.
-    bare = replace(question, python=None, cuda=None, cudnn=None, packages=())
+    bare = replace(question, python=None, cuda=None, cudnn=None, packages=(), others=())
     if not other and bare != question and (other := _nearest(failed, bare, facts)) and other != failed:
         switch = f"Make a new environment for {other.label}; `gpulab solve '{other.label}'` says what goes with it."
     fixed = []
@@ -42,7 +49,54 @@ def with_fixes(found: list[Finding], failed: Choice, question: Question, facts: 
     return fixed
 
 
-def _nearest(failed: Choice, question: Question, facts: Facts) -> Choice | None:
+def with_fixes_beside(
+    found: list[Finding],
+    wish: Wish,
+    chosen: Sequence[Choice],
+    question: Question,
+    facts: Facts,
+    suits: Suits,
+    otherwise: str = "",
+) -> list[Finding]:
+    """For another framework that does not go with the `chosen` builds: another build of it, or of the first one.
+
+    `otherwise` is the fix where no build of it goes with them.
+    """
+    if not errors(found):
+        return found
+    first, fixes = chosen[0], []
+    if other := _nearest_beside(wish, chosen, question, facts):
+        fixes.append(f"Among the packages, write `{other.label}` for {wish.name}.")
+    else:
+        fixes.append(otherwise)
+    if not question.wheel and (other := _nearest(first, question, facts, suits)):
+        fixes.append(f"Take {other.label}: `{other.command(question.python)}`.")
+    fixes.append(f"Give {wish.name} an environment of its own.")
+    framework = wish.framework
+    if framework and (cpu := framework.cpu_name or (framework.backend and f"{wish.name}[cpu]")):
+        fixes.append(f"If it needs no GPU, write `{cpu}`.")
+    return [
+        replace(each, fix=either(each.fix if each.code == "package-conflict" else "", *fixes))
+        if each.severity == "error"
+        else each
+        for each in found
+    ]
+
+
+def _nearest_beside(wish: Wish, chosen: Sequence[Choice], question: Question, facts: Facts) -> Choice | None:
+    """The same release with another extra, or else any release. CuPy has a distribution for each CUDA."""
+    stem = wish.name.partition("-cuda")[0]
+    kin = [each for each in facts.frameworks if each.family.startswith(f"{stem}-cuda")]
+    wishes = [Wish(each.names[0], each) for each in kin] or [Wish(wish.name, wish.framework)]
+    rest = tuple(each for each in question.packages if framework_of(each, facts) != wish.framework)
+    question = replace(question, packages=rest)
+    fitter = Fitter(question, facts)
+    same = [replace(each, specifier=wish.specifier, exact=wish.exact) for each in wishes]
+    fits = (fitter.fit(each, chosen, question) for each in (*same, *wishes))
+    return next((fit.choice for fit in fits if fit), None)
+
+
+def _nearest(failed: Choice, question: Question, facts: Facts, suits: Suits | None = None) -> Choice | None:
     """Another build of the same release; or else the closest release, the newer one first."""
     framework, own = failed.framework, version(failed.build.version)
     builds = [build for build in facts.builds(framework.family) if build.status == "published"]
@@ -53,6 +107,7 @@ def _nearest(failed: Choice, question: Question, facts: Facts) -> Choice | None:
         for build in by_preference(release, failed.build.name):
             for choice in ways(framework, build) if build.os == question.os.wheels else ():
                 found = judge(choice, question, facts)
-                if not errors(found) and not any(each.code in (NOT_COVERED, "gpu-too-new") for each in found):
+                doubtful = any(each.code in (NOT_COVERED, "gpu-too-new") for each in found)
+                if not errors(found) and not doubtful and (suits is None or suits(choice)):
                     return choice
     return None

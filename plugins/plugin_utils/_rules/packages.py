@@ -11,7 +11,7 @@ from .._facts import Facts, Pin
 from .._findings import Finding
 from .choices import Choice
 from .question import Question
-from .versions import admits, requirement, samples
+from .versions import admits, requirement, samples, version
 
 
 def pins(choice: Choice, os: str, python: str | None, facts: Facts) -> list[Pin]:
@@ -46,15 +46,19 @@ def python_is(specifier: str, python: str | None) -> bool:
 def package_findings(choice: Choice, question: Question, facts: Facts) -> list[Finding]:
     found = []
     known = pins(choice, question.os.wheels, question.python, facts) if question.packages else []
+    build = choice.build
+    # A package may name the framework again.
+    itself = [] if choice.from_wheel or version(build.version).is_prerelease else [f"{build.name}=={build.version}"]
     for package in question.packages:
         hits = [pin for pin in known if _shares(package, requirement(pin.bad)) == {True}]
         for pin in hits[:1]:
             message = f"{package} breaks {choice.label}: {pin.effect}" + (f' ("{pin.error}").' if pin.error else ".")
             good = [each.good for each in known if _same(package, requirement(each.good))] or [pin.good]
             found.append(Finding("package-conflict", pin.severity, message, _install(*good), pin.source))
-        for declared in choice.build.requires if not hits else ():
+        for declared in (*build.requires, *itself) if not hits else ():
             if _shares(package, requirement(declared)) == {False}:
-                message = f"{choice.label} goes with {declared}, which rules out {package}."
+                because = "" if declared in itself else f" goes with {declared}, which"
+                message = f"{choice.label}{because} rules out {package}."
                 good = [each.good for each in known if _same(package, requirement(each.good))]
                 fix = _install(declared, *good)
                 found.append(Finding("package-conflict", "error", message, fix, choice.build.source))
@@ -65,6 +69,10 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
             fix = f"Take both from one place: `{choice.command(question.python)} {package.name}`."
             found.append(Finding("package-conflict", "error", message, fix, choice.build.source))
     return found
+
+
+def exclude_each_other(one: Requirement, other: Requirement) -> bool:
+    return _shares(one, other) == {False}
 
 
 def _install(*requirements: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import reduce
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -15,6 +16,7 @@ from .._facts.gpu_names import arm_only
 from .._findings import Finding, InputError
 from .._wheels.needs import WheelNeeds
 from .model import Device, Setup
+from .others import combined, implied_frameworks, named_frameworks
 from .systems import Os, read_os
 from .verdicts import not_covered
 from .versions import major, minor
@@ -37,6 +39,8 @@ class Question:
     cudnn: str | None
     compiler: str | None
     packages: tuple[Requirement, ...]
+    others: tuple[Wish, ...]  # the further frameworks among the packages
+    packages_read: bool
     device: Device
     as_of: date | None
     gaps: tuple[Finding, ...]  # what was given, and that the facts do not know
@@ -52,19 +56,25 @@ def read(setup: Setup, facts: Facts) -> Question:
     system = read_os(for_windows if setup.os is None else setup.os, _number(setup.glibc, "glibc", "2.35"), facts)
     if not system.covered:
         gaps.append(not_covered(f"The facts have no {system.name}.", "Use --os linux to leave its glibc out."))
-    packages = tuple(map(read_requirement, setup.packages))
+    python = _python(setup.python, facts)
+    packages = tuple(each for each in map(read_requirement, setup.packages) if _applies(each, system, python))
+    wish, others = _frameworks(setup, packages, system, facts)
+    if setup.framework is None and not setup.wheel and wish:  # it has become the framework
+        packages = tuple(each for each in packages if canonicalize_name(each.name) != wish.name)
     return Question(
-        wish=_wish(setup, packages, facts),
+        wish=wish,
         wheel=setup.wheel,
         os=system,
         gpus=tuple(dict.fromkeys(gpu for _, gpu in found if gpu)),
         driver=read_driver(setup.driver),
         flavor=_flavor(setup.driver_flavor) or ("open" if "open" in (setup.driver or "") else None),
-        python=_python(setup.python, facts),
+        python=python,
         cuda=read_cuda(setup.cuda),
         cudnn=_cudnn(setup.cudnn),
         compiler=setup.compiler,
         packages=packages,
+        others=others,
+        packages_read=setup.packages_read,
         device=setup.device,
         as_of=setup.as_of,
         gaps=tuple(gaps),
@@ -132,17 +142,49 @@ def _flavor(text: str | None) -> str | None:
     return text and text.lower()
 
 
-def _wish(setup: Setup, packages: tuple[Requirement, ...], facts: Facts) -> Wish | None:
+def _applies(package: Requirement, system: Os, python: str | None) -> bool:
+    """Whether pip would install it. A marker about a Python that is not given counts as met."""
+    known = python.removesuffix("t") if python and "." in python else None
+    if not package.marker or (not known and "python_" in str(package.marker)):
+        return True
+    keys = ("sys_platform", "platform_system", "os_name", "platform_machine")
+    values = (
+        ("win32", "Windows", "nt", "AMD64") if system.wheels == "windows" else ("linux", "Linux", "posix", "x86_64")
+    )
+    pythons = {"python_version": minor(known), "python_full_version": known} if known else {}
+    try:
+        return package.marker.evaluate(dict(zip(keys, values, strict=True)) | pythons)
+    except (ValueError, KeyError):
+        return True
+
+
+def _frameworks(
+    setup: Setup, packages: tuple[Requirement, ...], system: Os, facts: Facts
+) -> tuple[Wish | None, tuple[Wish, ...]]:
+    """The first framework, and the others. Where none is given as such, it is the first among the packages."""
+    named = named_frameworks(packages, facts) if packages else []
     if setup.wheel:
         name, version = canonicalize_name(setup.wheel.distribution), Version(setup.wheel.version)
-        return Wish(name, facts.framework(name), f"=={version.public}", version.public, version.local)
-    if setup.framework is None:
-        return None
-    wish = read_wish(setup.framework, facts)
+        first = Wish(name, facts.framework(name), f"=={version.public}", version.public, version.local)
+    elif setup.framework is not None:
+        first = _with_variant(read_wish(setup.framework, facts), setup.cuda, packages)
+        first = reduce(combined, named, first)
+    elif named:
+        first = _with_variant(named[0], setup.cuda, packages)
+    else:
+        return None, ()
+    others = [_with_variant(each, None, packages) for each in named if each.framework != first.framework]
+    # On Windows, PyPI's builds bring no CUDA.
+    if packages and system.wheels == "linux":
+        others += implied_frameworks(packages, [first, *others], facts)
+    return first, tuple(others)
+
+
+def _with_variant(wish: Wish, cuda: str | None, packages: tuple[Requirement, ...]) -> Wish:
     if wish.variant or not wish.framework:
         return wish
-    if wish.framework.index and re.fullmatch(r"cu\d{2,3}", setup.cuda or ""):
-        return replace(wish, variant=setup.cuda)
+    if wish.framework.index and re.fullmatch(r"cu\d{2,3}", cuda or ""):
+        return replace(wish, variant=cuda)
     for package in map(str.lower, map(str, packages)):
         # JAX takes its GPU support from a second package, and conda picks PyTorch's build by one.
         if wish.framework.backend and (

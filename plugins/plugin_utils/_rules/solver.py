@@ -6,20 +6,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from .._facts import Facts, Framework, within
+from .._facts import Facts, Framework, numbers, within
 from .._findings import Finding, InputError, errors
 from .checker import machine_findings, no_cuda_in, unknown_build
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, released, releases, ways
 from .compilers import compiler_findings, header_findings
+from .coverage import uncovered_packages
 from .drivers import fitting_branches, oldest_driver
+from .fitting import Fit, Fitter, borrows
 from .gpu_code import reach
 from .judge import judge
 from .model import Answer, Setup
-from .nearest import with_fixes
+from .nearest import with_fixes, with_fixes_beside
+from .others import framework_of
 from .question import Question, read
-from .stack import completed, stack
+from .sharing import without_doubts
+from .stack import completed, pythons, stack
 from .verdicts import answer, not_covered, verdict
-from .versions import listed, minor
+from .versions import listed, major, minor
 from .wheels import wheel_choices
 from .wish import Wish
 
@@ -29,6 +33,7 @@ class _Trial:
     choice: Choice
     question: Question
     findings: list[Finding]
+    fits: tuple[Fit, ...] = ()  # the builds of the other frameworks
 
 
 @lru_cache(maxsize=512)
@@ -46,14 +51,88 @@ def solve(setup: Setup, facts: Facts) -> Answer:
     if not choices:
         return answer([*found, *_no_build(wish, question, facts)])
 
-    chosen, refused = _search(choices, question, facts)
-    if chosen is None:
+    fitter = Fitter(question, facts)
+
+    def suits(choice: Choice) -> bool:
+        return not question.others or _together(_try(choice, question, facts), question, fitter, facts) is not None
+
+    alone, refused = _search(choices, question, facts)
+    if alone is None:
         closest = min(refused, key=lambda trial: len(errors(trial.findings)))
-        return answer([*found, *with_fixes(closest.findings, closest.choice, question, facts)])
+        return answer([*found, *with_fixes(closest.findings, closest.choice, question, facts, suits)])
+    chosen = _together(alone, question, fitter, facts) or _search_together(alone, choices, question, fitter, facts)
+    if chosen is None:
+        other, beside, why = fitter.refusal(alone.choice, alone.question)
+        loosened = _loosened(other, choices, question, facts)
+        return answer([*found, *with_fixes_beside(why, other, beside, question, facts, suits, loosened)])
     if errors(found):
         return answer(found)
-    reason = _reason(chosen, refused, wish)
-    return answer([*found, *chosen.findings], stack(chosen.choice, chosen.question, reason, facts))
+    reason = _reason(alone, refused, wish)
+    if chosen.choice.label != alone.choice.label:
+        reason = f"It is the best build that can share its CUDA with {listed(fit.wish.name for fit in chosen.fits)}."
+    doubts = [unknown_build(each, question.os.wheels, facts) for each in question.others if not fitter.is_listed(each)]
+    found += [
+        *chosen.findings,
+        *without_doubts([*doubts, *(each for fit in chosen.fits for each in fit.findings)], question),
+    ]
+    found += uncovered_packages([chosen.choice, *(fit.choice for fit in chosen.fits)], question, facts)
+    return answer(found, stack(chosen.choice, chosen.question, reason, facts, chosen.fits))
+
+
+def _together(trial: _Trial, asked: Question, fitter: Fitter, facts: Facts) -> _Trial | None:
+    """The trial with builds of the other frameworks, and with a Python and a cuDNN that serve them all."""
+    if not asked.others:
+        return trial
+    each_python = pythons(trial.choice, asked, facts) or [trial.question.python or ""]
+    fitting = filter(None, (_with_python(trial, python, asked, fitter, facts) for python in each_python))
+    # An older Python is better than a framework without its extra.
+    return min(fitting, key=lambda each: sum(_lacks_extra(fit.choice) for fit in each.fits), default=None)
+
+
+def _lacks_extra(choice: Choice) -> bool:
+    return choice.runtime == "system" and bool(choice.build.extras)
+
+
+def _with_python(trial: _Trial, python: str, asked: Question, fitter: Fitter, facts: Facts) -> _Trial | None:
+    choice, build = trial.choice, trial.choice.build
+    fits = fitter.fit_all(choice, replace(trial.question, python=python))
+    if fits is None or (borrows(choice) and all(fit.choice.runtime != "bundled" for fit in fits)):
+        return None
+    if choice.runtime == "system" and build.cudnn:
+        # A process loads one cuDNN of each major version, so it must be new enough for all of them.
+        needed = [each for fit in fits if (each := fit.choice.build.cudnn) and major(each) == major(build.cudnn)]
+        build = replace(build, cudnn_tested=max([build.cudnn_tested or build.cudnn, *needed], key=numbers))
+    again = _try(replace(choice, build=build), replace(asked, python=python), facts)
+    return None if errors(again.findings) else replace(again, fits=tuple(fits))
+
+
+def _search_together(
+    alone: _Trial, choices: list[Choice], asked: Question, fitter: Fitter, facts: Facts
+) -> _Trial | None:
+    """The other frameworks rule out the best build. One that brings CUDA goes first then, and one from PyPI."""
+    lent = [replace(each, runtime="wheels") for each in choices if _lacks_extra(each) and not each.extra]
+    ranked = sorted(
+        [*choices, *lent], key=lambda each: (each.runtime == "system", borrows(each), each.build.origin != "pypi")
+    )
+    for choice in ranked:
+        trial = _try(choice, asked, facts)
+        worse = _strained(trial, facts) and not _strained(alone, facts)
+        if not errors(trial.findings) and not worse and (together := _together(trial, asked, fitter, facts)):
+            return together
+    return None
+
+
+def _loosened(other: Wish, choices: list[Choice], asked: Question, facts: Facts) -> str:
+    """The fix where the first framework has to move too: what comes of leaving the other one's release open."""
+    plain = Wish(other.name, other.framework)
+    packages = tuple(each for each in asked.packages if framework_of(each, facts) != other.framework)
+    asked = replace(asked, packages=packages, others=tuple(plain if each == other else each for each in asked.others))
+    alone = _search(choices, asked, facts)[0]
+    found = alone and plain != other and _search_together(alone, choices, asked, Fitter(asked, facts), facts)
+    if not found:
+        return ""
+    labels = listed(each.label for each in (found.choice, *(fit.choice for fit in found.fits)))
+    return f"Among the packages, write just `{other.name}`, which gives {labels}."
 
 
 def _choices(wish: Wish, question: Question, facts: Facts) -> Iterator[Choice]:
@@ -98,8 +177,7 @@ def _search(choices: list[Choice], question: Question, facts: Facts) -> tuple[_T
         trial = _try(choice, question, facts)
         outcome = verdict(trial.findings)
         # Where a newer release is too old for the GPU, an older one is no answer just because it has PTX.
-        compiled = all(reach(choice.build, gpu, facts).way == "native" for gpu in question.gpus)
-        strained = not compiled and _too_new(trial) and (doubtful is not None or any(map(_too_new, refused)))
+        strained = _strained(trial, facts) and (doubtful is not None or any(map(_too_new, refused)))
         if outcome == "ok" and not strained:
             return trial, refused
         if outcome == "broken":
@@ -107,6 +185,12 @@ def _search(choices: list[Choice], question: Question, facts: Facts) -> tuple[_T
         elif not strained:
             doubtful = doubtful or trial
     return doubtful, refused
+
+
+def _strained(trial: _Trial, facts: Facts) -> bool:
+    """Whether it is older than a GPU, and has no compiled code for it."""
+    gpus = trial.question.gpus
+    return _too_new(trial) and any(reach(trial.choice.build, gpu, facts).way != "native" for gpu in gpus)
 
 
 def _too_new(trial: _Trial) -> bool:

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import timedelta
+
+from packaging.utils import canonicalize_name
 
 from .._facts import Facts, Python, numbers, within
-from .choices import Choice, released, to_date
+from .choices import Choice, cutoff, released, to_date
 from .drivers import fitting_branches, oldest_driver
+from .fitting import Fit, borrows
 from .gpu_code import reach
 from .judge import accepts_cudnn, has_python
 from .model import Stack
 from .packages import pins, tightest
 from .question import Question
 from .runtime import conda_packages, libraries, runtime_of
+from .sharing import tools_of_extra
 from .toolkit import first_cudnn_without
-from .versions import major, minor
+from .versions import major, minor, requirement
 
 # Other packages take about this long to publish wheels for a new Python.
 _PYTHON_SETTLES = timedelta(days=100)
-# A release is current for a year. After that it gets the dependencies of its first two months.
-_CURRENT, _ITS_DAY = timedelta(days=365), timedelta(days=60)
 
 
 def completed(choice: Choice, question: Question, facts: Facts) -> Question:
@@ -50,12 +53,12 @@ def completed(choice: Choice, question: Question, facts: Facts) -> Question:
     return replace(question, cuda=cuda, cudnn=cudnn)
 
 
-def stack(choice: Choice, question: Question, reason: str, facts: Facts) -> Stack:
+def stack(choice: Choice, question: Question, reason: str, facts: Facts, fits: Sequence[Fit] = ()) -> Stack:
     """`question` is a completed one."""
     build, os, gpu = choice.build, question.os.wheels, choice.runtime != "none"
     python = question.python or ""
-    through_ptx = gpu and any(reach(build, each, facts).way == "ptx" for each in question.gpus)
-    min_driver = oldest_driver(build.cuda, facts, os, native=through_ptx) if gpu and build.cuda else None
+    drivers = (_min_driver(each, question, facts) for each in (choice, *(fit.choice for fit in fits)))
+    min_driver = max(filter(None, drivers), key=numbers, default=None)
     driver = question.driver
     if gpu and not driver:
         host = "windows" if question.os.wsl else os
@@ -73,7 +76,7 @@ def stack(choice: Choice, question: Question, reason: str, facts: Facts) -> Stac
         version=build.version,
         device="gpu" if gpu else "cpu",
         reason=reason,
-        requirements=(choice.requirement, *_backend(choice)) if fetched else (),
+        requirements=((choice.requirement, *_backend(choice)) if fetched else ()) + _for_others(choice, fits, facts),
         source=build.origin if fetched else "wheel",
         location=choice.location(python) if fetched else None,
         sha256=choice.file(python)[0] if fetched else None,
@@ -81,8 +84,9 @@ def stack(choice: Choice, question: Question, reason: str, facts: Facts) -> Stac
         runtime=runtime,
         conda_specs=conda_specs,
         libraries=libraries(choice, os, facts) if gpu else (),
-        constraints=_constraints(choice, question, facts),
-        cutoff=question.as_of or _cutoff(choice, facts),
+        constraints=_constraints(choice, fits, question, facts),
+        others=tuple(fit.choice.label for fit in fits),
+        cutoff=question.as_of or cutoff(choice, facts),
         min_driver=min_driver,
         extras=(choice.extra,) if choice.extra and not fetched else (),
     )
@@ -96,10 +100,32 @@ def _backend(choice: Choice) -> list[str]:
     return [text for text in choice.build.requires if text.startswith(backend)] or [backend]
 
 
+def _min_driver(choice: Choice, question: Question, facts: Facts) -> str | None:
+    build = choice.build
+    if choice.runtime == "none" or not build.cuda:
+        return None
+    through_ptx = any(reach(build, each, facts).way == "ptx" for each in question.gpus)
+    return oldest_driver(build.cuda, facts, question.os.wheels, native=through_ptx)
+
+
+def _for_others(choice: Choice, fits: Sequence[Fit], facts: Facts) -> tuple[str, ...]:
+    """What the packages, as they are written, would not install: an extra, or the tools of one that is left out."""
+    found = tools_of_extra(choice, facts) if borrows(choice) else []
+    for fit in fits:
+        other = fit.choice
+        found += [f"{other.build.name}[{other.extra}]"] if other.extra else tools_of_extra(other, facts)
+    return tuple(found)
+
+
 def _python(choice: Choice, question: Question, facts: Facts) -> str | None:
+    return next(iter(pythons(choice, question, facts)), question.python or next(iter(choice.build.python), None))
+
+
+def pythons(choice: Choice, question: Question, facts: Facts) -> list[str]:
+    """The Pythons that this build can get, the best first."""
     wanted = question.python
     if wanted and "." in wanted:
-        return wanted
+        return [wanted]
     known = [each for each in facts.rows(Python) if within(each.version, wanted or each.version)]
     usable = [each for each in known if has_python(choice.build, each.version, facts)]
     day = released(choice.build, facts) or max(to_date(each.released) for each in known)
@@ -109,18 +135,38 @@ def _python(choice: Choice, question: Question, facts: Facts) -> str | None:
         order = numbers(python.version) if settled else tuple(-number for number in numbers(python.version))
         return question.os.wheels in python.conda, major(python.version) > 2, settled, order
 
-    return max(usable, key=merit).version if usable else wanted or next(iter(choice.build.python), None)
+    return [each.version for each in sorted(usable, key=merit, reverse=True)]
 
 
-def _constraints(choice: Choice, question: Question, facts: Facts) -> tuple[str, ...]:
-    found = [pin.good for pin in pins(choice, question.os.wheels, question.python, facts)]
+def _constraints(choice: Choice, fits: Sequence[Fit], question: Question, facts: Facts) -> tuple[str, ...]:
+    choices = [choice, *(fit.choice for fit in fits)]
+    found = [pin.good for each in choices for pin in pins(each, question.os.wheels, question.python, facts)]
     # An extra admits every later cuDNN, also those that have dropped this GPU.
-    if choice.runtime == "wheels" and choice.build.cuda:
-        limits = filter(None, (first_cudnn_without(gpu, facts) for gpu in question.gpus))
-        found += [f"nvidia-cudnn-cu{major(choice.build.cuda)}<{limit}" for limit in limits]
-    return tightest(found)
+    if all(each.runtime != "bundled" for each in choices):
+        limits = list(filter(None, (first_cudnn_without(gpu, facts) for gpu in question.gpus)))
+        cudas = [each.build.cuda for each in choices if each.runtime == "wheels" and each.build.cuda]
+        found += [f"nvidia-cudnn-cu{major(cuda)}<{limit}" for cuda in cudas for limit in limits]
+    for fit in fits:
+        name, newest = fit.choice.build.name, fit.choice.build.version
+        found.append(f"{name}=={newest}" if fit.oldest == newest else f"{name}>={fit.oldest},<={newest}")
+    exact = [choice, *(fit.choice for fit in fits if fit.oldest == fit.choice.build.version)]
+    return tightest([*found, *(line for each in exact for line in _undeclared(each, question))])
 
 
-def _cutoff(choice: Choice, facts: Facts) -> date | None:
-    day, checked = released(choice.build, facts), choice.build.checked
-    return day + _ITS_DAY if day and checked and day + _CURRENT < to_date(checked) else None
+def _undeclared(choice: Choice, question: Question) -> list[str]:
+    """The build's `requires`, which a wheel need not declare: torchaudio 2.11 names no release of torch at all.
+
+    Any package may bring a companion along, so a lock gets them all. An extra names the backend more exactly.
+    """
+    named = {canonicalize_name(package.name): package for package in question.packages}
+    found = []
+    for line in choice.build.requires if named else ():
+        name = canonicalize_name(requirement(line).name)
+        wanted = not named[name].url if name in named else question.packages_read
+        if (
+            wanted
+            and name != choice.framework.backend
+            and (name in choice.framework.companions or not choice.from_wheel)
+        ):
+            found.append(line)
+    return found

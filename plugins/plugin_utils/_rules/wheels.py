@@ -51,6 +51,9 @@ def _merged(known: Build, wheel: WheelNeeds, wish: Wish, source: str) -> Build:
     same_cudnn = known.cudnn and (not wheel.cudnn or major(wheel.cudnn) == major(known.cudnn))
     more_exact = wheel.cudnn and "." in wheel.cudnn
     has_code = bool(wheel.sass or wheel.ptx)
+    # The wheel does not declare which companions go with it.
+    companions = wish.framework.companions if wish.framework else ()
+    paired = [line for line in known.requires if requirement(line).name in companions]
     return replace(
         known,
         name=wish.name,
@@ -64,7 +67,7 @@ def _merged(known: Build, wheel: WheelNeeds, wish: Wish, source: str) -> Build:
         ptx=wheel.ptx if has_code else known.ptx,
         glibc=wheel.glibc,
         loads=wheel.libraries,
-        requires=tuple(filter(_is_unconditional, wheel.requires)),
+        requires=(*filter(_is_unconditional, wheel.requires), *paired),
         source=source if known.source == source else f"{source}; {known.source}",
     )
 

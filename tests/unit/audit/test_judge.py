@@ -44,6 +44,11 @@ CASES = {
     "CPU build": (torch("e", "2.5.1", None), bare(), ["warning cpu-only-build"]),
     "a CPU build beside a GPU build": (torch("e", "2.5.1", "12.4", "onnxruntime-1.19.2"), bare(), []),
     "wrong companion": (torch("e", "2.5.1", "12.4", "torchvision-0.15.2"), bare(), ["error package-conflict"]),
+    "each framework is judged as it is installed": (
+        torch("e", "2.5.1", "12.4", "torchvision-0.20.1", "jax-0.4.38", "jaxlib-0.4.38", "keras-3.6.0"),
+        bare(),
+        [],
+    ),
     "newer than the facts": (torch("e", "9.0.0", "12.4"), bare(), ["warning not-covered"]),
     "no CUDA anywhere": (tensorflow("e", "tensorflow-2.18.0"), bare(), ["error library-not-on-path"]),
     "CUDA from pip": (tensorflow("e", "tensorflow-2.18.0", *CU12), bare(), []),

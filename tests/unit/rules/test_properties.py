@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError, errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup, check, solve
+from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup, as_chosen, check, solve
 from tests.unit.rules.setups import FACTS
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -88,6 +88,30 @@ def test_what_solve_proposes_passes_check(setup):
     else:
         assert answer.findings
         assert answer.verdict == "unknown" or answer.stack is None
+
+
+OTHERS = [
+    "torch",
+    "torchaudio",
+    "tensorflow",
+    "tensorflow==2.15.1",
+    "jax",
+    "jax[cpu]",
+    "cupy-cuda12x",
+    "onnxruntime-gpu",
+]
+
+
+@settings(seeded, max_examples=60)
+@given(setups, st.lists(st.sampled_from(OTHERS), min_size=1, max_size=2))
+def test_the_frameworks_that_solve_puts_together_pass_check(setup, others):
+    setup = replace(setup, packages=tuple(others), packages_read=True, compiler=None)
+    answer = solve(setup, FACTS)
+    assert all(finding.fix for finding in errors(answer.findings))
+    if stack := answer.stack:
+        parts = {key: getattr(stack, key) for key in ("framework", "python", "cuda", "cudnn", "driver", "device")}
+        packages = as_chosen(setup.packages, stack, {}, FACTS)
+        assert errors(check(replace(setup, **parts, packages=packages), FACTS).findings) == []
 
 
 @seeded

@@ -1,0 +1,29 @@
+"""Records of the packages that go into an environment beside its framework."""
+
+from dataclasses import dataclass
+
+from .base import Record, Specifier, Words
+
+
+@dataclass(frozen=True, kw_only=True)
+class PackageGroup(Record):
+    """Packages that have no GPU code."""
+
+    FILE, TABLE, KEY = "packages", "packages", ("group",)
+
+    group: str
+    names: Words
+    needs: str | None = None  # the framework that they install
+    tied_to: Words = ()  # frameworks of which each release goes with only some of their releases
+
+
+@dataclass(frozen=True, kw_only=True)
+class CudaWheels(Record):
+    """NVIDIA's wheels that a build on PyPI asks for on Linux, by itself or through its CUDA extra."""
+
+    FILE, TABLE, KEY = "cuda_wheels", "cuda_wheels", ("name", "versions", "variant")
+
+    name: str
+    versions: Specifier
+    variant: str = ""
+    requires: Words

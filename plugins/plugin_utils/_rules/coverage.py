@@ -1,0 +1,73 @@
+"""Naming the further packages that the rules have not looked at."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from .._facts import Facts
+from .._findings import Finding
+from .choices import Choice
+from .others import framework_of, groups, needed_by
+from .packages import pins
+from .question import Question
+from .verdicts import not_covered
+from .versions import requirement, version
+
+# An extra such as spacy[cuda12x] or transformers[torch] installs more than the package itself.
+_GPU_EXTRA = re.compile(r"gpu|cuda|cu\d|torch|jax|flax|tensorflow|onnx|deepspeed|^(tf|all)\b")
+_READ_IT = "`gpulab lock` reads the package itself. If it has no GPU code, list it under `packages` in a facts file."
+
+
+def uncovered_packages(choices: Sequence[Choice], question: Question, facts: Facts) -> list[Finding]:
+    """`choices` are the builds of the frameworks that were judged."""
+    if question.packages_read:
+        return []
+    ruled = {
+        canonicalize_name(requirement(line).name)
+        for choice in choices
+        for line in (
+            *choice.build.requires,
+            *(pin.bad for pin in pins(choice, question.os.wheels, question.python, facts)),
+        )
+    }
+    whys = [
+        _why(package, question, facts)
+        for package in question.packages
+        if canonicalize_name(package.name) not in ruled or package.url
+    ]
+    return [not_covered(why, _READ_IT) for why in whys if why]
+
+
+def _why(package: Requirement, question: Question, facts: Facts) -> str | None:
+    name = canonicalize_name(package.name)
+    wishes = [*filter(None, [question.wish]), *question.others]
+    present = {wish.framework.family: wish for wish in wishes if wish.framework}
+    if package.url:
+        return f"{package.name} is given by its address, so the facts do not say what it needs."
+    if framework := framework_of(package, facts):
+        judged = present[framework.family].name
+        twin = name in framework.names and name != judged
+        return (
+            f"The facts do not say whether {package} works beside {judged}, which has the same files." if twin else None
+        )
+    if name in ("cudatoolkit", "pytorch-cuda") and any(wish.variant for wish in wishes):
+        return None  # it has selected the build
+    group, needed = groups(facts).get(name), needed_by(package, facts)
+    if needed and needed.family not in present:
+        return f"{package} installs {needed.family}, which is not named, and so is not judged."
+    if group is None:
+        # The companions of a pre-release are pre-releases too, and share its warning.
+        exact = needed and present[needed.family].exact
+        if exact and version(exact).is_prerelease:
+            return None
+        return f"The facts do not say what {package} needs, or whether it has GPU code."
+    if any(_GPU_EXTRA.search(extra.lower()) for extra in package.extras):
+        return f"The facts do not say what the extras of {package} install."
+    tied = [family for family in (group.needs, *group.tied_to) if family in present]
+    if tied and package.specifier:
+        return f"The facts do not say which releases of {tied[0]} go with {package}."
+    return None

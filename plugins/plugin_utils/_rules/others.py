@@ -1,0 +1,118 @@
+"""Which of the further packages are frameworks too, and which ones the facts know nothing about."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from .._facts import Facts, Framework, PackageGroup
+from .model import Stack
+from .versions import admits
+from .wish import Wish, read_requirement, read_wish
+
+
+def framework_of(package: Requirement, facts: Facts) -> Framework | None:
+    """The framework that a package is, or is the GPU part of. A wheel that is given by its URL is read, not judged."""
+    name = re.sub(r"^jax-cuda\d+-(plugin|pjrt)$", "jax", canonicalize_name(package.name))
+    if package.url or name in groups(facts):
+        return None
+    return next((each for each in facts.frameworks if name in (*each.names, each.backend)), None)
+
+
+@cache
+def groups(facts: Facts) -> dict[str, PackageGroup]:
+    """The group of each package that has no GPU code."""
+    return {canonicalize_name(name): group for group in facts.rows(PackageGroup) for name in group.names}
+
+
+def needed_by(package: Requirement, facts: Facts) -> Framework | None:
+    """The framework that pip installs along with a package."""
+    name = canonicalize_name(package.name)
+    group = groups(facts).get(name)
+    return next(
+        (each for each in facts.frameworks if name in each.companions or (group and group.needs == each.family)), None
+    )
+
+
+def named_frameworks(packages: Sequence[Requirement], facts: Facts) -> list[Wish]:
+    """One wish for each framework among the packages. `jax` and `jaxlib==0.4.30` are one framework."""
+    wishes: dict[str, Wish] = {}
+    for package in sorted(packages, key=lambda package: not _is_its_own_name(package, facts)):
+        if framework := framework_of(package, facts):
+            wish = read_wish(str(package).partition(";")[0], facts)
+            wishes[framework.family] = combined(wishes.get(framework.family, wish), wish)
+    return list(wishes.values())
+
+
+def combined(wish: Wish, more: Wish) -> Wish:
+    """Two requirements for one distribution. Where they disagree, the first one counts."""
+    if wish.name != more.name:
+        return wish
+    wish = replace(wish, extras=wish.extras or more.extras)
+    if wish.exact or wish.backend or (more.exact and not admits(wish.specifier, more.exact)):
+        return wish
+    specifier = (
+        more.specifier if more.exact else ",".join(dict.fromkeys(filter(None, (wish.specifier, more.specifier))))
+    )
+    return replace(more, specifier=specifier, extras=wish.extras, variant=wish.variant or more.variant)
+
+
+def implied_frameworks(packages: Sequence[Requirement], present: Iterable[Wish], facts: Facts) -> list[Wish]:
+    """The frameworks that nobody named, and that come with a package and bring a CUDA of their own."""
+    names = {*(wish.name for wish in present), *(canonicalize_name(package.name) for package in packages)}
+    needed = dict.fromkeys(filter(None, (needed_by(package, facts) for package in packages)))
+    return [
+        Wish(each.names[0], each)
+        for each in needed
+        if not names & set(each.names) and all(build.runtime == "bundled" for build in facts.builds(each.family))
+    ]
+
+
+def is_for_cpu(wish: Wish) -> bool:
+    """Whether the name itself asks for a build without CUDA."""
+    by_extra = wish.framework and wish.framework.backend and wish.extras & {"cpu", "tpu", "rocm"}
+    return wish.variant == "cpu" or wish.name.endswith("-cpu") or bool(by_extra)
+
+
+def as_chosen(packages: Sequence[str], stack: Stack, locked: Mapping[str, str], facts: Facts) -> tuple[str, ...]:
+    """The packages for `check` to judge a stack by: its other frameworks and companions as the builds that it has.
+
+    `locked` has the versions in its lock, and is empty where it has none yet.
+    """
+    builds = {wish.name: wish for wish in (read_wish(label, facts) for label in stack.others)}
+    read = [read_requirement(text) for text in packages]
+    named = named_frameworks(read, facts)
+    plugin = next((match[1] for name in locked if (match := re.fullmatch(r"jax-(cuda\d+)-plugin", name))), None)
+    for wish in [*named, *implied_frameworks(read, named, facts)]:
+        if wish.framework and wish.framework.family != stack.family and wish.name in locked:
+            known = builds.get(wish.name, wish)
+            extras = frozenset([plugin]) if plugin and wish.framework.backend and not known.extras else known.extras
+            exact = Version(locked[wish.name])
+            variant = exact.local or known.variant
+            builds[wish.name] = Wish(wish.name, wish.framework, f"=={exact.public}", exact.public, variant, extras)
+    frameworks = [wish.framework for wish in builds.values()]
+    own = [facts.framework(stack.family)] if stack.requirements or stack.source == "wheel" else []
+    given = {canonicalize_name(each.name) for each in read if each.url}
+    companions = [name for each in filter(None, [*own, *frameworks]) for name in each.companions if name not in given]
+    return (
+        *(text for text, each in zip(packages, read, strict=True) if framework_of(each, facts) not in frameworks),
+        *map(str, builds.values()),
+        *(f"{name}=={locked[name]}" for name in companions if name in locked),
+    )
+
+
+def without_others(packages: Iterable[str], name: str, facts: Facts) -> tuple[str, ...]:
+    """For judging one installed framework by itself: the packages that are no part of another one."""
+    own = (None, facts.framework(name))
+    read = ((text, read_requirement(text)) for text in packages)
+    return tuple(text for text, each in read if framework_of(each, facts) in own and needed_by(each, facts) in own)
+
+
+def _is_its_own_name(package: Requirement, facts: Facts) -> bool:
+    return any(canonicalize_name(package.name) in each.names for each in facts.frameworks)

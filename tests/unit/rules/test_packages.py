@@ -1,0 +1,150 @@
+"""Further packages: other frameworks, companions, and those that the facts do not know."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from packaging.requirements import Requirement
+
+from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import as_chosen, check, solve
+from tests.unit.rules.setups import FACTS, outcome, setup
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("tensorflow with:torch==2.16.0 gpu:1080ti", "gpu-too-old cuda-mismatch"),
+        ("with:torch==2.16.0 gpu:1080ti", "gpu-too-old"),
+        ("tensorflow==2.10.1 with:torch==2.5.1 driver:470", "driver-too-old"),
+        ("torch==2.5.1 with:tensorflow-cpu==2.10.1 python:3.12", "python-mismatch"),
+        ("torch==2.7.1 with:tensorflow-cpu==1.15.0", "python-mismatch"),
+        ("torch==2.5.1 with:onnxruntime-gpu==1.20.0 os:centos-7", "os-unsupported"),
+        ("torch with:jax", "cpu-only-build"),
+        ("torch with:jax[cuda12]", "package-conflict"),
+        ("torch with:jax[cuda13]", "ok"),
+        ("torch==2.5.1 with:jax[cuda12]", "ok"),  # pip goes back to a JAX that takes this cuDNN
+        ("torch==2.5.1 with:jax[cuda12]==0.6.2", "cudnn-mismatch"),
+        ("torch==2.10.0 with:tensorflow[and-cuda]==2.21.0", "package-conflict"),  # NCCL
+        ("torch==2.10.0 with:tensorflow[and-cuda]==2.20.0", "ok"),
+        ("torch==2.2.2 with:cupy-cuda12x==14.0.0", "package-conflict"),  # NumPy
+        ("torch with:cupy-cuda12x", "cuda-mismatch"),
+        ("torch with:cupy-cuda12x cuda:12.4", "ok"),
+        ("torch==2.5.1 with:onnxruntime-gpu", "cuda-mismatch"),
+        ("tensorflow==2.10.1 with:torch==1.12.1 gpu:2080ti", "ok"),
+        ("torch with:jax[cpu] with:tensorflow-cpu with:onnxruntime gpu:3090", "ok"),
+        ("torch==2.5.1 with:torch==2.4.0", "package-conflict"),
+        ("torch with:torch==2.5.1 gpu:1080ti", "ok"),
+        ("""torch with:'jax; sys_platform == "darwin"'""", "ok"),
+    ],
+)
+def test_check_judges_every_framework(line, expected):
+    assert outcome(check(setup(line), FACTS)) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "builds"),
+    [
+        ("torch with:jax[cuda12]", "torch==2.10.0 jax[cuda12]==0.12.1"),
+        ("torch with:jax", "torch==2.16.0 jax[cuda13]==0.12.1"),
+        ("torch with:jax driver:535", "torch==2.14.1+cu126 jax[cuda12]==0.12.1"),
+        ("torch==2.5.1 with:jax with:jaxlib==0.4.34", "torch==2.5.1 jax[cuda12]==0.4.34"),
+        ("torch with:cupy-cuda12x", "torch==2.10.0 cupy-cuda12x==14.3.0"),
+        ("torch==2.2.2 with:cupy-cuda12x", "torch==2.2.2 cupy-cuda12x==13.1.0"),
+        ("torch with:onnxruntime-gpu", "torch==2.16.0 onnxruntime-gpu==1.32.0"),
+        ("torch==2.7.1 with:onnxruntime-gpu", "torch==2.7.1 onnxruntime-gpu==1.22.0"),
+        ("torch with:onnxruntime-gpu==1.16.1", "torch==2.0.1 onnxruntime-gpu==1.16.1"),
+        ("torch with:paddlepaddle-gpu", "torch==2.0.1 paddlepaddle-gpu==2.6.2"),
+        ("torch with:tensorflow", "torch==2.10.0 tensorflow[and-cuda]==2.20.0"),
+        ("torch==2.7.1 with:tensorflow==2.19.0", "torch==2.7.1 tensorflow==2.19.0"),
+        ("tensorflow with:torchvision", "tensorflow[and-cuda]==2.20.0 torch==2.8.0"),
+        ("tensorflow==2.19.0 with:torch==2.7.1", "tensorflow==2.19.0 torch==2.7.1"),
+        ("tensorflow with:jax", "tensorflow[and-cuda]==2.22.0 jax[cuda12]==0.12.1"),
+        ("jax with:torch==2.7.1", "jax[cuda12]==0.5.3 torch==2.7.1"),
+        ("torch with:jax[cpu]", "torch==2.16.0 jax[cpu]==0.12.1"),
+        ("torch with:tensorflow-cpu", "torch==2.16.0 tensorflow-cpu==2.22.0"),
+    ],
+)
+def test_solve_chooses_builds_that_share_a_cuda(line, builds):
+    asked = setup(f"{line} gpu:3090", packages_read=True)
+    answer = solve(asked, FACTS)
+    stack = answer.stack
+    assert (answer.verdict, [stack.framework, *stack.others]) == ("ok", builds.split())
+    assert stack.runtime == "wheels"
+    assert Requirement(stack.requirements[0]).name == stack.family
+    for other in map(Requirement, stack.others):
+        extra = [f"{other.name}[{each}]" for each in other.extras]
+        assert set(extra) <= set(stack.requirements)
+        assert other.name in {Requirement(each).name for each in stack.constraints}
+    parts = {key: getattr(stack, key) for key in ("framework", "python", "cuda", "cudnn")}
+    assert check(replace(asked, **parts, packages=as_chosen(asked.packages, stack, {}, FACTS)), FACTS).verdict == "ok"
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "offered"),
+    [
+        ("torch==2.16.0 with:jax[cuda12]", "package-conflict", "jax[cuda13]==0.12.1"),
+        ("torch==2.16.0 with:cupy-cuda12x", "cuda-mismatch", "cupy-cuda13x=="),
+        ("torch==2.5.1 with:tensorflow", "cudnn-mismatch", "Take torch==2.6.0+cu126"),
+        ("tensorflow with:torch==2.16.0", "package-conflict", "torch==2.8.0"),
+        ("torch with:tensorflow gpu:5090", "gpu-too-new", "tensorflow-cpu"),
+        ("torch with:jax os:windows", "cpu-only-build", "jax[cpu]"),
+    ],
+)
+def test_a_refusal_names_what_works(line, code, offered):
+    answer = solve(setup(line), FACTS)
+    assert (answer.stack, outcome(answer)) == (None, code)
+    assert offered in errors(answer.findings)[0].fix
+
+
+def test_the_commands_install_what_comes_from_pypi_from_pypi():
+    *_, first, second = solve(setup("torch with:jax gpu:1080ti"), FACTS).stack.commands()
+    assert "--index-url" in first and "jax" not in first
+    assert second == "pip install 'jax[cuda12]==0.12.1' -c constraints.txt"
+
+
+def test_every_release_of_torch_holds_its_companions_in_a_lock():
+    builds = [each for each in FACTS.builds("torch") if each.requires and (each.os, each.origin) == ("linux", "pypi")]
+    assert len(builds) > 40
+    for build in builds:
+        stack = solve(setup(f"torch=={build.version} with:pyannote.audio", packages_read=True), FACTS).stack
+        for line in map(Requirement, build.requires):
+            assert line in map(Requirement, stack.constraints)
+
+
+@pytest.mark.parametrize(
+    "package",
+    [
+        "vllm==0.3.2",
+        "no-such-package==99",
+        "xformers",
+        "lightning==2.5.0",
+        "optax",
+        "transformers[torch]",
+        "nvidia-nccl-cu11",
+        "cupy-cuda12x==99",
+        "'numpy @ https://example.org/numpy.zip'",
+    ],
+)
+def test_a_package_that_was_not_looked_at_is_unknown_by_name(package):
+    asked = setup(f"torch==2.2.1 with:{package}")
+    name = re.search(r"[\w-]+", package)[0]
+    for answer in (check(asked, FACTS), solve(asked, FACTS)):
+        assert [(each.code, name in each.message) for each in answer.findings] == [("not-covered", True)]
+    assert solve(asked, FACTS).stack.framework == "torch==2.2.1"
+    for ask in (check, solve):
+        assert ask(replace(asked, packages_read=True), FACTS).findings == ()
+    assert check(replace(asked, framework=None), FACTS).verdict == "unknown"
+
+
+def test_common_packages_without_gpu_code_stay_ok():
+    names = (
+        "numpy==1.26.4",
+        "Pillow",
+        "scikit_learn>=1",
+        "transformers==4.40.0",
+        "timm",
+        "torchvision",
+        "uvicorn[standard]",
+    )
+    assert check(setup("torch==2.2.1", packages=names), FACTS).verdict == "ok"
