@@ -7,11 +7,13 @@ from dataclasses import replace
 from functools import cache
 
 from .._facts import Build, CudaWheels, Facts
+from .._facts.frameworks import ToolWheel
 from .._findings import Finding, errors
 from .choices import Choice
 from .judge import accepts_cudnn, judge
 from .packages import exclude_each_other, pins
 from .question import Question
+from .runtime import runtime_needs
 from .verdicts import NOT_COVERED
 from .versions import admits, major, minor, older, requirement
 
@@ -40,11 +42,15 @@ def nvidia_wheels(choice: Choice, facts: Facts) -> tuple[str, ...]:
     return f"nvidia-cuda-runtime-cu12=={minor(build.cuda)}.*", f"nvidia-cudnn-cu12=={minor(build.cudnn)}.*"
 
 
-def tools_of_extra(choice: Choice, facts: Facts) -> list[str]:
-    """For a build that goes without its extra: the extra's wheel with ptxas, which no other framework lends it."""
+def missing_tools(choice: Choice, facts: Facts) -> list[str]:
+    """For a build that runs on another framework's CUDA: the wheel with ptxas, which is no part of that."""
     if choice.extra or choice.runtime in ("bundled", "none") or choice.build.os != "linux":
         return []
-    return [line for line in _listed(choice.build, facts) if "nvcc" in line]
+    build = choice.build
+    needs = runtime_needs(choice.framework.family, build.version, None, build.os, facts)
+    wheels = (row for row in facts.rows(ToolWheel) if build.cuda and admits(row.cuda, minor(build.cuda)))
+    by_cuda = [row.requirement for row in wheels if set(needs.tools) & set(row.provides)]
+    return [line for line in _listed(build, facts) if "nvcc" in line] or by_cuda
 
 
 def judge_beside(first: Choice, second: Choice, question: Question, facts: Facts) -> list[Finding]:

@@ -18,7 +18,7 @@ from .model import Stack
 from .packages import pins, tightest
 from .question import Question
 from .runtime import conda_packages, libraries, runtime_of
-from .sharing import tools_of_extra
+from .sharing import missing_tools
 from .toolkit import first_cudnn_without
 from .versions import major, minor, requirement
 
@@ -110,10 +110,10 @@ def _min_driver(choice: Choice, question: Question, facts: Facts) -> str | None:
 
 def _for_others(choice: Choice, fits: Sequence[Fit], facts: Facts) -> tuple[str, ...]:
     """What the packages, as they are written, would not install: an extra, or the tools of one that is left out."""
-    found = tools_of_extra(choice, facts) if borrows(choice) else []
+    found = missing_tools(choice, facts) if borrows(choice) else []
     for fit in fits:
         other = fit.choice
-        found += [f"{other.build.name}[{other.extra}]"] if other.extra else tools_of_extra(other, facts)
+        found += [f"{other.build.name}[{other.extra}]"] if other.extra else missing_tools(other, facts)
     return tuple(found)
 
 

@@ -97,6 +97,18 @@ def test_a_refusal_names_what_works(line, code, offered):
     assert offered in errors(answer.findings)[0].fix
 
 
+@pytest.mark.parametrize(
+    ("line", "wheel"),
+    [
+        ("torch==2.0.1 with:tensorflow==2.12.1", "nvidia-cuda-nvcc-cu11"),
+        ("torch==2.7.1 with:tensorflow==2.19.0", "nvidia-cuda-nvcc-cu12"),
+        ("tensorflow==2.19.0 with:torch==2.7.1", "nvidia-cuda-nvcc-cu12"),
+    ],
+)
+def test_a_tensorflow_on_pytorchs_libraries_still_gets_ptxas(line, wheel):
+    assert wheel in [Requirement(each).name for each in solve(setup(line), FACTS).stack.requirements]
+
+
 def test_the_commands_install_what_comes_from_pypi_from_pypi():
     *_, first, second = solve(setup("torch with:jax gpu:1080ti"), FACTS).stack.commands()
     assert "--index-url" in first and "jax" not in first
