@@ -29,14 +29,18 @@ def read(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
-def agrees(report):
+def answer_to(report):
     keys = ("framework", "os", "driver", "driver_flavor", "python", "cuda", "cudnn", "compiler")
     setup = Setup(
         **{key: report.get(key) for key in keys},
         gpus=(report["gpu"],) if "gpu" in report else (),
         packages=tuple(report.get("packages", ())),
     )
-    answer = check(setup, FACTS)
+    return check(setup, FACTS)
+
+
+def agrees(report):
+    answer = answer_to(report)
     if report["works"]:
         return answer.verdict == "ok"
     return answer.verdict == "broken" and answer.findings[0].code == report["cause"]
@@ -53,3 +57,13 @@ def test_the_reference_reports():
     by_version = [report for report in reports if not (report.get("cause") or "").startswith(HOST_STATE)]
     assert len(by_version) > 40
     assert [report["id"] for report in by_version if not agrees(report)] == []
+
+
+@pytest.mark.skipif("GPULAB_REFERENCE_DATA" not in os.environ, reason="needs the reference data")
+def test_no_reference_report_about_a_package_or_a_toolkit_is_passed_in_silence():
+    reports = read(Path(os.environ["GPULAB_REFERENCE_DATA"], "cases", "packages-and-hosts.jsonl"))
+    chosen = [each for each in reports if each.get("packages") or each["id"].endswith(("-nvrtc", "-glibc241"))]
+    assert len(chosen) >= 10
+    for report in chosen:
+        answer = answer_to(report)
+        assert answer.verdict != "broken" if report["works"] else answer.findings, report["id"]
