@@ -32,9 +32,8 @@ def write(root: str, recipe: Recipe) -> List[str]:
     folders = _library_folders(root, sites[0], recipe.get("library_dirs", ()))
     module = import_name.of(sites, recipe["module"]) or recipe["module"] if recipe.get("module") else ""
     libraries, others = _find(recipe.get("libraries", ()), folders), {}  # type: List[str], Dict[str, List[str]]
-    carried = folders + _below(sites[0], "*", "lib")  # old builds of PyTorch, and those for Windows, carry CUDA
     for name, sonames in sorted(recipe.get("packages", {}).items()):
-        others.setdefault(import_name.of(sites, name) or "", []).extend(_find(sonames, carried))
+        others.setdefault(import_name.of(sites, name) or "", []).extend(_find(sonames, folders))
     others = {name: paths for name, paths in others.items() if name and paths}
     homes = [os.path.dirname(folder) for folder in folders]
     xla = _xla_home(root, homes)
@@ -63,10 +62,11 @@ def write(root: str, recipe: Recipe) -> List[str]:
 
 def _library_folders(root: str, site: str, toolkit: Sequence[str]) -> List[str]:
     folders = list(toolkit) + _below(site, "nvidia", "*", "lib")
+    carried = _below(site, "torch", "lib")  # old builds of PyTorch, and those for Windows, have CUDA there
     if not WINDOWS:
-        return folders + [os.path.join(root, "lib")]
+        return folders + [os.path.join(root, "lib")] + carried
     wheels = _below(site, "nvidia", "*", "bin") + _below(site, "nvidia", "*", "bin", "x86_64")
-    return folders + [root, os.path.join(root, "Library", "bin")] + wheels
+    return folders + [root, os.path.join(root, "Library", "bin")] + wheels + carried
 
 
 def _find(sonames: Sequence[str], folders: Sequence[str]) -> List[str]:
