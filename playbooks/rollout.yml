@@ -1,8 +1,10 @@
 ---
 - name: Plan every host
-  hosts: "{{ ansible_inventory_sources | default([]) | gpulab.stack._all_hosts }}"
+  hosts: "{{ ansible_inventory_sources | default([]) | gpulab.stack._all_hosts(groups | default(none)) }}"
   strategy: ansible.builtin.linear
   gather_facts: false
+  vars:
+    __gpulab_own_play: true
   tasks:
     - name: Probe the host and plan
       gpulab.stack.rollout:

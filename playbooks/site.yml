@@ -1,7 +1,9 @@
 ---
 - name: Give every host its deep-learning stack
-  hosts: "{{ ansible_inventory_sources | default([]) | gpulab.stack._all_hosts }}"
+  hosts: "{{ ansible_inventory_sources | default([]) | gpulab.stack._all_hosts(groups | default(none)) }}"
   gather_facts: false
+  vars:
+    __gpulab_own_play: true  # in another play, the role nvidia_driver would install a missing driver
   tasks:
     - name: Probe the host and plan
       gpulab.stack.resolve:
@@ -23,8 +25,6 @@
       ansible.builtin.include_role:
         name: gpulab.stack.nvidia_driver
         rolespec_validate: false
-      vars:
-        __gpulab_in_site: true  # alone, the role would install a missing driver
       when: "'nvidia_driver' in __gpulab_plan.roles"
 
     - name: Run cuda_toolkit

@@ -28,6 +28,7 @@ from ..plugin_utils._supply.supplier import Supplier
 from ..plugin_utils._transport import Transport
 from ..plugin_utils._wishes.inventory import read_wishes, refuse_unknown_options, unheeded
 from ..plugin_utils._wishes.values import Values
+from ._inventory import examine_once
 from ._typed import Typed
 
 display = Display()
@@ -48,6 +49,12 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         self.name = str(self._variables.get("inventory_hostname"))
         self.run_dir = Path(constants.DEFAULT_LOCAL_TMP)
         self._typed = Typed(self._loader)
+        try:
+            examine_once(self._variables.get("hostvars"), growing=not self._variables.get("__gpulab_own_play"))
+        except InputError as error:
+            with suppress(GpulabError):  # for its warnings, so that one round of corrections is enough
+                self._read_wishes({})
+            return result | failure(error) | {"inventory_refused": True}
         try:
             given = _plain(self._typed.restore(self._task.args))
             options = Values({key: given.pop(key) for key in self.OPTIONS if key in given})
@@ -78,7 +85,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         wheels = read_given_wheels(self.wishes, self.remote.supplier)
         return make_plan(host, self.wishes, self.facts, self.book, wheels, role)
 
-    def _prepare(self, given: Mapping[str, Any]) -> None:
+    def _read_wishes(self, given: Mapping[str, Any]) -> None:
         """Any variable can also be given to a module as an option, without its `gpulab_`."""
         variables = {
             name: self._variable(name)
@@ -90,6 +97,9 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         self.wishes = read_wishes(variables | {f"gpulab_{key}": value for key, value in given.items()}, base_dir)
         for warning in unheeded(self.wishes):  # Ansible shows each only once
             display.warning(printable(warning))
+
+    def _prepare(self, given: Mapping[str, Any]) -> None:
+        self._read_wishes(given)
         self.facts = _facts.load(self.wishes.facts)
         self.book = Lockbook(self.wishes.locks, self.run_dir, self.wishes.cache)
         supplier = Supplier(self.wishes.cache, self.wishes.mirrors, self._say)

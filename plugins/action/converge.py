@@ -20,7 +20,7 @@ class ActionModule(GpulabAction):
         role = options.choice("role", ROLES, "")
         if not role:
             raise InputError("`role` is missing.", f"Write one of: {', '.join(ROLES)}.")
-        if role == "nvidia_driver" and not self._variable("__gpulab_in_site"):
+        if role == "nvidia_driver" and not self._variable("__gpulab_own_play"):
             self.wishes = replace(self.wishes, driver=self.wishes.driver.for_the_role_alone())
         turn = converge(self, role, check=self._task.check_mode)
         for finding in turn.findings:

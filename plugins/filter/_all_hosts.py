@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ansible.errors import AnsibleError
 
@@ -12,17 +13,22 @@ from ..plugin_utils._inventory_files import refuse_misread
 DOCUMENTATION = """
 name: _all_hosts
 short_description: Private to the collection's playbooks
-description: Gives the pattern C(all), unless Ansible would misread one of the inventory's files.
+description: Gives the pattern C(all), unless Ansible would misread one of the inventory's files or found no host.
 options:
   _input: {description: The inventory's sources., type: list, required: true}
+  groups: {description: The variable of that name., type: dict}
 """
 
 
-def all_hosts(sources: Iterable[str]) -> str:
+def all_hosts(sources: Iterable[str], groups: Mapping[str, Sequence[str]] | None = None) -> str:
+    sources = list(map(str, sources))
     try:
-        refuse_misread(map(str, sources))
+        refuse_misread(sources, map(str, [*groups, *groups["all"]]) if groups else ())
     except InputError as error:
         raise AnsibleError(str(error)) from None
+    if groups is not None and not groups.get("all") and (found := list(filter(os.path.exists, sources))):
+        # No task would run that could name a file, and the playbook would succeed.
+        raise AnsibleError(f"Ansible found no host in {', '.join(found)}.\nFix: Correct what its warnings name.")
     return "all"
 
 

@@ -17,10 +17,12 @@ _MOST = 4 << 20  # bytes of a file that are looked at
 _PLAIN = "Save it as UTF-8 without a byte-order mark."
 
 
-def refuse_misread(sources: Iterable[str]) -> None:
+def refuse_misread(sources: Iterable[str], known: Iterable[str] = ()) -> None:
+    """`known` are the names of the groups and hosts, once Ansible has found them."""
     paths = [Path(os.path.expanduser(source)) for source in sources]
     texts = [_hosts(file) for path in paths for file in _files(path)]
     names = _Names("\n".join(texts))
+    names.words.update(known)
     for folder in dict.fromkeys(path if os.path.isdir(path) else path.parent for path in filter(os.path.exists, paths)):
         for entry in _entries(folder):
             if entry.name.lower() in _VARIABLES:
@@ -123,6 +125,26 @@ def _refuse_unreadable(path: Path) -> None:
     _refuse_spacing(path, text)
     if found := re.search(r"(?im)^(gpulab_\w+)(?: *=|:(?=\S))", text):
         raise InputError(f"{_line(path, found)} is not YAML.", f"Write `{found[1]}: VALUE`, with the space.")
+    if len(data) < _MOST and (problem := yaml_error(text)):
+        raise InputError(f"{path} has {problem}.", "Correct it.")
+
+
+def yaml_error(text: str) -> str | None:
+    """What is wrong with a text that is neither YAML nor JSON."""
+    import json
+
+    import yaml
+
+    with suppress(ValueError):
+        json.loads(text)
+        return None
+    try:
+        yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except yaml.MarkedYAMLError as error:
+        return f"a YAML error at line {error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
+    except yaml.YAMLError:
+        return "a character that YAML does not allow"
+    return None
 
 
 def _refuse_pasted(path: Path, data: bytes) -> None:

@@ -99,7 +99,7 @@ def _gather(arguments: list[str], variables: dict[str, object]) -> None:
     if not endings:
         raise InputError("No host was audited.", "Check the inventory, --limit and Ansible's other options.")
     if endings[0].kind != "runner_on_ok":
-        raise GpulabError(str(endings[0].result.get("msg") or endings[0].text))
+        raise endings[0].inventory_error or GpulabError(str(endings[0].result.get("msg") or endings[0].text))
 
 
 def _gather_through(nodes: list[str], arguments: list[str], variables: Mapping[str, object], file: Path) -> None:

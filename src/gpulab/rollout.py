@@ -64,6 +64,8 @@ class Follower:
             self._lost.append(event.host)
             message = f"A hook could not connect: {' '.join(str(result.get('msg')).split())[:600]}"
             self.rows[event.host].end("failed", message, "Mend the hook, and run again.", "unreachable")
+        elif error := event.inventory_error:
+            self.mishaps.append(Finding("bad-input", "error", error.message, error.fix, "the inventory"))
         elif ours and event.kind != "runner_on_ok":
             message, _, fix = str(result.get("msg") or event.text).partition("\nFix: ")
             self.mishaps.append(Finding("failed", "error", message, fix or "Run again with -vvv.", "Ansible"))
@@ -130,6 +132,8 @@ def report(follower: Follower, as_json: bool, job: str) -> NoReturn:
     rows = sorted(follower.rows.values(), key=lambda row: (row.lab, row.name))
     if not rows and not follower.mishaps:
         raise InputError("No host was planned.", "Check the inventory, --limit and Ansible's other options.")
+    for mishap in (each for each in follower.mishaps if each.code == "bad-input" and not rows):
+        raise InputError(mishap.message, mishap.fix)
     findings = [*dict.fromkeys(follower.mishaps), *problems(rows)]
     bad_input = all(any(each["code"] == "bad-input" for each in row.findings) for row in rows)
     if rows and bad_input and not any(row.done or row.locks for row in rows):

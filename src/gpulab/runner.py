@@ -65,6 +65,12 @@ class Event:
     def result(self) -> Mapping[str, Any]:
         return self.data.get("res") or {}
 
+    @property
+    def inventory_error(self) -> InputError | None:
+        """Why a task refused the whole inventory, if it did."""
+        message, _, fix = str(self.result.get("msg")).partition("\nFix: ")
+        return InputError(message, fix) if self.result.get("inventory_refused") else None
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -241,6 +247,9 @@ def _failure(status: int, complaints: list[Event]) -> GpulabError:
     if usage or any(line.startswith("usage: ansible-playbook") for line in lines):
         what = usage[0] if usage else "an option is not one of gpulab's or Ansible's"
         return InputError(f"Wrong usage: {what}.", "See this command's --help, and `ansible-playbook --help`.")
+    printed = "\n".join(event.text for event in complaints)
+    if unparsed := re.findall(r"(?m)^\[WARNING\]: Unable to parse (.+) as an inventory source", printed):
+        lines = [f"[ERROR]: It could not read the inventory {unparsed[0]}.", *re.findall(r"(?m)^\[ERROR\].*", printed)]
     said = "\n".join(lines[-20:]).replace("[ERROR]: ", "") or f"It ended with status {status}."
     if status in (1, 2, 4, 5):  # before any recap, these are about the inventory, the options or a password
         return InputError(f"Ansible cannot run: {said}", "Correct the inventory or the options.")

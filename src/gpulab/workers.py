@@ -74,6 +74,8 @@ class Workers:
             )
             if event.kind in ("error", "verbose"):
                 said.append(event.text)
+            if (refusal := event.inventory_error) and str(refusal) not in said:
+                said.append(str(refusal))
             if "row" in event.result or "records" in event.result:
                 judged.add(event.host)
             if event.data.get("task_action") == "gpulab.stack.rollout":
