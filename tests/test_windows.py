@@ -26,11 +26,12 @@ from tests.hosts import Lab
 from tests.hosts.scenario import recap
 from tests.hosts.system import wait_for
 from tests.windows import image, programs, site
-from tests.windows.host import DRIVE, calls, python
+from tests.windows.host import DRIVE, calls, cmd, powershell, python
 from tests.windows.proofs import ON_DISK, TOOLKITS
 from tests.windows.session import PREFIX, Session
 
 pytestmark = [pytest.mark.root, pytest.mark.network, pytest.mark.slow]
+LONG_PREFIX = r"C:\users\Alexandra Montgomery\AppData\Local\gpulab"
 
 
 @pytest.fixture(scope="module")
@@ -212,16 +213,68 @@ def offered(session, name, content):
     return str(session.book.folder / name), hashlib.sha256(content).hexdigest()
 
 
-def miniforge(session):
-    path, digest = offered(session, "Miniforge3.exe", programs.conda_installer())
+def miniforge(session, *commands):
+    path, digest = offered(session, "Miniforge3.exe", programs.conda_installer(*commands))
     return {"gpulab_conda": "miniforge", "gpulab_conda_installer": path, "gpulab_conda_checksum": f"sha256:{digest}"}
 
 
-def test_miniforges_installer_gets_a_path_with_a_space_unquoted(lab, session):
+def test_miniforge_is_installed_into_a_prefix_that_its_installer_refuses(lab, session):
     session.remote.call("generations.remove", prefix=PREFIX, name="_conda")
     own = Session(lab, session.book.folder, **miniforge(session))
     assert own.converge("miniconda") == ["install miniforge"] and own.converge("miniconda") == []
     assert calls(session.host)[-1].startswith("miniforge /S /InstallationType=JustMe /AddToPath=0")
+
+
+@pytest.fixture(scope="module")
+def long_name(lab, session):
+    """A user with a long name and a space in it, whose login sets PYTHONHOME. Her prefix has the real conda."""
+    cmd(session.host, r"reg add HKCU\Environment /f /v PYTHONHOME /d C:\Python27")
+    own = Session(lab, session.book.folder, gpulab_prefix=LONG_PREFIX)
+    try:
+        own.converge("miniconda")
+        yield own
+    finally:
+        cmd(session.host, r"reg delete HKCU\Environment /f /v PYTHONHOME")
+
+
+def test_jupyter_fits_for_a_user_with_a_long_name_and_starts_despite_pythonhome(long_name):
+    session, where = long_name, Layout(LONG_PREFIX)
+    specs = ("python=3.13", "ipykernel", "jupyterlab")
+    lock, builder = session.supplier.lock(LockRequest("train", platform="win-64", conda_specs=specs)), session.builder()
+    assert builder.host.prefix.python_home
+    recipe = {**builder.send(session.remote, lock), "vital": ["python.exe"]}
+    builder.build(session.remote, "train", {"id": "one", "lock": lock.id, "framework": ""}, recipe)
+
+    # Wine has no limit, so this measures what was written.
+    written = session.host.run(["find", f"{DRIVE}/users", "-path", "*/gpulab/*", "-printf", r"C:/users/%P\n"]).stdout
+    assert "/.gpulab/pkgs/debugpy-" in written and "/train/1/Lib/site-packages/jupyterlab/" in written
+    assert [path for path in written.splitlines() if len(path) > 259] == []
+
+    start = 'python -c "import ipykernel, sys; print(sys.prefix)"'
+    for activate in (rf'"{where.link("train")}\activate"', rf'"{LONG_PREFIX}\conda\condabin\conda.bat" activate train'):
+        session.host.write(f"{DRIVE}/standin/start.bat", f"@echo off\r\ncall {activate}\r\n{start}\r\n")
+        assert cmd(session.host, r"call C:\standin\start.bat").stdout.splitlines()[-1] == where.generation("train", 1)
+    said = powershell(session.host, rf". '{where.link('train')}\Activate.ps1'; {start}")
+    assert said.strip() == where.generation("train", 1)
+
+
+def test_the_real_conda_works_after_it_was_copied_from_its_installers_folder(lab, long_name):
+    where = Layout(LONG_PREFIX)
+    conda = long_name.supplier.lock(LockRequest("_conda", platform="win-64", conda_specs=("conda",)))
+    packages = long_name.builder().send(long_name.remote, conda)["conda"]
+    listing = "@EXPLICIT\n" + "".join("{url}#{md5}\n".format(**package) for package in packages)
+    tools = long_name.probe() and long_name.remote._python.rpartition("\\")[0]
+    create = rf'"{tools}\micromamba.exe" create -qy --no-rc --offline --no-pyc -r "{where.private}" -p %TARGET%'
+    commands = (r"C:\standin\explicit.txt", listing), rf"run {create} --file C:\standin\explicit.txt"
+    own = Session(lab, long_name.book.folder, gpulab_prefix=LONG_PREFIX, **miniforge(long_name, *commands))
+    assert own.converge("miniconda") == ["install miniforge"]
+
+    root = where.generation("_conda", 2)
+    assert cmd(own.host, rf'call "{LONG_PREFIX}\conda\condabin\conda.bat" info --base').stdout.splitlines()[-1] == root
+    on_disk = DRIVE + root[2:].replace("\\", "/")
+    named = own.host.run(["grep", "-rIil", "--exclude-dir=conda-meta", "ProgramData.*gpulab-", on_disk], check=False)
+    assert (named.returncode, named.stdout) == (1, "")
+    assert "gpulab-" not in own.host.run(["ls", f"{DRIVE}/ProgramData"]).stdout
 
 
 def wanting(lab, session, version, **behaviour):

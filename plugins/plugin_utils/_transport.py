@@ -131,7 +131,17 @@ class Transport:
 
     @property
     def _command(self) -> str:
-        return f"{self._channel.python} -I -S -B -c {shlex.quote(BOOTSTRAP)}"
+        """One line without `!` or a backslash, since csh and fish read those even inside single quotes."""
+        python = f"{self._channel.python} -I -S -B -c"
+        # The login's LD_LIBRARY_PATH may hold libraries that break Python and the system's tools. It stays only for a
+        # Python that needs it, as those of Environment Modules do.
+        script = (
+            'if [ -n "$LD_LIBRARY_PATH" ] && '
+            f'(unset LD_LIBRARY_PATH; {python} "import ctypes, ssl, zlib") </dev/null >/dev/null 2>&1; '
+            'then export GPULAB_LOGIN_LD_LIBRARY_PATH="$LD_LIBRARY_PATH"; unset LD_LIBRARY_PATH; fi; '
+            f"exec env {python} {shlex.quote(BOOTSTRAP)}"
+        )
+        return f"/bin/sh -c {shlex.quote(script)}"
 
     def _exchange(self, operation: str, arguments: dict[str, Any], root: bool, data: bytes) -> Answer:
         request = python_request(operation, arguments) + data

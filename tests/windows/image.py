@@ -48,7 +48,7 @@ def tree():
         for name in ("login", "wine", "standin.c", "nvcuda.c"):
             write(root / TOOLS / name, (GUEST / name).read_bytes(), 0o755)
         for output, arguments in {
-            "standin.exe": ["-municode", f"/{TOOLS}/standin.c"],
+            "standin.exe": ["-municode", f"/{TOOLS}/standin.c", "-lshlwapi"],
             "nvcuda.dll": ["-shared", f"/{TOOLS}/nvcuda.c"],
             "empty.dll": ["-shared", "-xc", "/dev/null"],
         }.items():

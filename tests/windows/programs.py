@@ -119,10 +119,14 @@ def build_tools(year, version, toolset):
     )
 
 
-def conda_installer():
-    """As those of constructor, it takes the rest of its command line after /D= as the folder."""
+def conda_installer(*commands):
+    """As those of constructor, it takes the rest of its command line after /D= as the folder, and refuses many.
+
+    `commands` fill the folder, which is %TARGET%; without them it gets a stand-in for conda.
+    """
     files = {r"Scripts\conda.exe": printing("conda 26.3.2"), "python.exe": "", r"condabin\conda.bat": "@echo %*"}
-    return program("record miniforge", *((rf"%TARGET%\{name}", content) for name, content in files.items()), "exit 0")
+    commands = commands or [(rf"%TARGET%\{name}", content) for name, content in files.items()]
+    return program("record miniforge", "folder %TARGET%", *commands, "exit 0")
 
 
 def archive(files):

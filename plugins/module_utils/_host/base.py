@@ -5,6 +5,7 @@ import errno
 import importlib.util
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -18,8 +19,13 @@ Ran = NamedTuple("Ran", [("status", int), ("out", str), ("err", str)])
 
 TIMED_OUT = 124
 NOT_FOUND = 127
+LONGEST_PATH = 259  # on Windows, unless an administrator has lifted the limit
 FREE_SPACE = "Free some space on the host and run again."
 INHERITED = []  # type: List[int]  # descriptors that commands keep open; see mutex.locked_with_commands
+
+# What a login file may set for another Python, conda or shell.
+_FOREIGN = re.compile(r"PYTHON|__PYVENV|VIRTUAL_ENV|_?CONDA|_CE_|MAMBA|PIP_|UV_|BASH_ENV$|GPULAB_LOGIN_")
+_SET_ASIDE = {}  # type: Dict[str, str]
 
 
 class HostError(Exception):
@@ -38,6 +44,17 @@ class HostError(Exception):
         if "No usable temporary directory" in str(error) and not WINDOWS:  # tempfile hides the cause
             return cls("Nothing can be written in /tmp: its disk is full, or read-only.", FREE_SPACE, "disk-full")
         return cls(str(error), "Check that this path exists, and that the connecting user may change it.")
+
+
+def set_login_aside() -> None:
+    """Keep the login's settings for other Pythons from all that this process starts."""
+    for name in list(filter(_FOREIGN.match, os.environ)):
+        _SET_ASIDE[name.replace("GPULAB_LOGIN_", "")] = os.environ.pop(name)
+
+
+def login_variable(name: str) -> Optional[str]:
+    """A variable as the login had it. The command that starts this Python may have renamed it to GPULAB_LOGIN_*."""
+    return _SET_ASIDE.get(name, os.environ.get(name))
 
 
 def run(
@@ -119,6 +136,16 @@ def rename(source: str, target: str) -> None:
     return os.replace(source, target)
 
 
+def extended(path: str) -> str:
+    """The form of an absolute path through which Windows reaches files beyond LONGEST_PATH."""
+    return "\\\\?\\" + os.path.normpath(path) if WINDOWS and path[1:2] == ":" else path
+
+
+def remove_tree(folder: str) -> None:
+    """Delete as much of a folder as can be deleted, however long its paths are."""
+    shutil.rmtree(extended(folder), ignore_errors=True)
+
+
 @contextlib.contextmanager
 def scratch_folder(parent: Optional[str] = None) -> Iterator[str]:
     """On Windows, tempfile's own tries for ever where it is denied, and fails at its end over a file in use."""
@@ -127,7 +154,7 @@ def scratch_folder(parent: Optional[str] = None) -> Iterator[str]:
     try:
         yield folder
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_tree(folder)
 
 
 def write_text(path: str, text: str, mode: int = 0o644) -> None:

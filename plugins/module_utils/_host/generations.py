@@ -2,11 +2,10 @@
 
 import contextlib
 import os
-import shutil
 from typing import Any, Dict, List, Optional
 
 from . import entrances, install, layout, rot, startup, verify
-from .base import WINDOWS, HostError, must, read_json, set_link, write_json
+from .base import WINDOWS, HostError, must, read_json, remove_tree, set_link, write_json
 from .flush import flush, flushing
 from .mutex import locked
 from .windows import fronts
@@ -41,12 +40,14 @@ def build(prefix: str, name: str, record: Json, recipe: Json, check: Optional[Js
             vital = _fill(where, name, root, recipe)
             if check is not None and not WINDOWS:
                 entrances.write(where, name, root, recipe["library_dirs"])
+            if name == layout.CONDA and not WINDOWS:
+                entrances.isolate_conda(root)
             with flushing(where.private):
                 report = _verify(where, name, number, check)
                 if recipe.get("smoke_test"):
                     must([os.path.join(root, recipe["smoke_test"]), "--version"], "start " + recipe["smoke_test"])
         except BaseException:
-            _delete(root)
+            remove_tree(root)
             if "image" in recipe:
                 container.sweep(where, name)
             with contextlib.suppress(OSError, HostError):
@@ -145,15 +146,10 @@ def _prune(where: layout.Layout, name: str, numbers: List[int]) -> List[str]:
             continue
         with contextlib.suppress(FileNotFoundError):
             os.unlink(root + ".json")
-        _delete(root)
+        remove_tree(root)
     if contained:
         container.sweep(where, name)
     return kept
-
-
-def _delete(root: str) -> None:
-    # Without this mark, Windows does not reach paths beyond 260 characters, which TensorFlow's headers have.
-    shutil.rmtree("\\\\?\\" + root if WINDOWS else root, ignore_errors=True)
 
 
 def _refuse_shared_root(prefix: str) -> None:

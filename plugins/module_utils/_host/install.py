@@ -9,7 +9,7 @@ import sys
 from typing import Any, Dict, List
 
 from . import conda_cache, layout, modes, startup
-from .base import WINDOWS, must, scratch_folder, write_text
+from .base import WINDOWS, must, write_text
 from .windows import installers, system
 
 Recipe = Dict[str, Any]
@@ -38,13 +38,8 @@ def _fill(where: layout.Layout, root: str, home: str, recipe: Recipe) -> List[st
         if recipe.get("micromamba"):  # the tools themselves are being installed
             micromamba = shutil.copyfile(recipe["micromamba"], os.path.join(home, "micromamba"))
             os.chmod(micromamba, 0o755)
-        cache = os.path.join(where.private, "pkgs")
-        if WINDOWS and max(cache) > "~":
-            # There, micromamba cannot unpack under a path that is not ASCII. A link would keep this folder's rights.
-            with scratch_folder(os.environ["PROGRAMDATA"]) as cache:
-                _install_conda(cache, root, micromamba, recipe, dict(environment, MAMBA_ALWAYS_COPY="true"))
-        else:
-            _install_conda(cache, root, micromamba, recipe, environment)
+        with conda_cache.chosen(os.path.join(where.private, "pkgs"), recipe.get("longest_in_cache")) as (cache, more):
+            _install_conda(cache, root, micromamba, recipe, dict(environment, **more))
     if " " in root and not WINDOWS:
         quote_launchers(root)
     if recipe.get("wheels"):
@@ -64,8 +59,7 @@ def _install_conda(cache: str, root: str, micromamba: str, recipe: Recipe, envir
     # From the package cache, the environment records the channel that its files came from, and a later
     # `conda install` by hand understands it.
     packages = recipe["conda"]
-    for package in packages:
-        conda_cache.add(cache, package)
+    conda_cache.fill(cache, packages, micromamba, environment)
     listing = os.path.join(environment["HOME"], "explicit.txt")
     write_text(listing, "@EXPLICIT\n" + "".join("{url}#{md5}\n".format(**package) for package in packages))
     must(

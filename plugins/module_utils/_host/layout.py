@@ -1,5 +1,6 @@
 """Where things lie in a prefix, and the records that gpulab keeps there."""
 
+import contextlib
 import glob
 import hashlib
 import ntpath
@@ -34,6 +35,12 @@ def home() -> str:
     if os.path.isdir(given) and os.stat(given).st_uid == os.geteuid():
         return given
     return pwd.getpwuid(os.geteuid()).pw_dir
+
+
+def login_shell() -> str:
+    with contextlib.suppress(KeyError):  # a container's user may have no entry
+        return os.environ.get("SHELL") or pwd.getpwuid(os.geteuid()).pw_shell
+    return ""
 
 
 def expand(path: str) -> str:
@@ -104,6 +111,16 @@ def _digest(prefix: str) -> str:
 def existing(path: str) -> str:
     """The path, or the nearest folder above it that exists."""
     while not os.path.exists(path) and os.path.dirname(path) != path:
+        path = os.path.dirname(path)
+    return path
+
+
+def noexec_mount(path: str) -> Optional[str]:
+    """The mount point of the file system that this path is or will be on, if no program may run from it."""
+    path = os.path.realpath(existing(path))
+    if WINDOWS or not os.statvfs(path).f_flag & os.ST_NOEXEC:
+        return None
+    while path != "/" and os.statvfs(os.path.dirname(path)).f_flag & os.ST_NOEXEC and not os.path.ismount(path):
         path = os.path.dirname(path)
     return path
 

@@ -26,7 +26,7 @@ import re
 from typing import Any, Dict, Iterable, List
 
 from . import probe_containers, probe_files, probe_tools, survey, toolkit_survey
-from .base import read_text
+from .base import login_variable, read_text
 
 FORMAT = 1
 NVIDIA_VENDOR = "0x10de"
@@ -50,7 +50,7 @@ def collect(prefix: Any = None, scope: str = "user") -> Dict[str, Any]:
         "format": FORMAT,
         "system": "linux",
         "identity": identity,
-        "environment": {name: os.environ[name] for name in _VARIABLES if name in os.environ},
+        "environment": {name: login_variable(name) for name in _VARIABLES if login_variable(name) is not None},
         "files": probe_files.texts(toolkits, identity["home"]),
         "entries": probe_files.entries(toolkits, condas, modules, cache),
         "commands": commands,

@@ -8,7 +8,7 @@ import shutil
 import stat
 from typing import Any, Dict, Iterable, List, Optional
 
-from .base import read_text
+from .base import login_variable, read_text
 
 MOST = 400  # matches of one pattern
 _LONGEST = 1 << 16  # bytes of one file
@@ -133,7 +133,7 @@ def condas(home: str, prefix: str) -> List[str]:
     names = ("*conda*", "miniforge*", "mambaforge*")
     found = [path for parent in (home, "/opt", "/usr/local", prefix) for path in within(parent, *names)]
     found += (_text(os.path.join(home, ".conda/environments.txt")) or "").replace("\0", "").splitlines()[:MOST]
-    for program in (os.environ.get("CONDA_EXE"), shutil.which("conda")):
+    for program in (login_variable("CONDA_EXE"), shutil.which("conda")):
         if program:
             found.append(os.path.dirname(os.path.dirname(os.path.realpath(program))))
     return sorted({os.path.realpath(path) for path in found if os.path.isabs(path) and os.path.isdir(path)})
@@ -160,7 +160,7 @@ def entries(
 ) -> Dict[str, Any]:
     folders = matches(*_LIBRARY_FOLDERS)
     folders += [os.path.dirname(path) for path in re.findall(r"=> (/.*)", cache)]
-    folders += [path for path in os.environ.get("LD_LIBRARY_PATH", "").split(":")[:MOST] if os.path.isabs(path)]
+    folders += [path for path in (login_variable("LD_LIBRARY_PATH") or "").split(":")[:MOST] if os.path.isabs(path)]
     paths = matches(*_MARKS) + list(modules.values()) + toolkit_folders
     for folder in toolkit_folders:
         folders += within(folder, "lib64", "lib", "targets/*/lib")

@@ -6,7 +6,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Dict, List, NamedTuple, Optional
 
-from .base import run
+from .base import TIMED_OUT, login_variable, run
 from .probe_files import matches, within
 from .toolkit_folders import exposed
 
@@ -75,9 +75,15 @@ def _ask(tool: str, *arguments: str, keep: str = "", otherwise: Optional[List[st
 
 
 def _answer(question: Question) -> Dict[str, Any]:
+    environment, search_path = None, login_variable("LD_LIBRARY_PATH")
     ran = run(question.command, PATIENCE)
+    if ran.status not in (0, TIMED_OUT) and search_path and question.command[0].endswith("/nvidia-smi"):
+        # In some containers, only this variable leads to the driver's libraries.
+        environment = dict(os.environ, LC_ALL="C", LD_LIBRARY_PATH=search_path)
+        again = run(question.command, PATIENCE, environment)
+        ran, environment = (again, environment) if again.status in (0, _USAGE_ERROR) else (ran, None)
     if ran.status == _USAGE_ERROR and question.otherwise:
-        ran = run(question.command[:1] + question.otherwise, PATIENCE)
+        ran = run(question.command[:1] + question.otherwise, PATIENCE, environment)
     out = ran.out
     if question.keep:
         out = "\n".join(filter(re.compile(question.keep).search, out.splitlines()))[-_LONGEST:]

@@ -3,11 +3,10 @@
 import contextlib
 import glob
 import os
-import shutil
 from typing import Any, Dict
 
 from . import layout, store
-from .base import WINDOWS, HostError, run, write_text
+from .base import WINDOWS, HostError, remove_tree, run, write_text
 
 
 def discard(where: layout.Layout, recipe: Dict[str, Any], failure: HostError) -> HostError:
@@ -52,4 +51,4 @@ def _mark(where: layout.Layout) -> str:
 def _drop_unpacked(where: layout.Layout) -> None:
     """Nothing tells whether these are whole. Environments have hard links to what they use, and lose nothing."""
     for name in ("pkgs", "uv"):
-        shutil.rmtree(os.path.join(where.private, name), ignore_errors=True)
+        remove_tree(os.path.join(where.private, name))

@@ -54,6 +54,9 @@ def start(prefix: str, name: str, capabilities: List[str], glibc: str, order: Js
         if not os.access(order["scratch"], os.W_OK | os.X_OK):
             fix = "Name a folder on a local disk as `scratch` under `build`."
             raise HostError("There is no folder {} to compile in.".format(order["scratch"]), fix)
+        if layout.noexec_mount(order["scratch"]):
+            fix = "Name a folder that allows programs as `scratch` under `build`."
+            raise HostError("A compiler cannot run in {}, which is mounted noexec.".format(order["scratch"]), fix)
         with contextlib.suppress(FileNotFoundError):
             os.unlink(os.path.join(folder, "result.json"))
         with contextlib.suppress(FileNotFoundError):

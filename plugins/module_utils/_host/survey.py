@@ -6,8 +6,8 @@ import shutil
 import socket
 from typing import Any, Dict, Optional
 
-from . import gpus, journal, layout
-from .base import WINDOWS, read_json, read_text
+from . import entrances, gpus, journal, layout
+from .base import WINDOWS, login_variable, read_json, read_text
 from .settings import read_block
 
 if not WINDOWS:
@@ -29,6 +29,9 @@ def collect(prefix: Optional[str], scope: str) -> Dict[str, Any]:
         "free_bytes": shutil.disk_usage(existing).free,
         "writable": writable,
         "open_to_others": None if where.windows else layout.open_to_others(os.path.realpath(where.prefix)),
+        "noexec": layout.noexec_mount(where.generations),
+        "shell": "" if WINDOWS else os.path.basename(layout.login_shell()),
+        "python_home": bool(login_variable("PYTHONHOME")),
         "builds": builds,
         "images": container.present() if contained else None,
         "docker_is_snap": os.path.exists("/snap/bin/docker") and not os.path.exists("/usr/bin/docker"),
@@ -49,6 +52,7 @@ def _build(where: layout.Layout, name: str, guest: bool) -> Dict[str, Any]:
     return {
         "foreign": current is None and os.path.lexists(where.link(name)),
         "current": current,
+        "old_activation": entrances.outdated(where, name),
         "generations": {str(number): _generation(where, name, number) for number in where.numbers(name)},
         "verification": gpus.with_retry(read_json(where.verification(name, guest))),
         "sharers": sorted(set(where.verifications(name)) - {socket.gethostname()}),

@@ -6,8 +6,8 @@ import stat
 from typing import Any, Dict, Iterator, Sequence
 
 from . import journal, layout
-from .base import WINDOWS, HostError, set_link
-from .generations import _delete, _prune, _refuse_shared_root
+from .base import WINDOWS, HostError, extended, remove_tree, set_link
+from .generations import _prune, _refuse_shared_root
 from .mutex import locked
 from .windows import fronts
 
@@ -61,7 +61,7 @@ def _prune_all(where: layout.Layout, stores: Sequence[str], dry: bool) -> Dict[s
         for name, number in generations:
             kept += _prune(where, name, [number])  # which looks again: a job may have started since
         for path in downloads:
-            os.unlink(path) if os.path.isfile(path) else _delete(path)
+            os.unlink(path) if os.path.isfile(path) else remove_tree(path)
     removed = [root for root in roots if root not in kept]
     return {"generations": removed, "downloads": len(downloads), "kept": kept, "bytes": freed}
 
@@ -78,7 +78,7 @@ def _freed(paths: Sequence[str]) -> int:
 
 
 def _files(paths: Sequence[str]) -> Iterator[str]:
-    for path in paths:
+    for path in map(extended, paths):
         if os.path.isfile(path):
             yield path
         for folder, _, names in os.walk(path):

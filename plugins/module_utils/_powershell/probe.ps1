@@ -110,6 +110,7 @@ Write-Reply @{ value = @{
     windows = @{
         admin = $admin
         release = Get-Values $machine 'SOFTWARE\Microsoft\Windows NT\CurrentVersion' '^(CurrentBuildNumber|InstallationType)$'
+        file_system = Get-Values $machine 'SYSTEM\CurrentControlSet\Control\FileSystem' '^LongPathsEnabled$'
         prefix = $prefix
         tools = $toolsId
         survey = $survey

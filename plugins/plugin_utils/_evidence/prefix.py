@@ -50,6 +50,7 @@ class Build:
     generations: tuple[Generation, ...] = ()  # the finished ones
     verification: Verification | None = None
     sharers: tuple[str, ...] = ()  # other hosts that use it from a shared file system
+    old_activation: bool = False  # an earlier release wrote its activation scripts
 
     @property
     def current(self) -> Generation | None:
@@ -74,6 +75,9 @@ class Prefix:
     settings: Mapping[str, SettingsFile] = field(default_factory=dict)
     notes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # that rollbacks and rollouts have left
     open_to_others: str | None = None  # a folder through which a user other than root could swap it
+    noexec: str | None = None  # its mount point, if no program may run from there
+    shell: str = ""  # the name of the connecting user's login shell
+    python_home: bool = False  # that user's login sets PYTHONHOME
     may_use_docker: bool = False  # the connecting user
     docker_is_snap: bool = False
     images_unseen: bool = False  # it has environments in containers, and Docker did not say which images it has
@@ -123,6 +127,9 @@ def read_prefix(raw: Any) -> Prefix:
             free_bytes=int(raw["free_bytes"]),
             writable=bool(raw["writable"]),
             open_to_others=str(raw.get("open_to_others") or "") or None,
+            noexec=str(raw.get("noexec") or "") or None,
+            shell=str(raw.get("shell") or ""),
+            python_home=bool(raw.get("python_home")),
             home=str(raw["settings"]["home"]),
             builds={str(name): _build(build) for name, build in raw["builds"].items()},
             settings={str(path): SettingsFile(**file) for path, file in raw["settings"]["files"].items()},
@@ -149,6 +156,7 @@ def _build(raw: Mapping[str, Any]) -> Build:
         generations=tuple(sorted((each for each in found if each), key=lambda each: each.number)),
         verification=_verification(raw["verification"]),
         sharers=tuple(map(str, raw.get("sharers", ()))),
+        old_activation=bool(raw.get("old_activation")),
     )
 
 

@@ -38,6 +38,7 @@ def read(evidence: Evidence) -> Host:
     devices = [device for device in records(raw.get("devices")) if "\\CC_03" in text(device.get("kinds")).upper()]
     windows = Windows(
         admin=raw.get("admin") is True,
+        long_paths=_texts(raw.get("file_system")).get("LongPathsEnabled") == "1",
         tools=text(raw.get("tools")).partition("-")[0] if surveyed else None,
         variables={hive: _texts(mapping(raw.get("variables")).get(hive)) for hive in ("machine", "user")},
         expansions=evidence.environment,

@@ -46,6 +46,7 @@ class Studio:
 @dataclass(frozen=True)
 class Windows:
     admin: bool = False
+    long_paths: bool = False  # whether the limit on the length of a path is lifted
     tools: str | None = None  # the id of the lock of gpulab's Python
     variables: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # of `machine` and `user`, unexpanded
     expansions: Mapping[str, str] = field(default_factory=dict)

@@ -59,6 +59,13 @@ class Builder:
                 "Connect as that user, with `gpulab_scope: user` and no `become`; "
                 "or choose a prefix that only root can write.",
             )
+        in_use = self.writes or any(not environment.absent for environment in self.wishes.environments)
+        if prefix.noexec and (in_use or (self.wishes.toolkits.present and not self.root)):
+            raise GpulabError(
+                f"No program can run from {prefix.path}, because {prefix.noexec} is mounted noexec.",
+                "Set gpulab_prefix to a folder on a file system that allows programs (`findmnt -O nonoexec` lists "
+                f"them), or have an administrator mount {prefix.noexec} without noexec.",
+            )
         if not self.root and not prefix.writable and self.writes:
             fix = "Choose another gpulab_prefix, or write `gpulab_scope: system` to install as root for everyone."
             raise GpulabError(f"{host.user} may not write to {prefix.path}.", fix)
@@ -109,7 +116,17 @@ class Builder:
             files = gather_on_host(remote, lock, wish, base_dir, store, self.root, GROWTH)
         else:
             files = remote.supplier.gather(lock, wish=wish, base_dir=base_dir)
-        return send_lock(remote, lock, files, store, self.root, bootstrap)
+        if not self.host.windows:
+            return send_lock(remote, lock, files, store, self.root, bootstrap)
+        from .windows import paths
+
+        measured = paths.measure(self.host, lock, files)
+        if measured.beyond:
+            remote.say(
+                f"Python cannot open {len(measured.beyond)} of the data files, whose paths are too long for Windows. "
+                f"If a package misses one, choose a shorter gpulab_prefix. The first is {measured.beyond[0]}"
+            )
+        return send_lock(remote, lock, files, store, self.root, bootstrap) | {"longest_in_cache": measured.in_cache}
 
     def build(
         self,

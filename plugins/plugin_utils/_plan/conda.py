@@ -14,7 +14,9 @@ from ...module_utils._host import layout
 from .._facts import CondaInstaller, Facts
 from .._findings import Finding, InputError
 from .._supply.redact import redact_data
+from . import activation
 from .builds import GROWTH, Builder
+from .choice import Choice
 from .steps import Part, Remote, Step
 from .windows import conda as on_windows
 
@@ -26,12 +28,10 @@ _RECIPE = {"vital": ["bin/conda", "bin/python", ".condarc"], "smoke_test": "bin/
 class CondaPlan:
     part: Part
     root: str
-    where: layout.Layout
+    builder: Builder
 
-    def activation(self, name: str) -> str:
-        if self.where.windows:
-            return f'"{self.where.link(name)}\\activate"'
-        return f"source {shlex.quote(self.root + '/bin/activate')} {name}"
+    def activation(self, choice: Choice) -> str:
+        return activation.line(self.builder, None if choice.container else self.root, choice.environment.name)
 
 
 def plan_conda(builder: Builder, facts: Facts) -> CondaPlan:
@@ -54,7 +54,8 @@ def plan_conda(builder: Builder, facts: Facts) -> CondaPlan:
     part.steps += _settings(builder, root)
     if builder.host.windows:
         part.steps += on_windows.on_path(builder, root)
-    return CondaPlan(part, root, layout.Layout(prefix.path))
+    part.steps += activation.update_steps(builder, "framework" if builder.running == "framework" else ROLE)
+    return CondaPlan(part, root, builder)
 
 
 def _recipe(builder: Builder, settings: str) -> dict[str, object]:
@@ -93,6 +94,11 @@ def _from_installer(builder: Builder, facts: Facts, settings: str) -> Part:
     same = current and (current.id == name if asked else current.framework == wishes.kind)
     if current and same and current.whole and "conda" not in builder.wishes.rebuild:
         return Part()
+    builder.writes = True
+    if " " in host.prefix.path and wishes.kind == "miniforge" and not host.windows:
+        # conda/constructor's header.sh, with the check_path_spaces that Miniforge's construct.yaml leaves on.
+        fix = "Write `gpulab_conda: conda-forge`, which takes any path, or choose a gpulab_prefix without a space."
+        raise InputError(f"Miniforge's installer refuses {host.prefix.path}, because it has a space.", fix)
 
     def run(remote: Remote) -> None:
         if "://" in source:

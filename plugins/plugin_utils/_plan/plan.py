@@ -81,7 +81,7 @@ def make_plan(
     if needs_conda:
         conda = plan_conda(builder, facts)
         plan.take(conda.part)
-        plan.activation = {each.name: conda.activation(each.name) for each in wishes.environments if not each.absent}
+        plan.activation = {each.environment.name: conda.activation(each) for each, _ in ground.choices}
     planner.environments(ground)
     if host.windows:
         plan.steps[:0] = windows.plan_tools(builder, plan.steps)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -83,7 +82,6 @@ def _environment(planned: Planned, activation: str) -> Iterator[str]:
         yield f"  in:       a container of {container.base}. {container.why}"
         if container.deleted and not planned.image:
             yield "  note:     NVIDIA has deleted that tag, so the host, a mirror or an archive must have it."
-        activation = f"source {shlex.quote(f'{folder}/env.source')}"
     yield from (f"  note:     {note}" for note in (lock.notes if lock else ()))
     if verification:
         only_imported = verification.result == "linked" and not verification.devices

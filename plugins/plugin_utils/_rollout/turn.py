@@ -21,6 +21,7 @@ from .._plan import holds
 from .._plan.lockbook import Lockbook
 from .._plan.plan import Plan
 from .._plan.steps import Step
+from .._plan.windows import paths
 from .._supply.redact import redact_data
 from .._transport import Transport
 from .._wishes.inventory import Wishes
@@ -59,11 +60,13 @@ class Turn:
 
 def locked_plan(site: Site, host: Host, role: str | None = None) -> tuple[Plan, list[Path]]:
     """With every lock, not one role's alone: a conflict between packages must stop the run before any change."""
-    plan = site.plan(host, role)
-    if errors(plan.findings) or not plan.orders:
-        return plan, []
-    locks = site.book.fill(plan.orders, site.remote.supplier)
-    return site.plan(host, role), locks
+    plan, locks = site.plan(host, role), []
+    if plan.orders and not errors(plan.findings):
+        locks = site.book.fill(plan.orders, site.remote.supplier)
+        plan = site.plan(host, role)
+    if host.windows and not errors(plan.findings):
+        paths.refuse_steps(host, site.wishes, plan.steps, site.remote.supplier)
+    return plan, locks
 
 
 def converge(site: Site, role: str, *, check: bool = False, job: str = "apply") -> Turn:

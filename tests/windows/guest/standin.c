@@ -4,6 +4,7 @@
 #include <windows.h>
 #include <sddl.h>
 #include <shlobj.h>
+#include <shlwapi.h>
 
 #define LONGEST 8192
 static wchar_t text[LONGEST];
@@ -55,6 +56,19 @@ static void prepend_to_path(void) {
     RegSetValueExW(key, L"Path", 0, type, (BYTE *)text, (wcslen(text) + 1) * sizeof *text);
 }
 
+/* What conda's installers ask of their folder: OnDirectoryLeave in conda/constructor 3.15's nsis/main.nsi.tmpl, with
+   check_path_spaces and check_path_length, and the plugin that it calls, mingwandroid/nsis-UnicodePathTest. */
+static const char *refusal_of_folder(void) {
+    if (PathIsDirectoryW(text) && !PathIsDirectoryEmptyW(text)) return "is not empty";
+    if (wcslen(text) > 46) return "is longer than 46 characters";
+    if (wcschr(text, L' ')) return "contains a space";
+    if (wcspbrk(text + 2, L"^%!=,():/$&|{}[]<>~`\"';?@*#")) return "contains an invalid character";
+    for (wchar_t *at = text; *at; at++) {
+        if (*at > 255) return "cannot contain non-ascii characters";
+    }
+    return NULL;
+}
+
 int wmain(int count, wchar_t **arguments) {
     char line[LONGEST];
     int length, skip = 0;
@@ -98,6 +112,9 @@ int wmain(int count, wchar_t **arguments) {
             fputs(rest, calls);
             for (int at = 1; at < count; at++) fprintf(calls, " %ls", arguments[at]);
             fputs("\n", calls), fclose(calls);
+        } else if (!strcmp(line, "folder")) {
+            const char *refusal = refusal_of_folder();
+            if (refusal) return printf("::error:: 'Destination Folder' %s\n", refusal), 2;
         } else if (!strcmp(line, "as")) {
             return run_as_plain_user();
         } else if (!strcmp(line, "exit")) {

@@ -13,6 +13,7 @@ from typing import Dict, Optional
 from ..base import read_text, rename, write_text
 
 _SETTINGS = "pyvenv.cfg"
+_UNSET_HOME = '@set "PYTHONHOME="\n'  # with it, neither conda nor an environment's Python starts
 _ON_PATH = ("", r"\Library\mingw-w64\bin", r"\Library\usr\bin", r"\Library\bin", r"\Scripts")
 
 # `conda activate NAME` activates the front and then runs one of these, which leaves the shell as if the generation
@@ -23,9 +24,11 @@ _HOOK_BAT = r"""@for %%F in ("%~dp0..\..\..\{}") do @set "GPULAB_ROOT=%%~fF"
 @call set "PATH=%%PATH:%CONDA_PREFIX%\=%GPULAB_ROOT%\%%"
 @set "CONDA_PREFIX=%GPULAB_ROOT%"
 @set "GPULAB_ROOT="
+@set "PYTHONHOME="
 @exit /b 0
 """
-_HOOK_PS1 = r"""$front = $env:CONDA_PREFIX
+_HOOK_PS1 = r"""$env:PYTHONHOME = $null
+$front = $env:CONDA_PREFIX
 $env:CONDA_PREFIX = [IO.Path]::GetFullPath("$front\{}")
 $env:PATH = $env:PATH.Replace("$front;", "$env:CONDA_PREFIX;").Replace("$front\", "$env:CONDA_PREFIX\")
 """
@@ -34,6 +37,12 @@ $env:PATH = $env:PATH.Replace("$front;", "$env:CONDA_PREFIX;").Replace("$front\"
 def target(front: str) -> Optional[str]:
     found = re.match(r"home = (.+)\n.*\ngpulab = 1\n", read_text(os.path.join(front, _SETTINGS)) or "")
     return found.group(1) if found else None
+
+
+def outdated(front: str) -> bool:
+    """Whether an earlier release wrote its scripts."""
+    scripts = (os.path.join(front, "activate.bat"), os.path.join(front, "condabin", "conda.bat"))
+    return not any(_UNSET_HOME.strip() in (read_text(script) or "") for script in scripts)
 
 
 def switch(front: str, root: str) -> None:
@@ -70,12 +79,14 @@ def _beside(front: str) -> str:
 def _scripts(root: str, conda: bool) -> Dict[str, str]:
     # Only conda's own front is not under envs.
     if conda and not root.startswith("..\\..\\"):
-        return {"condabin\\conda.bat": '@"%~dp0..\\{}\\condabin\\conda.bat" %*\n'.format(root)}
+        return {"condabin\\conda.bat": _UNSET_HOME + '@"%~dp0..\\{}\\condabin\\conda.bat" %*\n'.format(root)}
     path = "".join("{{0}}{};".format(folder) for folder in _ON_PATH)
     return {
-        "activate.bat": '@for %%F in ("%~dp0{}") do @set "CONDA_PREFIX=%%~fF"\n'.format(root)
+        "activate.bat": _UNSET_HOME
+        + '@for %%F in ("%~dp0{}") do @set "CONDA_PREFIX=%%~fF"\n'.format(root)
         + '@set "PATH={}%~dp0..\\..\\conda\\condabin;%PATH%"\n'.format(path.format("%CONDA_PREFIX%")),
-        "Activate.ps1": '$env:CONDA_PREFIX = [IO.Path]::GetFullPath("$PSScriptRoot\\{}")\n'.format(root)
+        "Activate.ps1": "$env:PYTHONHOME = $null\n"
+        + '$env:CONDA_PREFIX = [IO.Path]::GetFullPath("$PSScriptRoot\\{}")\n'.format(root)
         + '$env:PATH = "{}$PSScriptRoot\\..\\..\\conda\\condabin;$env:PATH"\n'.format(path.format("$env:CONDA_PREFIX")),
         _HOOK + ".bat": _HOOK_BAT.format(root),
         _HOOK + ".ps1": _HOOK_PS1.format(root),

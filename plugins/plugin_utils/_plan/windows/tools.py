@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..._windows import tools
 from ..builds import Builder
 from ..steps import ROLES, Remote, Step
+from . import paths
 from .installers import need_admin
 
 
@@ -16,6 +17,8 @@ def plan_tools(builder: Builder, steps: list[Step]) -> list[Step]:
         need_admin(host, "`gpulab_scope: system`", "write `gpulab_scope: user`")
     if not roles:
         return []
+    if builder.writes or not host.windows.tools:
+        paths.refuse_prefix(host)
     lock = builder.lock(tools.REQUEST, "conda" in builder.wishes.upgrade)
     again = "conda" in builder.wishes.rebuild and builder.running in (None, "miniconda")
     if lock and lock.id == host.windows.tools and not again:

@@ -1,0 +1,78 @@
+"""What a login sets, and the scripts for each real shell. tests/test_logins.py has whole runs."""
+
+import os
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from ansible_collections.gpulab.stack.plugins.module_utils._host import base, entrances, layout, source
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence
+
+LOGIN = {"PYTHONHOME": "/old", "PYTHONPATH": "/old", "CONDA_EXE": "/old/bin/conda", "PIP_USER": "1", "UV_PYTHON": "2"}
+
+
+def program(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+
+
+@pytest.fixture
+def probe(remote, shell, tmp_path, monkeypatch):
+    shell.python = sys.executable
+    for name, value in {**LOGIN, "LD_LIBRARY_PATH": "/old/lib", "PATH": f"{tmp_path}:/usr/bin:/bin"}.items():
+        monkeypatch.setenv(name, value)
+    return lambda: remote.call("probe.collect", prefix=str(tmp_path / "prefix"), scope="user")
+
+
+def test_the_probe_reports_the_logins_variables_but_no_command_gets_them(probe, tmp_path):
+    program(tmp_path / "nvidia-smi", "env")
+    evidence = probe()
+    given = {line.partition("=")[0] for line in evidence["commands"]["nvidia-smi"]["out"].splitlines()}
+    assert "PATH" in given and not given & {*LOGIN, "LD_LIBRARY_PATH"}
+    assert evidence["environment"]["CONDA_EXE"] == LOGIN["CONDA_EXE"]
+    host = _evidence.read(evidence)
+    assert host.ld_library_path == ("/old/lib",) and host.prefix.python_home
+
+
+def test_a_python_or_an_nvidia_smi_that_needs_the_library_path_gets_it(probe, shell, tmp_path):
+    needs = '[ "$LD_LIBRARY_PATH" = /old/lib ] || exit 127'
+    program(tmp_path / "nvidia-smi", needs)
+    assert probe()["commands"]["nvidia-smi"]["status"] == 0
+    program(tmp_path / "module-python", f'{needs}\nexec {sys.executable} "$@"')
+    shell.python = "module-python"
+    assert probe()["environment"]["LD_LIBRARY_PATH"] == "/old/lib"
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("dash", "sh"), ("bash", "sh"), ("zsh", "sh"), ("tcsh", "csh"), ("fish", "fish")]
+)
+def test_each_shell_takes_any_prefix_as_text(tmp_path, name, kind):
+    if not shutil.which(name):
+        pytest.skip(f"needs {name}")
+    where = layout.Layout(str(tmp_path / 'it\'s $HOME! `a` \\b\\\\ (c) "d" *'))
+    toolkit, root = tmp_path / "cuda 9", where.generation("t", 1)
+    program(toolkit / "bin/nvcc", "")
+    entrances.write(where, "t", root, [str(toolkit / "lib64")])
+    os.mkdir(os.path.dirname(where.link("t")))
+    os.symlink(root, where.link("t"))
+    os.unlink(f"{root}/env.csh")
+    entrances.update(where.prefix, "t")  # as for an earlier release's, which must keep its toolkit
+
+    script = entrances.quote(kind, f"{where.link('t')}/{entrances.SCRIPTS[kind]}")
+    line = f"{'.' if name == 'dash' else 'source'} {script} && /usr/bin/env"
+    environment = {"HOME": str(tmp_path), "PATH": "/usr/bin:/bin", "PYTHONHOME": "/old"}
+    said = subprocess.check_output([shutil.which(name), "-c", line], env=environment, text=True)
+    found = dict(each.split("=", 1) for each in said.splitlines())
+    assert found["PATH"] == f"{where.link('t')}/bin:{toolkit}/bin:/usr/bin:/bin"
+    assert found["CUDA_HOME"] == str(toolkit) and "PYTHONHOME" not in found
+
+
+def test_a_build_from_source_refuses_a_noexec_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "statvfs", lambda path: SimpleNamespace(f_flag=os.ST_NOEXEC))
+    monkeypatch.setattr(os, "fork", lambda: pytest.fail("the build began"))
+    with pytest.raises(base.HostError, match="mounted noexec"):
+        source.start(str(tmp_path / "prefix"), "t", ["8.6"], "2.36", {"scratch": str(tmp_path)})
