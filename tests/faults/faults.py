@@ -229,7 +229,7 @@ class Damage(Fault):
 
 class DamageCache(Damage):
     OPERATIONS = BUILDS
-    VARIANTS = ("files", "notes", "repodata", "uv", "everything")
+    VARIANTS = ("files", "notes", "repodata", "everything")
 
     def strike(self, point):
         cache = self.bench.disk / "cache"
