@@ -54,5 +54,7 @@ class Bed:
         opened = {Path(path).name.split(".")[0] for path in of("opened")}
         missing = {name for path in of("asked") if (name := Path(path).name).split(".")[0] not in opened}
         output = done.stdout.decode(errors="replace") + f"\nexit status {done.returncode}"
+        if "Adding visible gpu devices: 0" in output and not of("reached"):  # TensorFlow 1.13 comes no further
+            lines.append("reached GPU")
         events = frozenset(of("driver") + of("runtime"))
         return Trial(tuple(of("reached")), tuple(sorted(filter(NVIDIAS.fullmatch, missing))), events, output)

@@ -16,6 +16,7 @@ class Case:
     entry: dict  # of gpulab_environments
     stack: Stack
     sm: int
+    cudnn: str | None  # that it was built with
 
     @property
     def name(self):
@@ -59,5 +60,5 @@ def _solved(entry, build, facts):
         setup = _rules.Setup(os="linux", gpus=(f"sm_{sm}",), driver=DRIVER, **entry)
         answer = _rules.solve(setup, facts)
         if answer.stack and answer.verdict != "broken" and (build.name != "torch" or answer.stack.cuda == build.cuda):
-            return Case(entry, answer.stack, sm)
+            return Case(entry, answer.stack, sm, build.cudnn)
     return None

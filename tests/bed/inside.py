@@ -18,14 +18,14 @@ def tensorflow():
     reached("GPU")
     release = tuple(map(int, tf.__version__.split(".")[:2]))
     # Not model.fit, which reads sizes that kernels compute. The optimizer is the part of it that uses XLA.
-    weights, batch = tf.Variable(numpy.ones((4, 4), "float32")), numpy.ones((4, 4), "float32")
-    if release < (2, 0):
-        step = tf.train.AdamOptimizer().minimize(tf.tanh(tf.matmul(batch, weights)))
-        with tf.Session() as session:
-            session.run(tf.global_variables_initializer())
+    batch, v1 = numpy.ones((4, 4), "float32"), tf.compat.v1
+    if release < (2, 5):  # these make an eager variable only after a kernel has said that it is new
+        with tf.Graph().as_default(), v1.Session() as session:
+            step = v1.train.AdamOptimizer().minimize(tf.tanh(tf.matmul(batch, tf.Variable(batch))))
+            session.run(v1.global_variables_initializer())
             session.run(step)
     else:
-        optimizer = tf.keras.optimizers.Adam()
+        weights, optimizer = tf.Variable(batch), tf.keras.optimizers.Adam()
         with tf.GradientTape() as tape:
             loss = tf.tanh(tf.matmul(batch, weights))
         slope = tape.gradient(loss, weights)
@@ -40,6 +40,15 @@ def tensorflow():
         flag = "experimental_compile" if tf.__version__.startswith("2.4.") else "jit_compile"
         tf.function(lambda x: tf.sin(x) * x, **{flag: True})(tf.constant([1.0, 2.0])).numpy()
         reached("XLA")
+
+
+def cudnn():
+    """With BED_OLD_CUDNN, TensorFlow then says which cuDNN it was compiled with."""
+    import tensorflow as tf
+
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        image = tf.compat.v1.placeholder(tf.float32, [1, 1, 1, 1])
+        session.run(tf.nn.conv2d(image, image, [1, 1, 1, 1], "VALID"), {image: [[[[1]]]]})
 
 
 def jax():

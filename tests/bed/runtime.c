@@ -11,13 +11,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static int sm, cuda, log_file;
+static int sm, cuda, old_cudnn, log_file;
 static char handles[1 << 16];
 
 static int nothing(void) { return 0; }
 static int zero(int *out) { return *out = 0; }
 static int one(int *out) { return *out = 1, 0; }
 static int version(int *out) { return *out = cuda, 0; }
+static int old(int which, int *out) { return *out = 1, 0; }
 static int handle(void **out) { return *out = handles, 0; }
 static int two(int *least, int *greatest) { return *least = *greatest = 0; }
 static int memory(size_t *free, size_t *total) { return *free = *total = 16ul << 30, 0; }
@@ -63,7 +64,7 @@ static const struct { const char *start; void *answer; } answers[] = {
 static int starts(const char *name, const char *start) { return !strncmp(name, start, strlen(start)); }
 
 unsigned la_version(unsigned version) {
-    sm = atoi(getenv("BED_SM")), cuda = atoi(getenv("BED_CUDA"));
+    sm = atoi(getenv("BED_SM")), cuda = atoi(getenv("BED_CUDA")), old_cudnn = !!getenv("BED_OLD_CUDNN");
     log_file = open(getenv("BED_LOG"), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);
     return version;
 }
@@ -87,6 +88,7 @@ uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintp
     if (!runtime && !library) return symbol->st_value;
     for (size_t at = 0; at < sizeof answers / sizeof *answers; at++)
         if (starts(name, answers[at].start)) return (uintptr_t)answers[at].answer;
+    if (old_cudnn && !strcmp(name, "cudnnGetProperty")) return (uintptr_t)old;
     if (!strcmp(name, "cudnnCreate")) return (uintptr_t)handle;
     int real = strstr(name, "Version") || strstr(name, "Property") || strstr(name, "String") || strstr(name, "ErrorName");
     if (starts(name, "cudnn")) real = strcmp(name, "cudnnSetStream") && strcmp(name, "cudnnDestroy");

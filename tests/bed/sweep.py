@@ -54,13 +54,19 @@ def prove(case, folder):
 def _on_the_bed(case, folder):
     stack, root = case.stack, folder / "prefix/envs/it"
     [stub] = folder.glob("prefix/.gpulab/generations/_tools/*/targets/*/lib/stubs/libcuda.so")
-    trial = Bed(folder / "bed", stub).run(root / "bin/python", stack.family, case.sm)
+    bed = Bed(folder / "bed", stub)
+    trial = bed.run(root / "bin/python", stack.family, case.sm)
     faults = [f"it does not find {name}" for name in trial.missing if not OPTIONAL.match(name)]
     faults += [f"it does not reach the stage {stage}" for stage in _stages(stack) if stage not in trial.reached]
     if "XLA" in trial.reached and "cubin" not in trial.events:
         faults.append("XLA did not get a cubin from ptxas")
     if not trial.events & {"cuInit", "cuDriverGetVersion"}:
         faults.append("it never calls the driver")
+    if stack.family == "tensorflow" and "training" in trial.reached:
+        refusal = bed.run(root / "bin/python", "cudnn", case.sm, BED_OLD_CUDNN="1").output
+        compiled = re.findall(r"source was compiled with: (\d+\.\d+)", refusal)[:1]
+        if compiled != [case.cudnn]:
+            faults.append(f"it checks for cuDNN {compiled}, and the facts say {case.cudnn}")
     if stack.family in ("tensorflow", "mindspore"):  # which bring no library, and name none in their requirements
         wheel = next(folder.glob(f"cache/**/{stack.family}*-{stack.version}-*.whl"))
         [hook] = {path.resolve() for path in root.glob("lib/*/site-packages/zzz-gpulab.pth")}
@@ -78,6 +84,8 @@ def _needed(wheel, stack):
 def _stages(stack):
     """How far the bed can take it."""
     release = tuple(map(int, stack.version.split(".")[:2]))
+    if stack.family == "tensorflow" and release < (2, 2):  # it has a CUDA runtime of its own inside
+        return ("GPU",)
     if stack.family == "jax" or (stack.family == "tensorflow" and release >= (2, 4)):
         return "GPU", "training", "XLA"
     return "GPU", "graph" if stack.family == "mindspore" else "training"

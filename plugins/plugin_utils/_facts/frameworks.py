@@ -52,7 +52,7 @@ class Build(Record):
     cudnn: Number | None = None  # what it was built with, as exactly as is known
     # same-minor: only this major.minor. at-least: this major, and no older minor. major: any of this major.
     cudnn_rule: Literal["same-minor", "at-least", "major"] = "at-least"
-    cudnn_tested: Number | None = None  # what the vendor names, where `cudnn` gives only the major version
+    cudnn_tested: Number | None = None  # what the vendor names, where the build itself accepts an older one
     sass: Capabilities = ()  # compiled GPU code; empty when not established
     ptx: Capabilities | None = None  # empty: it has none. Left out: not established
     glibc: Number | None = None

@@ -211,7 +211,7 @@ def _try(choice: Choice, asked: Question, facts: Facts) -> _Trial:
         for each in found
     ]
     if choice.runtime != "system":
-        for name, pinned, brought in (("CUDA", asked.cuda, build.cuda), ("cuDNN", asked.cudnn, build.cudnn)):
+        for name, pinned, brought in (("CUDA", asked.cuda, build.cuda), ("cuDNN", asked.cudnn, question.cudnn)):
             if pinned and brought and not within(brought, minor(pinned)) and not within(pinned, brought):
                 message = f"{choice.label} brings {name} {brought}, and {pinned} is asked for."
                 fix = f"Leave out `{name.lower()}`: this build needs none on the machine."

@@ -33,7 +33,7 @@ def completed(choice: Choice, question: Question, facts: Facts) -> Question:
     if choice.runtime == "none":
         return replace(question, cuda=None, cudnn=None)
     if choice.runtime != "system":
-        return replace(question, cuda=build.cuda, cudnn=build.cudnn)
+        return replace(question, cuda=build.cuda, cudnn=build.cudnn_tested or build.cudnn)
     cuda = question.cuda
     if build.cuda and (not cuda or within(build.cuda, cuda)):
         toolkit = None if "." in build.cuda else facts.cuda(build.cuda)

@@ -78,3 +78,9 @@ def test_a_gpu_that_cannot_be_judged_is_told_why(gpu, words):
     answer = check(setup(f"torch==2.5.1 gpu:{gpu}"), FACTS)
     assert answer.verdict == "unknown"
     assert words in answer.findings[0].message
+
+
+@pytest.mark.parametrize("release", ["2.14.0", "2.14.1"])
+@pytest.mark.parametrize(("cudnn", "verdict"), [("8.5", "broken"), ("8.6", "ok"), ("8.7", "ok")])
+def test_tensorflow_2_14_checks_for_cudnn_8_6(release, cudnn, verdict):
+    assert check(setup(f"tensorflow=={release} os:linux cuda:11.8 cudnn:{cudnn}"), FACTS).verdict == verdict

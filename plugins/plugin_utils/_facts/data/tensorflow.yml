@@ -24,6 +24,7 @@ sources:
   s20: {cite: 'https://github.com/tensorflow/tensorflow/issues/63362', checked: 2026-12-25}
   s21: {cite: 'https://github.com/tensorflow/tensorflow/issues/22594', checked: 2026-12-25}
   s22: {cite: 'https://github.com/tensorflow/tensorflow/issues/1324', checked: 2026-12-25}
+  s23: {cite: 'CudnnSupport::Init in libtensorflow_framework.so of the published wheel', checked: 2026-12-31}
 builds:
   - {name: tensorflow-gpu, version: 0.12.0, os: linux, released: 2016-12-19, python: 2.7 3.4 3.5, cuda: 8.0, cudnn: 5.1, cudnn_rule: same-minor, requires: [numpy>=1.11.0, protobuf==3.1.0], glibc: 2.17, source: s1 s2 s22}
   - {name: tensorflow-gpu, version: 0.12.0, os: windows, released: 2016-12-19, python: 3.5, cuda: 8.0, cudnn: 5.1, cudnn_rule: same-minor, requires: [numpy>=1.11.0, protobuf==3.1.0], source: s1}
@@ -284,8 +285,8 @@ builds:
   - {name: tensorflow, version: 2.12.1, os: linux, released: 2023-07-05, python: 3.8 3.9 3.10 3.11, cuda: 11.8, cudnn: 8.6, sass: 3.5 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: ['numpy<=1.24.3,>=1.22', 'protobuf<5.0.0,>=3.20.3'], source: s1 s3 s18}
   - {name: tensorflow, version: 2.13.0, os: linux, released: 2023-07-05, python: 3.8 3.9 3.10 3.11, cuda: 11.8, cudnn: 8.6, sass: 3.5 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: ['numpy<=1.24.3,>=1.22', 'protobuf<5.0.0,>=3.20.3'], source: s1 s3}
   - {name: tensorflow, version: 2.13.1, os: linux, released: 2023-09-26, python: 3.8 3.9 3.10 3.11, cuda: 11.8, cudnn: 8.6, sass: 3.5 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: ['numpy<=1.24.3,>=1.22', 'protobuf<5.0.0,>=3.20.3'], source: s1 s3}
-  - {name: tensorflow, version: 2.14.0, os: linux, released: 2023-09-26, python: 3.9 3.10 3.11, extras: and-cuda, cuda: 11.8, cudnn: 8.7, sass: 3.5 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: [numpy>=1.23.5, 'protobuf<5.0.0,>=3.20.3'], source: s1 s3}
-  - {name: tensorflow, version: 2.14.1, os: linux, released: 2023-11-14, python: 3.9 3.10 3.11, extras: and-cuda, cuda: 11.8, cudnn: 8.7, sass: 3.5 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: ['numpy<2.0.0,>=1.23.5', 'protobuf<5.0.0,>=3.20.3'], source: s1 s3}
+  - {name: tensorflow, version: 2.14.0, os: linux, released: 2023-09-26, python: 3.9 3.10 3.11, extras: and-cuda, cuda: 11.8, cudnn: 8.6, cudnn_tested: 8.7, sass: 3.5 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: [numpy>=1.23.5, 'protobuf<5.0.0,>=3.20.3'], source: s23 s1 s3}
+  - {name: tensorflow, version: 2.14.1, os: linux, released: 2023-11-14, python: 3.9 3.10 3.11, extras: and-cuda, cuda: 11.8, cudnn: 8.6, cudnn_tested: 8.7, sass: 3.5 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: ['numpy<2.0.0,>=1.23.5', 'protobuf<5.0.0,>=3.20.3'], source: s23 s1 s3}
   - {name: tensorflow, version: 2.15.0, os: linux, released: 2023-11-14, python: 3.9 3.10 3.11, extras: and-cuda, cuda: 12.2, cudnn: 8.9, sass: 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: ['numpy<2.0.0,>=1.23.5', 'protobuf<5.0.0,>=3.20.3'], source: s1 s3 s19}
   - {name: tensorflow, version: 2.15.0.post1, os: linux, released: 2023-12-05, python: 3.9 3.10 3.11, extras: and-cuda, cuda: 12.2, cudnn: 8.9, sass: 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: ['numpy<2.0.0,>=1.23.5', 'protobuf<5.0.0,>=3.20.3'], source: s1 s3}
   - {name: tensorflow, version: 2.15.1, os: linux, released: 2024-03-08, python: 3.9 3.10 3.11, extras: and-cuda, cuda: 12.2, cudnn: 8.9, sass: 5.0 6.0 7.0 7.5 8.0, ptx: 8.0, glibc: 2.17, requires: ['numpy<2.0.0,>=1.23.5', 'protobuf<5.0.0,>=3.20.3'], source: s1 s3}
