@@ -14,9 +14,9 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...module_utils._host.base import write_text
 from .._files import check_writable
@@ -26,6 +26,9 @@ from .._supply.lock import Lock, LockRequest
 from .._supply.mirrors import Mirrors
 from .._supply.redact import redact
 from .._supply.supplier import Supplier
+
+if TYPE_CHECKING:
+    from .._supply.contents import Files
 
 FORMAT = 2  # format 1 has no `own_apt`, and nothing of apt among its downloads
 MANIFEST = "gpulab-bundle.json"
@@ -195,6 +198,10 @@ class BundleSupplier(Supplier):
         ):
             raise InputError(f"The bundle's files for {lock.name} are not those of its lock.", _AGAIN)
         return [self._bundle.take(file, self.cache) for file in listed]
+
+    def files(self, lock: Lock, wish: Mapping[str, Any], base_dir: Path) -> Files:
+        taken = dict(zip(lock.packages, self.gather(lock), strict=True))
+        return replace(super().files(lock, wish, base_dir), get=taken.__getitem__, url=lambda _: None)
 
     def _listed(self, mapping: Mapping[str, Any], key: str, what: str) -> Any:
         if key not in mapping:

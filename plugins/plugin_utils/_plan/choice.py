@@ -60,6 +60,7 @@ class Choice:
     fallback: Stack | None = None  # for when `stack` cannot be locked
     loads: tuple[str, ...] = ()  # what a given wheel's binaries ask for
     container: Container | None = None
+    target: Target = Target((), None)
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Chooser:
     def choose(self, environment: Environment, device: Device, target: Target) -> Choice:
         self._refuse_changed_wheels(environment)
         choice, given = self._choose(environment, device, target), self.wheels.get(environment.framework)
+        choice = replace(choice, target=target) if device == "gpu" else choice
         return replace(choice, wheel=given.file, loads=given.needs.libraries) if given and given.needs else choice
 
     def _refuse_changed_wheels(self, environment: Environment) -> None:

@@ -12,9 +12,10 @@ from .._evidence.prefix import Generation, Verification
 from .._facts import Facts
 from .._findings import Finding, InputError
 from .._rules.model import Stack
+from .._rules.question import read_driver
 from .._rules.runtime import with_tools
-from .._supply.lock import Lock, LockRequest
-from .._supply.question import name_of
+from .._supply.gpu_needs import lock_findings
+from .._supply.lock import WINDOWS_RUNTIME, Hardware, Lock, LockRequest
 from .._verification import explained
 from .._wishes.environment import Environment, is_wheel
 from . import holds
@@ -62,9 +63,10 @@ def plan_environment(
     gpu_args = gpu_args if container and stack.device == "gpu" else ()
     glibc = container.glibc if container else host.glibc
     stack = with_tools(stack, facts, locked=bool(choice.relative and choice.relative.answers(choice.wish)))
-    request = LockRequest(name, choice.wish, stack, host.platform, glibc, wheel=choice.wheel)
-    # On Windows, wheels load the Visual C++ runtime, which this package puts beside python.exe.
-    specs = (*environment.conda_packages, *(["vc14_runtime"] if host.windows else []))
+    gpus = tuple(dict.fromkeys(filter(None, map(facts.gpu, choice.target.gpus))))
+    hardware = Hardware(gpus, read_driver(choice.target.driver), facts)
+    request = LockRequest(name, choice.wish, stack, host.platform, glibc, wheel=choice.wheel, hardware=hardware)
+    specs = (*environment.conda_packages, *([WINDOWS_RUNTIME] if host.windows else []))
     request = replace(request, conda_specs=specs, requirements=environment.packages, base_dir=wishes.base_dir)
     fallback = replace(request, stack=choice.fallback) if choice.fallback else None
     lock = builder.lock(request, name in wishes.upgrade, choice.relative, fallback)
@@ -76,14 +78,18 @@ def plan_environment(
     proof = Proof(host, facts, choice, stack, expect, library_dirs, gpu_args)
     current, verified = build.current, build.verification
     part, planned = Part(), Planned(name, stack, lock, host.prefix.python(name), None, container)
+    # A lock that was made for another host may have packages that do not serve this one.
+    found = lock_findings(lock, hardware) if lock else []
+    part.findings += [replace(each, message=f"{name}: {each.message}") for each in found]
+    given = [text for text in (environment.framework, *environment.packages) if is_wheel(text) or "://" in text]
 
     def named(remote: Remote) -> Mapping[str, Sequence[str]]:
         """Each further package, with the libraries that it loads."""
-        return {name_of(text): () for text in environment.packages if not is_wheel(text)}
+        assert lock is not None
+        return remote.supplier.examine(lock, hardware, wish={**lock.wish, "given": given}, base_dir=wishes.base_dir)
 
     def install(remote: Remote) -> list[Finding]:
         assert lock is not None
-        given = [text for text in (environment.framework, *environment.packages) if is_wheel(text) or "://" in text]
         packages = named(remote)
         recipe, check = proof.recipe(lock, packages), proof.check(lock, packages)
         record = {"id": identity, "lock": lock.id, "framework": stack.framework}

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import yaml
 
+from .._facts import Facts, Gpu, load
 from .._findings import InputError
 from .._rules.model import Stack
 from .cache import FILE_NAME, SHA256, CachedFile
@@ -20,11 +21,22 @@ from .redact import redact_data
 
 FORMAT = 1
 PLATFORMS = ("linux-64", "linux-aarch64", "win-64")
+# On Windows, wheels load the Visual C++ runtime, which this conda package puts beside python.exe.
+WINDOWS_RUNTIME = "vc14_runtime"
 Record = TypeVar("Record")
 
 
 class DamagedLock(InputError):
     """Not one that a newer gpulab wrote."""
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """The GPUs and the driver that an environment is for. What is left out is not judged."""
+
+    gpus: tuple[Gpu, ...] = ()
+    driver: str | None = None
+    facts: Facts = field(default_factory=load, repr=False)
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,7 @@ class LockRequest:
     requirements: tuple[str, ...] = ()  # besides the stack's: pip requirements, or paths or URLs of wheels
     wheel: CachedFile | None = None  # the framework, when stack.source is `wheel`
     base_dir: Path = Path()  # where relative paths start
+    hardware: Hardware = field(default_factory=Hardware, repr=False)  # bundles file a request under its repr
 
 
 @dataclass(frozen=True)
@@ -64,6 +77,18 @@ class PipPackage:
 
 
 @dataclass(frozen=True)
+class Examined:
+    """A package that the user named, or a dependency with GPU code, as its binaries describe it."""
+
+    name: str
+    libraries: tuple[str, ...] = ()  # NVIDIA's, which it must find in the environment
+    cuda: str | None = None
+    sass: tuple[str, ...] = ()
+    ptx: tuple[str, ...] = ()
+    optional: bool = False  # kernels that another package may choose to use
+
+
+@dataclass(frozen=True)
 class Lock:
     name: str
     wish: Mapping[str, Any]
@@ -75,6 +100,7 @@ class Lock:
     pip: tuple[PipPackage, ...] = ()
     notes: tuple[str, ...] = ()
     format: int = FORMAT
+    examined: tuple[Examined, ...] | None = None  # None: the lock was made without a look into its packages
 
     @property
     def packages(self) -> tuple[CondaPackage | PipPackage, ...]:
@@ -107,7 +133,9 @@ class Lock:
             "# Written by gpulab. Keep it with the inventory; to change it, edit the inventory or set gpulab_upgrade."
         ]
         lines.append(yaml.safe_dump(redact_data(head), sort_keys=False, allow_unicode=True, width=1000).rstrip())
-        for kind, packages in (("conda", self.conda), ("pip", self.pip)):
+        for kind, packages in (("examined", self.examined), ("conda", self.conda), ("pip", self.pip)):
+            if packages is None:
+                continue
             lines.append(f"{kind}:" if packages else f"{kind}: []")
             for package in packages:
                 row = yaml.safe_dump(redact_data(asdict(package)), sort_keys=False, default_flow_style=True, width=1000)
@@ -144,6 +172,10 @@ class Lock:
 _WORD = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+!-]*")
 _SHAPES: dict[type, dict[str, re.Pattern[str]]] = {
     Lock: {"platform": re.compile("|".join(PLATFORMS)), "glibc": re.compile(r"\d+(\.\d+)+")},
+    Examined: {
+        **dict.fromkeys(("name", "libraries"), _WORD),
+        **dict.fromkeys(("cuda", "sass", "ptx"), re.compile(r"\d+(\.\d+)*[af]?")),
+    },
     CondaPackage: {
         **dict.fromkeys(("name", "version", "build"), _WORD),
         "subdir": re.compile("|".join((*PLATFORMS, "noarch"))),
@@ -179,8 +211,9 @@ def _record(kind: type[Record], data: Any) -> Record:
         elif item.default is MISSING:
             raise ValueError(f"`{name}` is missing")
     for name, shape in _SHAPES.get(kind, {}).items():
-        if values[name] is not None and not shape.fullmatch(values[name]):
-            raise ValueError(f"{values[name]!r} is not a valid `{name}`")
+        value = values.get(name)
+        if value is not None and not all(map(shape.fullmatch, value if isinstance(value, tuple) else [value])):
+            raise ValueError(f"{value!r} is not a valid `{name}`")
     return kind(**values)
 
 
@@ -192,7 +225,7 @@ def _value(name: str, annotation: str, value: Any) -> Any:
     if inner := re.fullmatch(r"tuple\[(\w+), \.\.\.\]", annotation):
         if isinstance(value, list):
             return tuple(_value(name, inner[1], item) for item in value)
-    elif record := {"Stack": Stack, "CondaPackage": CondaPackage, "PipPackage": PipPackage}.get(annotation):
+    elif record := {each.__name__: each for each in (Stack, CondaPackage, PipPackage, Examined)}.get(annotation):
         return _record(record, value)
     elif annotation == "date":
         return date.fromisoformat(str(value))

@@ -4,22 +4,30 @@ from __future__ import annotations
 
 import re
 import time
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
+from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
 from .._findings import Finding, GpulabError, InputError
 from .._rules.model import Stack
 from . import conda
+from .cache import CachedFile
+from .conda_overlap import framework_names, name_in, pypi_equal, specs_that_bring
+from .contents import Contents, Files
 from .download import Downloader, in_parallel
 from .gather import Gatherer
-from .lock import PLATFORMS, CondaPackage, Lock, LockRequest
+from .host_tools import with_tested_tools
+from .index import Index
+from .lock import PLATFORMS, WINDOWS_RUNTIME, CondaPackage, Examined, Lock, LockRequest, PipPackage, checked
 from .question import Choice, Conflict, Metadata, name_of
 from .redact import redact, redact_data
+from .repairs import Repair, Repairer
 from .target import OLDEST_GLIBC, Target, tagged_glibc
 from .wheels import Wheels
 
@@ -31,14 +39,14 @@ def make_lock(downloader: Downloader, request: LockRequest, previous: Lock | Non
     if request.platform not in PLATFORMS:
         raise InputError(f"Nothing can be locked for {request.platform}.", f"gpulab serves {', '.join(PLATFORMS)}.")
     cache, asked = downloader.cache, time.time()
-    key = f"lock {request!r} {previous and previous.id} {sorted(downloader.mirrors.urls.items())}"
+    key = f"lock {request!r} {request.hardware!r} {previous and previous.id} {sorted(downloader.mirrors.urls.items())}"
     # Like hosts ask at the same moment. One solves, and the others take its answer.
     with cache.only_one(key):
         if cache.noted_since(key, asked):
             with suppress(InputError):
                 return Lock.loads(cache.read_note(key) or "", "in the cache")
         try:
-            lock = _Locker(downloader, request, previous).lock()
+            lock = with_tested_tools(request, lambda each: _sound_lock(downloader, each, previous), downloader.say)
         except Conflict as conflict:
             raise _refusal(request, conflict) from None
         text = lock.dumps()
@@ -46,8 +54,48 @@ def make_lock(downloader: Downloader, request: LockRequest, previous: Lock | Non
         return Lock.loads(text, f"for {request.name}")
 
 
+def _sound_lock(downloader: Downloader, request: LockRequest, previous: Lock | None) -> Lock:
+    """Lock, look into the files, and repair one problem at a time."""
+    locker, lock = _first_lock(downloader, request, previous)
+    if not lock.stack:
+        return lock
+    if not locker.has_more_than_the_framework:
+        return replace(lock, examined=())
+    tried: list[Repair] = []
+    while True:
+        contents, notes = locker.contents(lock), []
+        for problem in Repairer(contents, request.hardware, locker.older).problems():
+            if repaired := locker.repaired(lock, problem.repairs, tried):
+                locker, lock = repaired
+                break
+            if problem.finding.severity == "error":
+                raise GpulabError(f"{request.name} cannot be locked.", findings=[problem.finding])
+            notes.append(problem.finding.message)
+        else:
+            examined = (*contents.stored(), *map(Examined, locker.named_from_conda))
+            return replace(lock, examined=examined, notes=(*lock.notes, *notes, *contents.remarks()))
+
+
+def _first_lock(downloader: Downloader, request: LockRequest, previous: Lock | None) -> tuple[_Locker, Lock]:
+    """Conda packages make room for the newest releases of the user's packages, where they can."""
+    locker = _Locker(downloader, request, previous, ())
+    try:
+        try:
+            locker.hold(locker.unhindered())
+            return locker, locker.lock()
+        except Conflict:
+            if not locker.holds:
+                raise
+        locker = _Locker(downloader, request, previous, ())
+        return locker, locker.lock()
+    except Conflict as conflict:
+        raise Conflict("\n".join([str(conflict), *locker.notes])) from None
+
+
 class _Locker:
-    def __init__(self, downloader: Downloader, request: LockRequest, previous: Lock | None) -> None:
+    def __init__(
+        self, downloader: Downloader, request: LockRequest, previous: Lock | None, repairs: Sequence[Repair]
+    ) -> None:
         self._downloader = downloader
         self._request = request
         self._stack = stack = request.stack
@@ -56,7 +104,17 @@ class _Locker:
         self._wheels = Wheels(
             downloader, request, {item.name: item.version for item in previous.pip} if previous else {}
         )
+        self._repairs = repairs
+        self.holds: tuple[str, ...] = ()
+        self.notes = [repair.note for repair in repairs]
+        self._asked = list(self._wheels.extras)  # the user's own, and the equals of conda packages that cannot be had
         self._specs = [*(stack.conda_specs if stack else ()), *request.conda_specs]
+        for repair in repairs:
+            self._wheels.extras += repair.requirements
+            self._wheels.constraints += repair.constraints
+            self._specs += repair.conda_specs
+        self._left_out = {each.name: each for repair in repairs for each in repair.left_out}
+        self._urls: dict[str, str] = {}  # of wheels, by their file names
         python = request.python or (stack.python if stack else None)
         self._tools: list[list[str]] = [[]]  # the ways to get _TOOLS from conda-forge, best first
         if python or self._wheels.extras:
@@ -86,11 +144,83 @@ class _Locker:
             self._specs += more
         else:
             raise Conflict(f"conda-forge and pip do not agree on {', '.join(more)}.")
+        notes, self._urls = [*notes, *self.notes], {choice.file: choice.url for choice in choices}
         glibc = None if request.platform == "win-64" else self._glibc
         conda_packages, pip = tuple(self._packages), tuple(wheels.packages(choices))
         wish, stack = redact_data(request.wish), self._locked_stack()
         lock = Lock(request.name, wish, date.today(), request.platform, glibc, stack, conda_packages, pip, tuple(notes))
         return replace(lock, glibc=self._needed_glibc(lock))
+
+    def unhindered(self) -> list[Choice]:
+        """The wheels that would be chosen if only the framework were settled, and no other conda package."""
+        if not (self._stack and self._asked):
+            return []
+        self._solve_conda()
+        fixed = {
+            name: self._provided[name] for name in (self._stack.family, *self._companions) if name in self._provided
+        }
+        try:
+            return [each for each in self._wheels.resolve(self._target(), fixed)[0] if each.name not in self._provided]
+        except Conflict:
+            return []
+
+    def hold(self, wheels: Iterable[Choice | PipPackage]) -> None:
+        """Allow no earlier release of those that the user named.
+
+        A resolver that meets an obstacle would go back through the years, to a release that asks for nothing.
+        """
+        named = set(map(name_of, self._asked)) - self._companions
+        self.holds = tuple(f"{each.name}>={Version(each.version).public}" for each in wheels if each.name in named)
+        self._wheels.constraints += self.holds
+
+    def repaired(self, lock: Lock, repairs: Iterable[Repair], tried: list[Repair]) -> tuple[_Locker, Lock] | None:
+        """With the first of the repairs that can be locked. `tried` gets each, so that none is tried twice."""
+        for repair in (each for each in repairs if each not in tried):
+            tried.append(repair)
+            locker = _Locker(self._downloader, self._request, lock, [*self._repairs, repair])
+            moving = set(map(name_of, (*repair.requirements, *repair.constraints)))
+            moving |= {each.name for each in repair.left_out}
+            locker.hold(each for each in lock.pip if each.name not in moving)
+            with suppress(Conflict):
+                return locker, locker.lock()
+        return None
+
+    @property
+    def has_more_than_the_framework(self) -> bool:
+        return bool(self._asked or set(self._request.conda_specs) - {WINDOWS_RUNTIME})
+
+    @property
+    def named_from_conda(self) -> list[str]:
+        """The distributions that the user named as requirements, and that conda brings."""
+        return sorted(set(map(name_of, self._asked)) & set(self._provided))
+
+    def contents(self, lock: Lock) -> Contents:
+        gatherer, urls = self._gatherer(lock), self._urls
+
+        def get(package: CondaPackage | PipPackage) -> CachedFile:
+            if package.file.endswith(".whl") and package.file in urls:
+                return self._downloader.fetch(urls[package.file], f"sha256:{package.sha256}", name=package.file)
+            return gatherer.get(package)
+
+        files = Files(self._downloader, get, lambda package: urls.get(package.file))
+        pairs = zip(self._packages, self._records, strict=True)
+        with_python = [package for package, record in pairs if conda.is_for_python(record)]
+        added = [text for repair in self._repairs for text in repair.requirements]
+        return Contents(lock, files, self._request.hardware.facts, self._asked, with_python, added)
+
+    def older(self, wheel: PipPackage) -> list[PipPackage]:
+        """The last wheel of each earlier series on PyPI that the user's requirements allow, the newest first."""
+        asked = [each.specifier for each in map(Requirement, self._asked) if name_of(each.name) == wheel.name]
+        found: dict[Version, PipPackage] = {}
+        for file in Index(self._downloader).files(wheel.name) if wheel.source == "pypi" else ():
+            sha256, fits = file.digests.get("sha256"), self._target().rank(file.filename) is not None
+            if sha256 and fits and file.filename.endswith(".whl") and not file.is_yanked:
+                version = parse_wheel_filename(file.filename)[1]
+                if version < Version(wheel.version) and not version.is_prerelease and all(version in x for x in asked):
+                    size = file.size or wheel.size
+                    found[version] = checked(PipPackage(wheel.name, str(version), file.filename, sha256, size, "pypi"))
+                    self._urls[file.filename] = file.url
+        return list({version.release[:2]: found[version] for version in sorted(found)}.values())[::-1]
 
     def _solve_conda(self) -> None:
         while True:
@@ -112,6 +242,10 @@ class _Locker:
         # A GPU stack has a driver for its CUDA, or will get one. Without __cuda, conda-forge gives CPU builds.
         cuda = stack.cuda if stack and stack.device == "gpu" else None
         self._records = conda.solve(downloader, self._specs + tools, platform, self._glibc, cuda, self._keep)
+        # By their names first: conda-forge's builds of a framework are too large to download for nothing.
+        if self._move_to_pypi(self._framework_names):
+            self._solve_with(tools)
+            return
         self._packages = [conda.describe(downloader, record) for record in self._records]
         self._provided, self._owners = {}, {}
         if not (self._wheels.own or self._wheels.extras or self._stack):
@@ -126,8 +260,32 @@ class _Locker:
                 optional = tuple(need for need in metadata.requires if re.search(r"\bextra ==", need))
                 self._provided[metadata.name] = replace(metadata, requires=optional, requires_python=None)
                 self._owners[metadata.name] = owner.name
+        if self._move_to_pypi(self._owners[name] for name in self._framework_names if name in self._owners):
+            self._solve_with(tools)
+            return
         for name in self._wheels.named & set(self._provided):
             raise Conflict(f"{name} is given as a wheel, and the conda package {self._owners[name]} brings it too.")
+
+    @cached_property
+    def _framework_names(self) -> dict[str, str]:
+        if not (self._stack and self._wheels.own):
+            return {}
+        own = self._wheels.own[-1 if self._stack.source in ("url", "wheel") else 0]
+        return framework_names(self._stack, name_of(own), self._request.hardware.facts)
+
+    def _move_to_pypi(self, unwanted: Iterable[str]) -> bool:
+        """Take from PyPI each conda package that would bring one of these. Returns whether there was any."""
+        moving = specs_that_bring(unwanted, self._specs, self._records)
+        for spec in moving:
+            requirement = pypi_equal(self._downloader, spec, self._records, self._framework_names)
+            self._specs.remove(spec)
+            self._wheels.extras.append(requirement)
+            self._asked.append(requirement)
+            self.notes.append(
+                f"{name_in(spec)} comes as the wheel {name_of(requirement)}, "
+                "because the conda package would put conda-forge's build of the framework in place of the chosen one."
+            )
+        return bool(moving)
 
     def _target(self) -> Target:
         python = next(package.version for package in self._packages if package.name == "python")
@@ -149,7 +307,7 @@ class _Locker:
         if not (self._wheels.own or self._wheels.extras):
             return [], [], []
         try:
-            choices, notes = self._wheels.resolve(self._target(), self._provided)
+            choices, notes = self._wheels.resolve(self._target(), self._left_out | self._provided)
         except Conflict as conflict:
             if more := self._make_room(str(conflict)):
                 return [], [], more
@@ -167,7 +325,7 @@ class _Locker:
         fixed = {name: metadata for name, metadata in self._provided.items() if name not in loose}
         return [
             f"{self._owners[choice.name]} {'<=' if Version(choice.version) < have else '>='}{choice.version}"
-            for choice in self._wheels.resolve(self._target(), fixed)[0]
+            for choice in self._wheels.resolve(self._target(), self._left_out | fixed)[0]
             if choice.name in loose
             and Version(choice.version) != (have := Version(self._provided[choice.name].version))
         ]
@@ -179,11 +337,14 @@ class _Locker:
         version = next(item.version for item in self._packages if item.name == self._owners[stack.family])
         return replace(stack, version=version, framework=stack.framework.replace(stack.version, version))
 
-    def _needed_glibc(self, lock: Lock) -> str | None:
-        """Also builds what comes as source, so that a failure shows before any host is touched."""
+    def _gatherer(self, lock: Lock) -> Gatherer:
         request = self._request  # its wish names a local wheel without the folder
         wish = {**request.wish, "given": request.wheel and str(request.wheel.path)}
-        gatherer = Gatherer(self._downloader, lock, wish, request.base_dir)
+        return Gatherer(self._downloader, lock, wish, request.base_dir)
+
+    def _needed_glibc(self, lock: Lock) -> str | None:
+        """Also builds what comes as source, so that a failure shows before any host is touched."""
+        gatherer = self._gatherer(lock)
         needs: list[str | None] = [OLDEST_GLIBC, *conda.needed_glibc(self._records)]
         in_parallel(gatherer.get, [package for package in lock.pip if not package.file.endswith(".whl")])
         for package in lock.pip:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .._findings import GpulabError, errors
 from .cache import Cache, CachedFile
-from .lock import Lock, LockRequest
+from .lock import Hardware, Lock, LockRequest
 from .mirrors import Mirrors
 
 if TYPE_CHECKING:
+    from .contents import Files
     from .download import Downloader
     from .gather import Gatherer
 
@@ -58,6 +61,34 @@ class Supplier:
         lock's own copy still has its credentials. Relative paths start at `base_dir`.
         """
         return self.gatherer(lock, lock.wish if wish is None else wish, base_dir).all()
+
+    def examine(
+        self, lock: Lock, hardware: Hardware, *, wish: Mapping[str, Any] | None = None, base_dir: Path = Path()
+    ) -> Mapping[str, tuple[str, ...]]:
+        """Each package that the user named and each dependency with GPU code, with the NVIDIA libraries that it loads.
+
+        Refuses a lock whose packages cannot work together or on this hardware. The files are read only if the lock
+        does not have the answer; `wish` and `base_dir` are then used as `gather` uses them.
+        """
+        from .gpu_needs import lock_findings
+
+        if lock.examined is None and lock.stack and {"packages", "conda_packages"} & set(lock.wish):
+            from .earlier_locks import examined
+
+            files = self.files(lock, lock.wish if wish is None else wish, base_dir)
+            with self.cache.explained():
+                lock = replace(lock, examined=examined(lock, files, hardware))
+        if refusals := errors(lock_findings(lock, hardware)):
+            raise GpulabError(f"{lock.name} cannot work on this host.", findings=refusals)
+        # Optional kernels are left to the package that brought them, unless they need libraries.
+        return {each.name: each.libraries for each in lock.examined or () if each.libraries or not each.optional}
+
+    def files(self, lock: Lock, wish: Mapping[str, Any], base_dir: Path) -> Files:
+        """For looking into a lock's files, with no more downloads than that takes."""
+        from .contents import Files
+
+        gatherer = self.gatherer(lock, wish, base_dir)
+        return Files(self._downloader, gatherer.get, gatherer.url)
 
     def gatherer(self, lock: Lock, wish: Mapping[str, Any], base_dir: Path) -> Gatherer:
         """For taking a lock's files one by one."""

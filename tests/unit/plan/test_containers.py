@@ -202,7 +202,9 @@ def test_bad_input(plan, variables, keys, words):
 def test_a_bundle_finds_both_locks_and_the_archive(plan, tmp_path):
     address, asked = "https://m.example.org/base.tar", []
     supplier = SimpleNamespace(
-        gather=lambda lock, **_: asked.append(lock.name) or [], download=lambda url, _: asked.append(url)
+        gather=lambda lock, **_: asked.append(lock.name) or [],
+        download=lambda url, _: asked.append(url),
+        examine=lambda *_, **__: {},
     )
     step = plan(server(), {"container_archive": f"{address}#sha256={'0' * 64}"}).steps[-1]
     assert step.lock is None  # or the bundle would take that lock alone
