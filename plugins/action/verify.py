@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ..module_utils._host import layout
-from ..plugin_utils._findings import InputError
-from ..plugin_utils._verification import explained
+from ..plugin_utils._findings import InputError, printable
+from ..plugin_utils._verification import explained, needs_of
 from ..plugin_utils._wishes.values import Values
-from ._base import GpulabAction
+from ._base import GpulabAction, display
 
 
 class ActionModule(GpulabAction):
@@ -30,5 +30,18 @@ class ActionModule(GpulabAction):
             "tools": layout.Layout(host.prefix.path).link(layout.TOOLS),
             "read_only": True,
         }
-        report = explained(lambda: self.remote.call("verify.interpreter", **arguments), self.facts, "Verification")
-        return {key: report.get(key) for key in ("result", "framework", "version", "python", "devices", "libraries")}
+
+        def verify() -> Any:
+            report = self.remote.call("verify.interpreter", **arguments)
+            if expect != "linked" or not (
+                needs := needs_of(report, "windows" if host.windows else "linux", self.facts)
+            ):
+                return report
+            needs["libraries"] += arguments["libraries"]
+            return self.remote.call("verify.interpreter", **arguments | needs)
+
+        report = explained(verify, self.facts, "Verification")
+        for gpu in report["passed_over"]:
+            display.warning(printable(f"{self.name}: GPU {gpu['number']} was not tried: {gpu['why']}."))
+        keys = ("result", "framework", "version", "python", "devices", "libraries", "passed_over")
+        return {key: report.get(key) for key in keys}

@@ -8,8 +8,8 @@ short_description: Prove that an interpreter's framework works
 version_added: 0.1.0
 author: The gpulab maintainers
 description:
-  - Starts any Python, gpulab's or not, in an empty process environment. It imports the framework, runs a matrix
-    product and a convolution, compares the numbers, and reports which NVIDIA libraries the loader picked.
+  - Starts any Python, gpulab's or not, in an empty process environment. It imports the framework, runs a
+    training step, compares the numbers, and reports which NVIDIA libraries the loader picked.
   - A failure is explained as C(gpulab explain) would. It changes nothing, so it also runs in check mode.
 extends_documentation_fragment:
   - gpulab.stack.common
@@ -25,8 +25,9 @@ options:
     default: auto
   expect:
     description:
-      - V(gpu) computes on every GPU. V(cpu) and V(linked) compute on the CPU; V(linked) lets the driver's library be
-        missing. V(auto) is V(gpu) on a host that has one, and V(cpu) elsewhere.
+      - V(gpu) computes on every GPU that is free. V(cpu) and V(linked) compute on the CPU;
+        V(linked) also asks for a GPU build that finds its CUDA libraries and tools.
+        V(auto) is V(gpu) on a host that has one, and V(cpu) elsewhere.
     type: str
     choices: [auto, gpu, cpu, linked]
     default: auto
@@ -46,7 +47,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 result:
-  description: V(gpu), V(cpu) or V(linked).
+  description: V(gpu), V(cpu) or V(linked); V(pending) if every GPU was busy.
   returned: success
   type: str
 framework:
@@ -66,6 +67,11 @@ devices:
   returned: success
   type: list
   elements: str
+passed_over:
+  description: The GPUs that were busy and not tried, each with its C(number), C(id) and C(why).
+  returned: success
+  type: list
+  elements: dict
 libraries:
   description: The paths of the NVIDIA libraries that were loaded.
   returned: success

@@ -1,6 +1,7 @@
 """What can be learnt of a framework's GPU support without a GPU. It runs in the interpreter under test, 2.7 too."""
 
 import ctypes
+import glob
 import importlib
 import os
 import re
@@ -46,10 +47,20 @@ def is_gpu_build(name, framework):
     return None
 
 
-def open_libraries(sonames):
-    # type: (Sequence[str]) -> None
+def built_for(name, framework):
+    # type: (str, Any) -> Optional[str]
+    """Its CUDA, where it tells."""
+    if name == "tensorflow" and hasattr(framework.sysconfig, "get_build_info"):
+        return str(framework.sysconfig.get_build_info().get("cuda_version", "")) or None
+    plugins = _in_site("jax_plugins", "xla_cuda*") if name == "jax" else []
+    return plugins[-1].rpartition("cuda")[2] if plugins else None
+
+
+def open_libraries(sonames, finds=()):
+    # type: (Sequence[str], Sequence[str]) -> None
+    """For `finds`, see verify.interpreter."""
     for soname in sonames:
-        ctypes.CDLL(str(soname))
+        ctypes.CDLL(str(next(iter(_in_site("nvidia", "*", "lib", soname) if "wheels" in finds else ()), soname)))
     for path in mapped_libraries():
         if re.search(r"libcudnn\.so\.(8|9)[\d.]*$", path):
             cudnn = ctypes.CDLL(path)
@@ -58,11 +69,15 @@ def open_libraries(sonames):
                     raise SystemExit("%s cannot open its own parts: %s failed." % (path, check.__name__))
 
 
-def find_tools(name, tools):
-    # type: (str, Sequence[str]) -> List[str]
+def find_tools(name, tools, finds):
+    # type: (str, Sequence[str], Sequence[str]) -> List[str]
     """Each where the framework will look for it. Returns their paths."""
     flag = re.search(r"""--xla_gpu_cuda_data_dir=(?:'(.*?)'|"(.*?)"|(\S+))""", os.environ.get("XLA_FLAGS", ""))
-    xla = (flag.group(1) or flag.group(3) or re.sub(r"\\(.)", r"\1", flag.group(2))) if flag else ""
+    if flag:
+        xla = flag.group(1) or flag.group(3) or re.sub(r"\\(.)", r"\1", flag.group(2) or "")
+    else:
+        wheels = _in_site("nvidia", "*", "nvvm") if "wheels" in finds else []
+        xla = os.path.dirname(wheels[0]) if wheels else "/usr/local/cuda" if "toolkit" in finds else ""
     places = {
         "ptxas": (xla, "bin", "ptxas.exe" if os.name == "nt" else "ptxas"),
         "libdevice": (xla, "nvvm", "libdevice", "libdevice.10.bc"),
@@ -79,6 +94,12 @@ def find_tools(name, tools):
         if not any("libmindspore_gpu." in path for path in mapped_libraries()):
             raise SystemExit("mindspore did not load its GPU plugin.")
     return paths
+
+
+def _in_site(*pattern):
+    # type: (str) -> List[str]
+    folders = (re.sub(r"([*?[])", r"[\1]", folder) for folder in sys.path)
+    return [path for folder in folders for path in sorted(glob.glob(os.path.join(folder, *pattern)))]
 
 
 def _files(folder):

@@ -38,9 +38,10 @@ def framework(request):
     module = None if request.get("skip_import") else importlib.import_module(name)
     gpu_build = inside_cuda.is_gpu_build(name, module) if module else None
     found = {"framework": name, "version": str(getattr(module, "__version__", "")), "gpu_build": gpu_build}
+    found["cuda"] = inside_cuda.built_for(name, module) if gpu_build else None
     for_gpu = request["for_gpu"] and gpu_build is not False
-    inside_cuda.open_libraries(request["libraries"])
-    paths = inside_cuda.find_tools(name, tools) if for_gpu and module else []
+    inside_cuda.open_libraries(request["libraries"], request["finds"])
+    paths = inside_cuda.find_tools(name, tools, request["finds"]) if for_gpu and module else []
     results = None
     if module and name in COMPUTE:
         results = COMPUTE[name](module, request["given"], request["gpu"] and for_gpu, "ptxas" in tools)

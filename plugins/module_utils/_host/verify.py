@@ -32,19 +32,23 @@ def interpreter(
     packages: Optional[Mapping[str, Sequence[str]]] = None,
     conda_packages: Sequence[str] = (),
     proven: Optional[Mapping[str, str]] = None,
+    finds: Sequence[str] = (),
 ) -> Json:
     """Raises HostError on failure.
 
     `expect` is gpu, cpu, linked or pending; all but the first compute on the CPU. `programs` are the tools of CUDA that
     each framework needs, and `packages` the libraries that each further distribution does. `proven` is that of an
     earlier report on the same environment: those GPUs are left alone.
+
+    `finds` is for an interpreter without gpulab's start-up hook: where its framework looks for CUDA by itself. That is
+    `wheels`, NVIDIA's, or `toolkit`, the machine's default one.
     """
     python = layout.expand(python)
     if not (os.path.isfile(python) and os.access(python, os.X_OK)):
         raise HostError(python + " is not a program.", "Give the path of the environment's python.")
     tested = Interpreter(python, tools if expect in ("linked", "pending") else None, read_only)
     proof = _Proof(tested, expect, programs or {}, proven or {})
-    report = proof.framework(module, libraries)
+    report = proof.framework(module, libraries, finds)
     if report.pop("gpu_build") is False and expect != "cpu":
         message = "This {} {} is built without CUDA.".format(report["framework"], report["version"])
         raise HostError(message, "Install its GPU build.", "cpu-only-build")
@@ -64,10 +68,11 @@ class _Proof:
         self._passed_over = {gpu.id: gpu.busy for gpu in self._gpus if gpu.busy and gpu.id not in proven}
         self._names = dict(proven)  # the first framework's name for each GPU that computed
 
-    def framework(self, module: Optional[str], libraries: Sequence[str]) -> Json:
+    def framework(self, module: Optional[str], libraries: Sequence[str], finds: Sequence[str] = ()) -> Json:
         request = {
             "module": module,
             "libraries": libraries,
+            "finds": finds,
             "tools": self._programs,
             "given": arithmetic.GIVEN,
             "for_gpu": self._expect != "cpu",

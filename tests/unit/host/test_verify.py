@@ -9,6 +9,9 @@ import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host import gpus, verify
 from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._verification import needs_of
 
 FAULTY_TORCH = """
 import json, os, types
@@ -244,3 +247,23 @@ def test_a_package_that_needs_a_gpu_to_import_is_left_for_a_host_that_has_one(ma
     machine.gpus(FREE)
     with pytest.raises(HostError, match="scan"):
         machine.verify("gpu", packages={"scan": []})
+
+
+@pytest.mark.parametrize(
+    ("report", "libraries", "from_wheels"),
+    [
+        (("tensorflow", "2.12.1", "11.8"), {"libcusparse.so.11", "libcudnn.so.8"}, False),
+        (("tensorflow", "2.16.1", "12.3"), {"libcusparse.so.12", "libcudnn.so.8"}, False),
+        (("tensorflow", "2.18.1", "12.5.1"), {"libcusparse.so.12", "libcudnn.so.9"}, True),
+        (("jax", "0.8.0", "13"), {"libcublas.so.13", "libcudnn.so.9"}, True),
+    ],
+)
+def test_an_interpreter_without_a_lock_is_held_to_the_facts_of_its_release(report, libraries, from_wheels):
+    needs = needs_of(dict(zip(("framework", "version", "cuda"), report, strict=True)), "linux", _facts.load())
+    assert libraries <= set(needs["libraries"]) and ("wheels" in needs["finds"]) == from_wheels
+    assert needs["programs"] == {report[0]: ("ptxas", "libdevice")}
+
+
+def test_a_release_that_the_facts_lack_is_not_called_linked():
+    with pytest.raises(GpulabError, match="not-covered"):
+        needs_of({"framework": "tensorflow", "version": "9.0.0", "cuda": "19.0"}, "linux", _facts.load())
