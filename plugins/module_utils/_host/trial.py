@@ -3,8 +3,10 @@
 import glob
 import json
 import os
+import tempfile
 from typing import Any, Dict, List, NamedTuple, Optional
 
+from . import layout
 from .base import WINDOWS, run, scratch_folder, source_of
 from .inside_verify import MARK
 from .windows import system
@@ -44,7 +46,7 @@ class Interpreter:
             "inside_verify.py": source_of("inside_verify"),
             "request.json": json.dumps(request),
         }
-        with scratch_folder() as scratch:
+        with scratch_folder(_scratch_parent()) as scratch:
             os.mkdir(os.path.join(scratch, _PACKAGE))
             for name, text in files.items():
                 with open(os.path.join(scratch, _PACKAGE, name), "w") as stream:
@@ -56,6 +58,12 @@ class Interpreter:
         # cuDNN says on standard output which of its parts it cannot open.
         said = "\n".join(line for line in ran.out.splitlines() if line.strip() and not line.startswith(MARK))
         return Outcome(ran.status, reports, (said + "\n" + ran.err).strip())
+
+
+def _scratch_parent() -> Optional[str]:
+    """Some packages compile into their home when they are imported, so it should allow programs."""
+    places = [] if WINDOWS else [tempfile.gettempdir(), "/var/tmp", "/dev/shm"]
+    return next((each for each in places if os.access(each, os.W_OK) and not layout.noexec_mount(each)), None)
 
 
 def _environment(home: str, devices: Optional[str]) -> Dict[str, str]:

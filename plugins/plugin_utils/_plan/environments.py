@@ -149,7 +149,7 @@ def plan_environment(
         proof.circumstances,
     ):
         planned = replace(planned, verification=verified)
-        part.findings += unproved(name, verified)
+        part.findings += unproved(environment, verified)
         if verified.retry:
             part.steps.append(step(f"verify {name} on the GPUs that were busy", "not tried", expect, verify_again))
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,7 @@ from .._findings import Finding
 from .._rules.model import Stack
 from .._rules.runtime import Runtime, runtime_needs
 from .._supply.lock import Lock
+from .._wishes.environment import Environment
 from .choice import Choice
 
 # Raise this when a verification proves more than before. Each environment is then verified again, where it is.
@@ -98,8 +100,10 @@ class Proof:
         return programs | {self.stack.family: list(self._needs.tools)}
 
 
-def unproved(name: str, verification: Verification) -> list[Finding]:
-    source = "the verification"
+def unproved(environment: Environment, verification: Verification) -> list[Finding]:
+    name, source = environment.name, "the verification"
+    # As tensorflow-cpu and jax[cpu] are.
+    for_cpu = {re.split(r"[^\w.-]", text)[0].lower() for text in environment.packages if re.search(r"\bcpu\b", text)}
     findings = [
         Finding(
             "gpu-busy",
@@ -114,7 +118,7 @@ def unproved(name: str, verification: Verification) -> list[Finding]:
         if outcome == "needs-gpu":
             message = f"{package} in {name} has not been tried: it cannot be imported without a GPU."
             findings.append(Finding("not-covered", "warning", message, "Run gpulab on a host with a GPU.", source))
-        elif outcome == "cpu" and verification.result != "cpu" and not package.endswith("-cpu"):
+        elif outcome == "cpu" and verification.result != "cpu" and package not in for_cpu:
             message = f"{package} in {name} is built without CUDA, so it computes on the CPU."
             fix = "To use the GPU, list it under `packages`, or give it an environment of its own."
             findings.append(Finding("cpu-only-build", "warning", message, fix, source))

@@ -12,11 +12,15 @@ from packaging.version import Version
 from .._facts import Build, CpuOnly, Facts, numbers, within
 from .._facts.files import Entry
 from .._findings import GpulabError
+from .._rules import sonames
+from .._rules.choices import Choice
+from .._rules.runtime import libraries, runtime_needs
 from .._wheels import WheelNeeds
 from .index import Index, Release
 
 # Frameworks whose GPU support is published under other names: first the one that is built for each Python.
 _PLUGINS = {"jax": ("jax-{variant}-plugin", "jax-{variant}-pjrt")}
+_OF_CUDA = ("cudart", "cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "nvrtc", "nvJitLink")
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ def survey(facts: Facts, index: Index, name: str, versions: SpecifierSet | None,
                     result.read += len(wheels)
                 except GpulabError as error:
                     result.unread.append(error.message)
-            result.changes += _changes(rows, known, parts[0], wheels)
+            result.changes += _changes(rows, known, parts[0], wheels, facts)
     return result
 
 
@@ -85,11 +89,14 @@ def _cpu_only(facts: Facts, name: str, version: Version, system: str) -> bool:
     return any(row.name == name and row.os in (system, "any") and version in SpecifierSet(row.versions) for row in rows)
 
 
-def _changes(rows: list[Build], known: list[Build], release: Release, wheels: list[WheelNeeds]) -> Iterator[Change]:
+def _changes(
+    rows: list[Build], known: list[Build], release: Release, wheels: list[WheelNeeds], facts: Facts
+) -> Iterator[Change]:
     read = tuple(wheel.filename for wheel in wheels)
     uses_cudnn = any(build.cudnn for build in known)
     for build in rows:
         values = _listed(build, release) | _read(build, wheels, alone=len(rows) == 1, uses_cudnn=uses_cudnn)
+        values |= _loads(build, values, wheels, facts) if len(rows) == 1 else {}
         if news := {name: value for name, value in values.items() if _spelt(build, name) != value}:
             yield Change(build, news, read)
     if rows or not any(wheel.sass or wheel.ptx for wheel in wheels):
@@ -101,6 +108,7 @@ def _changes(rows: list[Build], known: list[Build], release: Release, wheels: li
         blank = replace(model, version=release.version, released=None, status="published")
         values = _listed(blank, release) | _read(blank, wheels, alone=len(models) == 1, uses_cudnn=uses_cudnn, new=True)
         values |= {"version": release.version, "requires": _requirements(model, wheels[0])}
+        values |= _loads(replace(blank, loads=()), values, wheels, facts) if len(models) == 1 else {}
         if (cuda := values.get("cuda")) and model.cuda:
             # A variant that is named after its CUDA (cu128, cuda11.1) follows it.
             renamed = {
@@ -140,6 +148,18 @@ def _read(build: Build, wheels: list[WheelNeeds], *, alone: bool, uses_cudnn: bo
         if uses_cudnn and _contradicts(first.cudnn, build.cudnn, 3 if new or build.runtime == "bundled" else 1):
             values["cudnn"] = first.cudnn
     return values
+
+
+def _loads(build: Build, values: Entry, wheels: list[WheelNeeds], facts: Facts) -> Entry:
+    """The libraries of its CUDA that a build's binaries load, where the facts would not give them to it."""
+    framework, cuda = facts.framework(build.name), values.get("cuda", build.cuda)
+    if not (framework and cuda and wheels) or build.runtime == "bundled":
+        return {}
+    known = libraries(Choice(framework, replace(build, cuda=cuda), "system"), build.os, facts)
+    optional = runtime_needs(framework.family, build.version, cuda, build.os, facts).optional
+    loaded = {name for wheel in wheels for name in wheel.libraries} - {*known, *optional}
+    news = [name for name in sonames(cuda, _OF_CUDA, facts, build.os) if name in loaded]
+    return {"loads": " ".join([*build.loads, *news])} if news else {}
 
 
 def _contradicts(found: str | None, known: str | None, parts: int) -> bool:

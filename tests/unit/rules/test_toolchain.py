@@ -84,3 +84,8 @@ def test_a_gpu_that_cannot_be_judged_is_told_why(gpu, words):
 @pytest.mark.parametrize(("cudnn", "verdict"), [("8.5", "broken"), ("8.6", "ok"), ("8.7", "ok")])
 def test_tensorflow_2_14_checks_for_cudnn_8_6(release, cudnn, verdict):
     assert check(setup(f"tensorflow=={release} os:linux cuda:11.8 cudnn:{cudnn}"), FACTS).verdict == verdict
+
+
+@pytest.mark.parametrize(("cudnn", "verdict"), [("7.0", "broken"), ("7.1", "ok")])
+def test_tensorflow_1_12_checks_for_cudnn_7_1(cudnn, verdict):
+    assert check(setup(f"tensorflow-gpu==1.12.0 os:linux cuda:9.0 cudnn:{cudnn}"), FACTS).verdict == verdict

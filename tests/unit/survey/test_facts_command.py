@@ -7,6 +7,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import Facts, 
 from gpulab.cli import main
 from tests.wheel_builder import elf, fatbin, wheel
 
+BUILT_IN = files.DATA
 TORCH = """\
 ---
 format: 1
@@ -127,3 +128,13 @@ def test_one_damaged_wheel_does_not_stop_the_rest(index, facts):
 def test_a_misspelt_framework(facts):
     status, report = facts("compare", "tourch")
     assert (status, report["findings"][0]["fix"]) == (2, "Did you mean torch?")
+
+
+def test_a_library_that_a_new_release_loads_is_recorded(index, facts, data):
+    shutil.copy(BUILT_IN / "libraries.yml", data)
+    row = "{name: tensorflow, version: 2.20.0, python: 3.11, cuda: 12.5, source: a table}"
+    (data / "tensorflow.yml").write_text(f"---\nformat: 1\nbuilds:\n  - {row}\n")
+    binary = elf({".nv_fatbin": fatbin([70]), ".rodata": b"libcusparse.so.12\0libnvrtc.so.12\0libnvinfer.so.8\0"})
+    wheel(index.folder, {"tensorflow/a.so": binary}, "tensorflow", "2.21.0", "cp311-cp311-manylinux_2_28_x86_64")
+    facts("update", "tensorflow")
+    assert Facts().builds("tensorflow")[-1].loads == ("libnvrtc.so.12",)

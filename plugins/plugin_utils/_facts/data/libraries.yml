@@ -15,6 +15,7 @@ sources:
   s11: {cite: 'the binaries of each minor release, and what it asks the loader for under `make sweep`', checked: 2026-12-31}
   s12: {cite: 'tensorflow/tensorflow:tensorflow/compiler/xla/stream_executor/gpu/asm_compiler.cc', checked: 2026-12-31}
   s13: {cite: 'mindspore-ai/mindspore:mindspore/ccsrc/runtime/hardware/device_context_manager.cc', checked: 2026-12-31}
+  s14: {cite: 'the binaries of onnxruntime-gpu 1.18.1, 1.20.2 and 1.32.0, and of CuPy 13.6.0 and 14.3.0', checked: 2026-12-31}
 sonames:
   - {cuda: <10.1, linux: 'libcudart.so.{dotted} libcublas.so.{dotted} libcufft.so.{dotted} libcurand.so.{dotted} libcusolver.so.{dotted} libcusparse.so.{dotted} libnvrtc.so.{dotted} libcupti.so.{dotted}', windows: 'cudart64_{digits}.dll cublas64_{digits}.dll cufft64_{digits}.dll curand64_{digits}.dll cusolver64_{digits}.dll cusparse64_{digits}.dll', source: s1 s9 s10}
   - {cuda: '>=10.1,<11', linux: 'libcudart.so.{dotted} libcublas.so.10 libcufft.so.10 libcurand.so.10 libcusolver.so.10 libcusparse.so.10 libnvrtc.so.{dotted} libcupti.so.{dotted}', windows: 'cudart64_{digits}.dll cublas64_10.dll cufft64_10.dll curand64_10.dll cusolver64_10.dll cusparse64_10.dll', source: s2 s3 s9 s10}
@@ -30,6 +31,11 @@ needs:
   - {family: jax, versions: <0.4, tools: ptxas libdevice, optional: cusparse cupti, source: s12}
   - {family: jax, versions: '>=0.4', libraries: cublasLt nvJitLink cusparse, tools: ptxas libdevice, optional: cupti nccl, source: s11 s12}
   - {family: mindspore, versions: '>=1.99', libraries: cufft cusparse nvrtc, tools: nvcc, optional: cupti, note: From the first preview of 2.0., source: s11 s13}
+  - {family: onnxruntime, versions: <1.18, optional: cublasLt cufft curand, source: s14}
+  - {family: onnxruntime, versions: '>=1.18', libraries: cublasLt curand, optional: cufft nvrtc, source: s14}
+  - {family: cupy-cuda11x, libraries: cufft curand cusolver cusparse nvrtc, source: s14}
+  - {family: cupy-cuda12x, libraries: cufft curand cusolver cusparse nvrtc, source: s14}
+  - {family: cupy-cuda13x, libraries: cufft curand cusolver cusparse nvrtc, source: s14}
 tool_wheels:
   - {cuda: ==11.*, requirement: nvidia-cuda-nvcc-cu11==11.8.89, provides: ptxas libdevice, source: s9}
 conda:
