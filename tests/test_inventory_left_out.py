@@ -38,6 +38,7 @@ def examine(folder, files, *sources):
         ({"robotics.yml": BROKEN}, "line 4"),
         ({"sub/robotics": "[robotics\nr1 user"}, "could not read"),
         ({"cloud.sh": FAILS}, "--list"),
+        ({"cloud.sh": "#!/bin/sh\nfalse\n"}, "--list"),
         ({"cloud.py": FAILS}, "chmod"),
         ({"cloud.yml": "plugin: no.such.plugin"}, "could not read"),
         ({"robotics.yml.txt": "robotics: {hosts: {r1: }}"}, "Rename it to robotics.yml"),

@@ -39,7 +39,11 @@ class Machine:
 def machine(tmp_path_factory):
     machine = Machine(tmp_path_factory.mktemp("machine"))
     machine.wish("1.0")
+    [lock] = machine("lock")["locks"]
+    locks = {path: path.read_text() for path in machine.inventory.glob("*.lock.txt")}
     machine("apply")
+    assert {path: path.read_text() for path in machine.inventory.glob("*.lock.txt")} == locks
+    assert list(machine.prefix.glob(f"envs/work/conda-meta/python-{lock['packages']['python']}-*"))
     machine.wish("2.0")
     report = machine("apply")["hosts"]["me"]
     assert (report["status"], report["done"], machine.version) == ("changed", ["build work"], "2.0")

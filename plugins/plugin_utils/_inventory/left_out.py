@@ -50,7 +50,7 @@ def refuse_left_out(parsed: Parsed, growing: bool = False) -> list[str]:
     for source in map(Path, parsed.sources):
         for path in _files(source, parsed, folders):
             texts.append(text := _text(path))
-            if str(path) not in parsed.files:
+            if str(path) not in parsed.files or _is_script_read_as_hosts(text, parsed):
                 _refuse_unparsed(path, text, named=path == source)
             elif path.suffix in ("", *_YAML):
                 _refuse_misplaced(path, text)
@@ -76,6 +76,12 @@ def _files(source: Path, parsed: Parsed, folders: Sequence[Path]) -> Iterator[Pa
             yield from _files(path, parsed, folders)
         elif path.name.endswith((".yml.txt", ".yaml.txt", ".ini.txt")) and not path.with_suffix("").exists():
             raise InputError(f"Ansible passes over {path}, because of its .txt.", f"Rename it to {path.stem}.")
+
+
+def _is_script_read_as_hosts(text: str, parsed: Parsed) -> bool:
+    """When a script fails, Ansible tries it as INI, and may take its commands for hosts."""
+    commands = re.findall(r"(?m)^[ \t]*([^#\s]\S*)", text) if text.startswith("#!") else []
+    return bool(commands) and all(command in parsed.hosts for command in commands)
 
 
 def _refuse_unparsed(path: Path, text: str, named: bool) -> None:
