@@ -241,7 +241,13 @@ class _Locker:
         downloader, stack, platform = self._downloader, self._stack, self._request.platform
         # A GPU stack has a driver for its CUDA, or will get one. Without __cuda, conda-forge gives CPU builds.
         cuda = stack.cuda if stack and stack.device == "gpu" else None
-        self._records = conda.solve(downloader, self._specs + tools, platform, self._glibc, cuda, self._keep)
+        try:
+            self._records = conda.solve(downloader, self._specs + tools, platform, self._glibc, cuda, self._keep)
+        except Conflict:
+            if not self._move_each_alone(cuda):
+                raise
+            self._solve_with(tools)
+            return
         # By their names first: conda-forge's builds of a framework are too large to download for nothing.
         if self._move_to_pypi(self._framework_names):
             self._solve_with(tools)
@@ -272,6 +278,18 @@ class _Locker:
             return {}
         own = self._wheels.own[-1 if self._stack.source in ("url", "wheel") else 0]
         return framework_names(self._stack, name_of(own), self._request.hardware.facts)
+
+    def _move_each_alone(self, cuda: str | None) -> bool:
+        """The obstacle may be conda-forge's build of the framework, which is not wanted anyway."""
+        request, moved = self._request, False
+        for spec in request.conda_specs if self._framework_names else ():
+            if spec in self._specs:
+                try:
+                    self._records = conda.solve(self._downloader, [spec], request.platform, self._glibc, cuda)
+                except Conflict:
+                    continue
+                moved |= self._move_to_pypi(self._framework_names)
+        return moved
 
     def _move_to_pypi(self, unwanted: Iterable[str]) -> bool:
         """Take from PyPI each conda package that would bring one of these. Returns whether there was any."""

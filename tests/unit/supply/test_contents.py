@@ -365,3 +365,12 @@ def test_condas_setuptools_makes_room_for_the_newest_release_of_a_package(server
     publish("server", "0.2")
     publish("server", "9.0", requires=["setuptools<81"])
     assert versions(supply().lock(ask("server")).packages).items() >= {("server", "9.0"), ("setuptools", "50.0")}
+
+
+def test_a_conda_package_moves_also_where_conda_has_no_framework_for_this_python(server, supply, publish):
+    server.conda("python", "3.8.1")
+    server.conda("pytorch", "1.0", ["python 3.8.*"], provides="torch")
+    server.conda("lightning", "2.5", ["pytorch"], provides="lightning")
+    publish("lightning", "2.5", requires=["torch"])
+    lock = supply().lock(ask(conda=("lightning",)))
+    assert (lock.python, versions(lock.pip)["lightning"]) == ("3.9.1", "2.5")
