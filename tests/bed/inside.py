@@ -47,8 +47,9 @@ def cudnn():
     import tensorflow as tf
 
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
-        image = tf.compat.v1.placeholder(tf.float32, [1, 1, 1, 1])
-        session.run(tf.nn.conv2d(image, image, [1, 1, 1, 1], "VALID"), {image: [[[[1]]]]})
+        image = tf.compat.v1.placeholder(tf.float32, [1, 3, 3, 1])
+        filtered = tf.nn.conv2d(image, tf.ones([2, 2, 1, 1]), [1, 1, 1, 1], "VALID")
+        session.run(filtered, {image: [[[[1]] * 3] * 3]})
 
 
 def jax():
