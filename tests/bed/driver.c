@@ -79,6 +79,11 @@ int cuEventCreate(void **out) { return handle(out); }
 int cuEventElapsedTime(float *out) { return *out = 1, 0; }
 int cuMemAlloc_v2(void **out, size_t size) { return allocate(out, size); }
 int cuMemHostAlloc(void **out, size_t size) { return allocate(out, size); }
+int cuPointerGetAttribute(void *out, int attribute) {
+    if (attribute == 1) *(void **)out = context;
+    if (attribute == 2 || attribute == 9) *(int *)out = attribute == 2 ? 2 : 0; /* device memory; its ordinal */
+    return 0;
+}
 int cuMemcpyHtoD_v2(void *to, void *from, size_t size) { return memmove(to, from, size), 0; }
 #define COPY(name) int name(void *to, void *from, size_t size) __attribute__((alias("cuMemcpyHtoD_v2")));
 COPY(cuMemcpyDtoH_v2) COPY(cuMemcpyDtoD_v2) COPY(cuMemcpyAsync)
