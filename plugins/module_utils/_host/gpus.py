@@ -19,7 +19,8 @@ _ROOM = 2048
 
 def find() -> List[Gpu]:
     """Empty where nvidia-smi does not tell."""
-    program = shutil.which("nvidia-smi", path=os.pathsep.join(os.get_exec_path() + ["/usr/lib/wsl/lib"]))
+    old_windows = os.path.join(os.environ.get("ProgramFiles", os.sep), "NVIDIA Corporation", "NVSMI")  # noqa: SIM112
+    program = shutil.which("nvidia-smi", path=os.pathsep.join(os.get_exec_path() + ["/usr/lib/wsl/lib", old_windows]))
     if not program:
         return []
     details = run([program, "-q", "-x"], _TIMEOUT).out
@@ -42,11 +43,13 @@ def with_retry(verification: Any) -> Any:
 
 def read(details: str, listing: str) -> List[Gpu]:
     """From the output of `nvidia-smi -q -x`, and of `nvidia-smi -L`, which alone names MIG devices."""
+    log = re.search(r"(?s)<nvidia_smi_log>.*</nvidia_smi_log>", details)
     try:
-        elements = ElementTree.fromstring(details).findall("gpu")
+        elements = ElementTree.fromstring(log.group() if log else "").findall("gpu")
     except ElementTree.ParseError:
         return []
-    return [_gpu(index, element, listing) for index, element in enumerate(elements)]
+    gpus = [_gpu(index, element, listing) for index, element in enumerate(elements)]
+    return gpus if all(gpu.id.startswith("GPU-") for gpu in gpus) else []
 
 
 def _names(word: str, gpu: Gpu) -> bool:
@@ -55,7 +58,10 @@ def _names(word: str, gpu: Gpu) -> bool:
 
 def _gpu(index: int, element: ElementTree.Element, listing: str) -> Gpu:
     uuid = device = element.findtext("uuid", "").strip()
-    jobs = [each for each in element.iterfind("processes/process_info") if each.findtext("type", "").strip() != "G"]
+    users = [each for each in element.iterfind("processes/process_info") if each.findtext("type", "").strip() != "G"]
+    # An MPS server holds the GPU for its clients. Another user's client waits until all of those have ended.
+    jobs = [each for each in users if "nvidia-cuda-mps-server" not in each.findtext("process_name", "")]
+    clients = [each for each in jobs if "M" in each.findtext("type", "")]
     mode = element.findtext("compute_mode", "").strip()
     if element.findtext("mig_mode/current_mig", "").strip() == "Enabled":
         own = next((part for part in re.split(r"(?m)^GPU ", listing) if "(UUID: {})".format(uuid) in part), "")
@@ -64,11 +70,13 @@ def _gpu(index: int, element: ElementTree.Element, listing: str) -> Gpu:
         busy = "" if device else "it is split by MIG, and none of its parts is free"
     elif mode == "Prohibited":
         busy = "its compute mode is Prohibited"
+    elif clients:
+        busy = "process {} has it through MPS".format(clients[0].findtext("pid", "").strip())
     elif mode.startswith("Exclusive") and jobs:
         busy = "it is in exclusive mode, and process {} has it".format(jobs[0].findtext("pid", "").strip())
     else:
         busy = _too_full(element)
-    return Gpu(index, uuid, device, busy, bool(jobs) or mode.startswith("Exclusive") or device != uuid)
+    return Gpu(index, uuid, device, busy, bool(users) or mode.startswith("Exclusive") or device != uuid)
 
 
 def _too_full(element: ElementTree.Element) -> str:

@@ -15,10 +15,12 @@ _KEYS = ("a", "b", "image", "kernel")
 
 def torch_results(torch, given, gpu, xla):
     # type: (Any, Dict[str, Any], bool, bool) -> List[Any]
+    devices, results = ["cpu"], []
     if gpu:
         torch.cuda.init()
-    results = []
-    for device in ["cuda:%d" % index for index in range(torch.cuda.device_count())] if gpu else ["cpu"]:
+        # PyTorch 1.13 counts no GPU that CUDA_VISIBLE_DEVICES names by its UUID, although it can use one.
+        devices = ["cuda:%d" % index for index in range(torch.cuda.device_count() or int(torch.cuda.is_available()))]
+    for device in devices:
         a, b, image, kernel = (torch.tensor(given[key], device=device, requires_grad=True) for key in _KEYS)
         product, filtered = a.matmul(b), torch.nn.functional.conv2d(image[None, None], kernel[None, None])[0, 0]
         (product.sum() + filtered.sum()).backward()

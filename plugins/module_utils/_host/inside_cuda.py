@@ -37,10 +37,9 @@ def is_gpu_build(name, framework):
         return bool(framework.test.is_built_with_cuda())
     if name == "jax":  # a plugin, or before 0.4.26 a part of jaxlib
         jaxlib = importlib.import_module("jaxlib").__path__[0]
-        plugins = _files(os.path.join(os.path.dirname(jaxlib), "jax_plugins"))
-        return any(re.match(r"xla_cuda_plugin\.so|_?(cusolver|cuda_prng)\.so", each) for each in plugins) or any(
-            re.match(r"_?(cusolver|cuda_prng)\.so|_prng\.so", each) for each in _files(jaxlib)
-        )
+        files = _files(os.path.join(os.path.dirname(jaxlib), "jax_plugins")) + _files(jaxlib)
+        marks = {"xla_cuda_plugin.so", "cusolver_kernels.so", "_cusolver.so"}
+        return bool(marks.intersection(files)) or "_solver.so" in _files(os.path.join(jaxlib, "cuda"))
     if name == "mindspore":
         target = getattr(importlib.import_module("mindspore.default_config"), "__device_target__", ())
         return "gpu" in target or any(each.startswith("libmindspore_gpu.") for each in _files(framework.__path__[0]))
@@ -63,8 +62,11 @@ def open_libraries(sonames, finds=()):
         ctypes.CDLL(str(next(iter(_in_site("nvidia", "*", "lib", soname) if "wheels" in finds else ()), soname)))
     for path in mapped_libraries():
         if re.search(r"libcudnn\.so\.(8|9)[\d.]*$", path):
-            cudnn = ctypes.CDLL(path)
-            for check in (getattr(cudnn, "cudnn%sVersionCheck" % part, None) for part in _CUDNN_PARTS):
+            cudnn, part = ctypes.CDLL(path), os.path.join(os.path.dirname(path), "libcudnn_cnn_infer.so.8")
+            if "torch" in sys.modules and os.path.exists(part):
+                # As PyTorch does before its first convolution. Otherwise cuDNN aborts if libnvrtc.so is absent.
+                ctypes.CDLL(part)
+            for check in (getattr(cudnn, "cudnn%sVersionCheck" % each, None) for each in _CUDNN_PARTS):
                 if check and check():
                     raise SystemExit("%s cannot open its own parts: %s failed." % (path, check.__name__))
 

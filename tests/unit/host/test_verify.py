@@ -2,12 +2,14 @@
 
 import json
 import os
+import subprocess
 import sys
+import types
 import venv
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import gpus, verify
+from ansible_collections.gpulab.stack.plugins.module_utils._host import gpus, inside_cuda, verify
 from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
@@ -40,7 +42,8 @@ def init():
     open(HERE + "/used", "a").write(f"{VISIBLE}\\n")
     if off("error"): raise RuntimeError(off("error"))
 nn = types.SimpleNamespace(functional=types.SimpleNamespace(conv2d=conv2d))
-cuda = types.SimpleNamespace(init=init, device_count=lambda: 1 if VISIBLE else 0)
+count = lambda: FAULTS.get("count", 1 if VISIBLE else 0)
+cuda = types.SimpleNamespace(init=init, device_count=count, is_available=lambda: bool(VISIBLE))
 version = types.SimpleNamespace(cuda=FAULTS.get("cuda", "12.8"))
 """
 JOB = "<processes><process_info><pid>4411</pid><type>C</type></process_info></processes>"
@@ -175,6 +178,47 @@ def test_a_gpu_that_is_not_free_is_named_left_alone_and_proved_later(machine, st
     assert gpus.with_retry({"report": report})["retry"]
     later = machine.verify("gpu", proven=report["proven"])
     assert (later["devices"], later["passed_over"], machine.used()) == (["cuda:0", "cuda:1"], [], ["GPU-1"])
+
+
+def test_a_torch_that_cannot_count_uuids_passes(machine):
+    """As PyTorch 1.13: https://github.com/pytorch/pytorch/issues/90543"""
+    machine.gpus(FREE)
+    machine.faults(count=0)
+    assert machine.verify("gpu")["devices"] == ["cuda:0"]
+
+
+def test_cudnn_is_opened_as_torch_opens_it(machine):
+    """cuDNN 8.7 fails to open its part where libnvrtc.so is absent, unless that part is open already."""
+    source = '#include <dlfcn.h>\nint cudnnCnnInferVersionCheck() { return !dlopen("%s", RTLD_LAZY | RTLD_NOLOAD); }'
+    part, cudnn = (str(machine.site / "torch" / name) for name in ("libcudnn_cnn_infer.so.8", "libcudnn.so.8"))
+    for path, text in ((part, ""), (cudnn, source % part)):
+        subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", path, "-ldl"], input=text.encode(), check=True)
+    machine.install("vision", {"vision.py": "import torch"})
+    machine.install("other", {"other.py": ""})
+    assert machine.verify("linked", libraries=[cudnn], packages={"vision": [cudnn]})["result"] == "linked"
+    with pytest.raises(HostError, match="other"):
+        machine.verify("linked", packages={"other": [cudnn]})
+
+
+@pytest.mark.parametrize(
+    ("file", "for_cuda"),
+    [
+        ("jaxlib/cusolver_kernels.so", True),  # to 0.1.71
+        ("jaxlib/_cusolver.so", True),  # to 0.3.10
+        ("jaxlib/cuda/_cusolver.so", True),
+        ("jaxlib/cuda/_solver.so", True),
+        ("jax_plugins/xla_cuda12/xla_cuda_plugin.so", True),
+        ("jaxlib/cuda/nvvm/libdevice/libdevice.10.bc", False),
+        ("jaxlib/rocm/_prng.so", False),
+        ("jaxlib/cusolver.py", False),
+    ],
+)
+def test_each_layout_of_jaxlib_is_recognised(tmp_path, monkeypatch, file, for_cuda):
+    """From the history of build_wheel.py in jax-ml/jax."""
+    (tmp_path / file).parent.mkdir(parents=True)
+    (tmp_path / file).touch()
+    monkeypatch.setitem(sys.modules, "jaxlib", types.SimpleNamespace(__path__=[str(tmp_path / "jaxlib")]))
+    assert inside_cuda.is_gpu_build("jax", None) is for_cuda
 
 
 def test_with_every_gpu_busy_nothing_is_called_gpu(machine):
