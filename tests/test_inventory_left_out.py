@@ -55,7 +55,9 @@ def examine(folder, files, *sources):
         ({"group_vars/gpu01.yml": SETTINGS}, "host_vars"),
         ({"host_vars/gpu1.yml": SETTINGS}, "Rename it to gpu01.yml"),
         ({"host_vars/gpu01.example.org.yml": SETTINGS}, "Rename it to gpu01.yml"),
-        ({"host_vars/bigbox.json": '{"gpulab_scope": "user"}'}, "no host"),
+        ({"host_vars/gup01.json": '{"gpulab_scope": "user"}'}, "Did you mean `gpu01`"),
+        ({"robotics.yml": "robotics: r1"}, "under `hosts:`"),
+        ({"robotics.yml": "- {name: r1, ansible_host: 10.0.0.1}"}, "could not read"),
         ({"group_vars/all.yaml": SETTINGS, "group_vars/all.yml": ""}, "reads only"),
         ({"group_vars/all.yml": SETTINGS, "group_vars/all/main.yml": ""}, "reads only"),
         ({"group_vars/all/main.YML": SETTINGS}, "ends in .yml"),
@@ -86,10 +88,32 @@ def test_a_link_that_leads_nowhere(tmp_path):
         ({"staging.ini": "[staging]\ns1\n", "group_vars/staging.yml": SETTINGS}, ("hosts.yml",)),
         ({"more.yml": "spare:\nall: {children: {my_lab: }}", "group_vars/spare/a/b.yml": SETTINGS}, ()),
         ({"more.yml": "a: &a {hosts: {x: }}\nb: {<<: *a}"}, ()),
+        ({"README": "Ask Ada, please.", "Makefile": "all:\n\tgpulab apply -i .\n", "ada.pub": "ssh-rsa A a@b"}, ()),
+        ({"site.yml": "- import_playbook: gpulab.stack.site", "requirements.yml": "collections: [a.b]"}, ()),
+        ({"hooks/drain.yml": "- {name: Drain, ansible.builtin.command: drain}"}, ()),
+        ({"audit.json": '{"verdict": "ok", "findings": [], "hosts": {"gpu01": {}}}'}, ()),
+        ({"more.yml": "all: {children: {gpulab_nodes: }, hosts: {gpulab_01: {ansible_host: 10.0.0.1}}}"}, ()),
+        ({"b.ini": "[b] # x\nn[01:04] # y\n", "host_vars/n03.yml": SETTINGS}, ("hosts.yml",)),
+        ({"b.json": '{"b": {"hosts": {"b1": {}}}}', "group_vars/b.yml": SETTINGS}, ("hosts.yml",)),
+        ({"b.ini": "gpu01.example.org\n", "host_vars/gpu01.example.org.yml": SETTINGS}, ("hosts.yml",)),
+        ({"host_vars/127.0.0.1.yml": SETTINGS}, ()),
     ],
 )
 def test_what_is_left_out_on_purpose_passes(tmp_path, files, sources):
     assert examine(tmp_path, files, *sources) == []
+
+
+@pytest.mark.parametrize("name", ["oldbox", "gpu02"])
+def test_the_settings_of_a_retired_host_are_a_warning(tmp_path, name):
+    [warning] = examine(tmp_path, {f"host_vars/{name}.yml": SETTINGS})
+    assert f"{name}.yml" in warning
+
+
+@pytest.mark.parametrize("folder", ["groupvars", "group-vars", "group_var"])
+def test_a_misspelt_folder_beside_a_file_of_hosts(tmp_path, folder):
+    with pytest.raises(InputError, match="group_vars") as refusal:
+        examine(tmp_path, {f"{folder}/my_lab.yml": SETTINGS}, "hosts.yml")
+    assert f"{folder}/my_lab.yml" in refusal.value.message
 
 
 def test_the_hosts_of_a_dynamic_inventory_come_and_go(tmp_path):

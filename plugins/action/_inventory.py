@@ -32,7 +32,7 @@ def examine(inventory: Any, growing: bool = False) -> list[str]:
         sources=[
             unfrackpath(each, follow=False) for each in given if each != "/etc/ansible/hosts" or os.path.exists(each)
         ],
-        files=set(inventory._inventory.processed_sources),
+        files=set(filter(None, inventory._inventory.processed_sources)),
         groups=set(inventory.groups),
         hosts=set(inventory.hosts),
         ignores=lambda name: bool(IGNORED.search(os.fsencode(name))),

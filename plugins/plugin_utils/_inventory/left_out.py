@@ -16,11 +16,14 @@ import yaml
 
 from .._findings import InputError
 from .._inventory_files import yaml_error
+from .._wishes.inventory import read_wishes
 from .._wishes.values import suggest
 
 _MOST = 16 << 20  # bytes of a file that are looked at
 _YAML = (".yml", ".yaml", ".json")
 _REPORTS = (".html", ".csv", ".jsonl", ".log")  # which people write beside an inventory
+_NO_HOSTS = re.compile(r"(?i)readme|licen[cs]e|copying|makefile|requirements\.ya?ml|.*\.pub")
+_PLAY_OR_TASK = re.compile(r"ansible\..*|import_\w+|include_\w+|tasks|roles|block|command|shell|delegate_to|when")
 _SECTIONS = ("hosts", "vars", "children")
 _KINDS = {"group_vars": "group", "host_vars": "host"}
 _SETTING = re.compile(r"""(?im)^[^#\n]*?\bgpulab_\w+["']?\s*[:=]""")
@@ -50,6 +53,8 @@ def refuse_left_out(parsed: Parsed, growing: bool = False) -> list[str]:
     for source in map(Path, parsed.sources):
         for path in _files(source, parsed, folders):
             texts.append(text := _text(path))
+            if path != source and _is_something_else(path, text):
+                continue
             if str(path) not in parsed.files or _is_script_read_as_hosts(text, parsed):
                 _refuse_unparsed(path, text, named=path == source)
             elif path.suffix in ("", *_YAML):
@@ -58,6 +63,7 @@ def refuse_left_out(parsed: Parsed, growing: bool = False) -> list[str]:
     warnings: list[str] = []
     for folder in folders:
         for name in _KINDS:
+            _refuse_misspelt_folder(folder / name)
             warnings += _Settings(folder / name, parsed, growing).refuse_unused()
     return warnings
 
@@ -76,6 +82,31 @@ def _files(source: Path, parsed: Parsed, folders: Sequence[Path]) -> Iterator[Pa
             yield from _files(path, parsed, folders)
         elif path.name.endswith((".yml.txt", ".yaml.txt", ".ini.txt")) and not path.with_suffix("").exists():
             raise InputError(f"Ansible passes over {path}, because of its .txt.", f"Rename it to {path.stem}.")
+
+
+def _is_something_else(path: Path, text: str) -> bool:
+    """Whether a file in the folder is plainly no inventory: a README, a playbook, tasks, or a report of gpulab's."""
+    if _NO_HOSTS.fullmatch(path.name):
+        return True
+    if path.suffix not in _YAML:
+        return False
+    with suppress(yaml.YAMLError):
+        top = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        if isinstance(top, yaml.SequenceNode):
+            return any(_PLAY_OR_TASK.fullmatch(key) for item in top.value for key in _keys(item))
+        return {"verdict", "findings"} <= _keys(top)
+    return False
+
+
+def _keys(node: yaml.Node | None) -> set[str]:
+    return {str(key.value) for key, _ in node.value} if isinstance(node, yaml.MappingNode) else set()
+
+
+def _refuse_misspelt_folder(right: Path) -> None:
+    for spelling in (right.name.replace("_", "-"), right.name.replace("_", ""), right.name.removesuffix("s")):
+        for file in filter(_has_settings, _below(right.with_name(spelling))):
+            fix = f"The folder must be called {right.name}."
+            raise InputError(f"Ansible passes over {file}, so its settings would have no effect.", fix)
 
 
 def _is_script_read_as_hosts(text: str, parsed: Parsed) -> bool:
@@ -113,7 +144,7 @@ def _refuse_misplaced(path: Path, text: str) -> None:
                 continue
             if key.value in seen and isinstance(value, yaml.MappingNode):
                 raise refuse(key, " twice, and Ansible keeps only the last", "Join the two.")
-            if key.value.lower().startswith("gpulab_") and not _is_group(value):
+            if _is_setting(key.value.lower(), value):
                 fix = "Put it under `vars:` of a group, or into group_vars/GROUP.yml."
                 raise refuse(key, " where Ansible does not take it for a setting", fix)
             seen.add(key.value)
@@ -124,6 +155,9 @@ def _refuse_misplaced(path: Path, text: str) -> None:
             if isinstance(group, yaml.SequenceNode) and any(isinstance(each, yaml.ScalarNode) for each in group.value):
                 fix = f"Write each host as `NAME:` under `hosts:`. {_HIDE}"
                 raise refuse(name, " as a list, which Ansible skips", fix)
+            if isinstance(group, yaml.ScalarNode) and group.tag.endswith(":str") and group.value:
+                fix = f"Write each host as `NAME:` under `hosts:`. {_HIDE}"
+                raise refuse(name, " as a text, which Ansible skips", fix)
             for key, section in entries(group):
                 if key.value not in _SECTIONS:
                     fix = suggest(key.value, _SECTIONS) or f"A group has only `hosts`, `vars` and `children`. {_HIDE}"
@@ -139,9 +173,12 @@ def _refuse_misplaced(path: Path, text: str) -> None:
             groups(top)
 
 
-def _is_group(node: yaml.Node) -> bool:
-    """A group's name may begin with gpulab_ too."""
-    return isinstance(node, yaml.MappingNode) and any(key.value in _SECTIONS for key, _ in node.value)
+def _is_setting(name: str, value: yaml.Node) -> bool:
+    """The name of a group or a host may begin with gpulab_ too."""
+    if not name.startswith("gpulab_") or _keys(value) & {*_SECTIONS}:
+        return False
+    could_be_host = isinstance(value, yaml.MappingNode) or value.tag.endswith(":null")
+    return not could_be_host or name in read_wishes({}, Path()).variables
 
 
 class _Settings:
@@ -191,6 +228,8 @@ class _Settings:
 
     def _unmatched(self, entry: Path, name: str) -> str | None:
         message = f"{entry} is for no {self._kind} of the inventory, so its settings would have no effect."
+        if self._is_in_another_inventory(name):
+            return None
         if meant := next((each for each in self._names if _plainly(each) == _plainly(name)), None):
             right = self._read_by_ansible(meant)
             if right and right.samefile(entry):  # this file system ignores letter case
@@ -200,19 +239,32 @@ class _Settings:
         if name in self._others:
             other = next(folder for folder, kind in _KINDS.items() if kind != self._kind)
             raise InputError(message, f"{name} is a {_KINDS[other]}: move the file to {other}.")
-        if name == "localhost" or self._is_named_nearby(name):
+        if name in ("localhost", "127.0.0.1", "::1") or self._is_commented_out(name):
             return None
-        if self._growing or entry.is_symlink() or self._folder.is_symlink():
+        # A host that was retired differs from the others in its number, or altogether. A misspelt one does not.
+        letters = re.sub(r"\d+", "", name)
+        unlike = [each for each in self._names if re.sub(r"\d+", "", each) != letters]
+        retired = self._kind == "host" and (len(unlike) < len(self._names) or not suggest(name, unlike, cutoff=0.75))
+        if retired or self._growing or entry.is_symlink() or self._folder.is_symlink():
             return message
         fix = f"Rename it, delete it, or add the {self._kind} to the inventory"
         fix += "; a group may be empty." if self._kind == "group" else ", if only as a comment."
         raise InputError(message, f"{suggest(name, list(self._names), cutoff=0.75)} {fix}".strip())
 
-    def _is_named_nearby(self, name: str) -> bool:
-        """In a line that is commented out, or in another inventory that shares this folder."""
-        line = re.compile(rf"(?m)^[ \t#;]*(\[{re.escape(name)}(:children)?\]|{re.escape(name)}(:|\s*$|\s+\w+=))")
+    def _is_commented_out(self, name: str) -> bool:
+        return any(_defines(_text(Path(path)), name, indent=r"[ \t]*[#;][ \t#;]*") for path in self._parsed.files)
+
+    def _is_in_another_inventory(self, name: str) -> bool:
+        """One that shares this folder, and is not given in this run."""
         files = (path for path in _entries(self._folder.parent) if not self._parsed.ignores(path.name))
-        return any(line.search(_text(path)) for path in files)
+        return any(_defines(_text(path), name) for path in files if str(path) not in self._parsed.files)
+
+
+def _defines(text: str, name: str, indent: str = r"[ \t#;]*") -> bool:
+    """Whether INI, YAML or JSON has this group or host. A range stands for any number."""
+    word = re.sub(r"\d+", lambda number: rf"(?:{number[0]}|\d*\[\d+:[\d:]+\])", re.escape(name))
+    as_key = rf"""(?:[^\n]*[{{,][ \t]*)?["']?{word}["']?:"""
+    return bool(re.search(rf"(?m)^{indent}(?:\[{word}(:children)?\]|{as_key}|{word}(\s*$|\s+#|\s+\w+=))", text))
 
 
 def _plainly(name: str) -> str:

@@ -17,13 +17,14 @@ from .judge import judge
 from .model import Answer, Setup
 from .nearest import Suits, with_fixes, with_fixes_beside
 from .others import is_for_cpu
+from .packages import exclude_each_other
 from .question import Question, read, read_cuda
 from .releases import release_for, stand_in
 from .sharing import clashes, declared_collision, judge_beside, without_doubts
 from .stack import pythons
 from .toolkit import cudnn_findings, toolkit_findings
 from .verdicts import answer, not_covered
-from .versions import listed, major, version
+from .versions import listed, major, requirement, version
 from .wheels import wheel_choices
 from .wish import Wish
 
@@ -128,12 +129,20 @@ def _resolved(
     if chosen and not question.python:
         question = replace(question, python=next(iter(pythons(chosen[0], question, facts)), None))
     newest = choices, lacking = _builds(wish, question, facts)
-    while choices and not wish.exact and any(declared_collision(each, choices[0], facts) for each in chosen):
+    while choices and not wish.exact and _collides(choices[0], chosen, question, facts):
         wish = replace(wish, specifier=f"{wish.specifier},<{choices[0].build.version}".lstrip(","))
         choices, lacking = _builds(wish, question, facts)
         if not choices or wish.backend or (lacking and not newest[1]):
             return newest
     return choices, lacking
+
+
+def _collides(choice: Choice, chosen: Sequence[Choice], question: Question, facts: Facts) -> bool:
+    """With another framework, or with a companion that is named with its version."""
+    companions = [each for each in question.packages if each.name.lower() in choice.framework.companions]
+    return any(declared_collision(each, choice, facts) for each in chosen) or any(
+        exclude_each_other(each, requirement(line)) for each in companions for line in choice.build.requires
+    )
 
 
 def _framework(

@@ -28,7 +28,8 @@ def judge(choice: Choice, question: Question, facts: Facts) -> list[Finding]:
     reaches = [(gpu, reach(choice.build, gpu, facts)) for gpu in question.gpus]
     for gpu, way in reaches:
         faults = list(_faults(choice, question, (gpu, way), facts))
-        found += errors(faults) or [*faults, *_gpu(choice, gpu, way)]
+        code = list(_gpu(choice, gpu, way))
+        found += errors(faults) or errors(code) or [*faults, *code]
     if choice.runtime == "system":
         found += [*_cuda(choice, question, facts), *_cudnn(choice, question, facts)]
     through_ptx = any(way.way == "ptx" for _, way in reaches)

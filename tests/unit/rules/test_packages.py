@@ -20,6 +20,7 @@ from tests.unit.rules.setups import FACTS, outcome, setup
         ("torch==2.5.1 with:tensorflow-cpu==2.10.1 python:3.12", "python-mismatch"),
         ("torch==2.7.1 with:tensorflow-cpu==1.15.0", "python-mismatch"),
         ("torch==2.5.1 with:onnxruntime-gpu==1.20.0 os:centos-7", "os-unsupported"),
+        ("tensorflow==2.10.1 with:torchvision==0.13.1", "ok"),  # pip takes the PyTorch that goes with it
         ("torch with:jax", "cpu-only-build"),
         ("torch with:jax[cuda12]", "package-conflict"),
         ("torch with:jax[cuda13]", "ok"),

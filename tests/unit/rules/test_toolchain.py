@@ -55,6 +55,11 @@ def test_a_gpu_that_pytorchs_nvrtc_does_not_know_is_a_warning(line, warned):
     assert [each.code for each in answer.findings if "TorchScript" in each.message] == ["gpu-too-new"] * warned
 
 
+def test_a_build_that_has_no_code_for_a_gpu_is_not_said_to_run():
+    [finding] = check(setup("torch==1.10.0+cu113 gpu:H100"), FACTS).findings
+    assert "has no code" in finding.message
+
+
 def test_that_warning_does_not_take_the_build_from_solve():
     answer = solve(setup("torch==1.10.0 gpu:4090"), FACTS)
     assert (answer.stack.framework, answer.findings[0].code) == ("torch==1.10.0+cu113", "gpu-too-new")
