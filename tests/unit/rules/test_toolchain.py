@@ -94,3 +94,8 @@ def test_tensorflow_2_14_checks_for_cudnn_8_6(release, cudnn, verdict):
 @pytest.mark.parametrize(("cudnn", "verdict"), [("7.0", "broken"), ("7.1", "ok")])
 def test_tensorflow_1_12_checks_for_cudnn_7_1(cudnn, verdict):
     assert check(setup(f"tensorflow-gpu==1.12.0 os:linux cuda:9.0 cudnn:{cudnn}"), FACTS).verdict == verdict
+
+
+@pytest.mark.parametrize("line", ["tensorflow", "tensorflow==2.21.0", "tensorflow-cpu==2.20.0"])
+def test_tensorflow_is_kept_from_the_numpy_that_breaks_its_import(line):
+    assert "numpy<2.6" in solve(setup(f"{line} os:linux"), FACTS).stack.constraints

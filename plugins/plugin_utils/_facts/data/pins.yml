@@ -85,6 +85,7 @@ sources:
   nvrtc4: {cite: 'https://github.com/Improbable-AI/walk-these-ways/issues/72', checked: 2026-12-31}
   nvrtc5: {cite: 'pytorch/pytorch:torch/csrc/jit/codegen/fuser/cuda/fused_kernel.cpp, and third-party copies of later releases of it', checked: 2026-12-31}
   nvrtc6: {cite: 'JuliaGPU/CUDA.jl:CUDACore/src/compatibility.jl', checked: 2026-12-31}
+  s78: {cite: 'TensorFlow 2.21.0 and 2.22.0 run with NumPy 2.6.0, whose issubdtype is a built-in; np_dtypes.py of 2.20.0', checked: 2026-12-31}
 pins:
   - {family: tensorflow, versions: <1.12, os: windows, python: ==3.6.0, bad: protobuf>=3.6.1, good: protobuf==3.6.0, effect: the import fails, error: 'DLL load failed: The specified procedure could not be found', source: s1 s2 s3 s4}
   - {family: tensorflow, versions: '>=0.12.1,<2.6.5', bad: protobuf>=4.21, good: protobuf<3.21, effect: the import fails, error: Descriptors cannot not be created directly, source: s5 s6 s7 s8}
@@ -94,6 +95,7 @@ pins:
   - {family: tensorflow, versions: '>=1.15,<2.5', bad: numpy>=1.20, good: numpy<1.20, effect: some layers fail, error: Cannot convert a symbolic Tensor, source: s9 s10 s11 s12 s8}
   - {family: tensorflow, versions: <2.7, bad: numpy>=1.24, good: numpy<1.24, effect: the import fails, error: module 'numpy' has no attribute 'object', source: s13 s14 s8}
   - {family: tensorflow, versions: '>=2.7,<2.12', bad: numpy>=2, good: numpy<2, effect: the import fails, error: _ARRAY_API not found, source: s15 s16 s8}
+  - {family: tensorflow, versions: '>=2.20,<2.23', bad: numpy>=2.6, good: numpy<2.6, effect: the import fails, error: object has no attribute '_tf_api_names', source: s78}
   - {family: tensorflow, versions: ==2.14.0, bad: numpy>=2, good: numpy<2, effect: the import fails, error: _ARRAY_API not found, source: s15 s16 s8}
   - {family: tensorflow, versions: <2.2, bad: h5py>=3, good: h5py<3, effect: Keras model loading fails, error: '''str'' object has no attribute ''decode''', source: s17 s18 s8}
   - {family: tensorflow, versions: '>=1.6,<1.15', bad: gast>=0.3, good: gast<0.3, effect: AutoGraph conversion fails, error: module 'gast' has no attribute 'Num', source: s19 s8}
