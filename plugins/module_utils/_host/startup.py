@@ -71,7 +71,11 @@ def _library_folders(root: str, site: str, toolkit: Sequence[str]) -> List[str]:
 
 def _find(sonames: Sequence[str], folders: Sequence[str]) -> List[str]:
     paths = ([os.path.join(folder, soname) for folder in folders] for soname in sonames)
-    return [path for each in paths for path in list(filter(os.path.exists, each))[:1]]
+    found = [path for each in paths for path in list(filter(os.path.exists, each))[:1]]
+    # With glibc 2.34 or later, cuDNN 8.7 aborts when it opens this part itself and finds no libnvrtc.so, which it
+    # can do without (https://github.com/pytorch/pytorch/issues/97041).
+    cudnns = (os.path.dirname(path) for path in found if os.path.basename(path) == "libcudnn.so.8")
+    return found + [part for folder in cudnns for part in _below(folder, "libcudnn_cnn_infer.so.8")]
 
 
 def _xla_home(root: str, homes: Sequence[str]) -> Optional[str]:

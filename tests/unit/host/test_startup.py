@@ -88,3 +88,11 @@ def test_a_further_package_gets_its_libraries_only_when_it_is_imported(root):
     startup.write(str(root), {"module": "jax", "packages": {"cupy": ["libcublas.so.12"]}})
     assert str(cublas) in seen(root, "cupy")[1]
     assert str(cublas) not in seen(root, "jax")[1]
+
+
+def test_cudnn_8_comes_with_the_part_that_it_cannot_open_itself(root):
+    folder = site(root) / "nvidia/cudnn/lib"
+    library(folder / "libcudnn.so.8")
+    part = library(folder / "libcudnn_cnn_infer.so.8")
+    startup.write(str(root), {"module": "tensorflow", "libraries": ["libcudnn.so.8"]})
+    assert str(part) in seen(root, "tensorflow")[1]
