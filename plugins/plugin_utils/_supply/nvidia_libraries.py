@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from .._facts import Facts
 from .._rules.toolkit import sonames
-from .._rules.versions import major
+from .._rules.versions import admits, major, minor
 from .._wheels.libraries import dotted, is_nvidia
 
 
@@ -18,19 +18,22 @@ class Library:
     wheel: str | None  # the project on PyPI, less its -cuNN
     conda: tuple[str, ...] = ()
     in_toolkit: bool = True
+    releases: str = "=={number}.*"  # of the wheel that has a file with this number in its name
 
 
-# The wheels are those that NVIDIA's cuda-toolkit 11.8.0, 12.9.2.0 and 13.5.1 and PyTorch require. The conda packages
-# are from conda-forge's index for linux-64.
+_WITH_NVTOOLSEXT = "<12.9"
+# From the lists of files of the newest wheel for each of CUDA 11, 12 and 13, for Linux and Windows, and from
+# conda-forge's index for linux-64, on 2026-12-31.
 LIBRARIES = (
     Library("cudart", "nvidia-cuda-runtime", ("cuda-cudart",)),
     Library("nvrtc", "nvidia-cuda-nvrtc", ("cuda-nvrtc",)),
-    Library("cupti", "nvidia-cuda-cupti", ("cuda-cupti",)),
+    Library("cupti", "nvidia-cuda-cupti", ("cuda-cupti",), releases="=={cuda}.*"),  # a DLL may bear a year
     Library("nvjitlink", "nvidia-nvjitlink", ("libnvjitlink",)),
-    Library("nvtoolsext", "nvidia-nvtx", ("cuda-nvtx",)),
+    Library("nvtoolsext", "nvidia-nvtx", ("cuda-nvtx",), releases=_WITH_NVTOOLSEXT),
+    Library("cufile", "nvidia-cufile", ("libcufile",), releases="==1.*"),
     *(
         Library(stem, f"nvidia-{stem}", (f"lib{stem}",))
-        for stem in ("cublas", "cufft", "cufile", "curand", "cusolver", "cusparse", "nvjpeg")
+        for stem in ("cublas", "cufft", "curand", "cusolver", "cusparse", "nvjpeg")
     ),
     Library("cudnn", "nvidia-cudnn", ("cudnn", "libcudnn"), in_toolkit=False),
     Library("nccl", "nvidia-nccl", ("nccl",), in_toolkit=False),
@@ -38,7 +41,6 @@ LIBRARIES = (
     Library("nvshmem", "nvidia-nvshmem", in_toolkit=False),
     Library("cutensor", None, ("cutensor",), in_toolkit=False),
     Library("nvinfer", None, in_toolkit=False),
-    Library("nvonnxparser", None, in_toolkit=False),
 )
 FIRST_WITH_WHEELS = 11
 _FIRST_WITHOUT_SUFFIX = 13  # from this CUDA on, the toolkit's wheels have no -cuNN in their names
@@ -75,7 +77,7 @@ def wheel_for(file: str, cuda: str) -> str | None:
         return None
     plain = library.in_toolkit and major(cuda) >= _FIRST_WITHOUT_SUFFIX
     name = library.wheel if plain else f"{library.wheel}-cu{major(cuda)}"
-    return f"{name}=={number}.*" if number is not None and library.stem != "nvtoolsext" else name
+    return name if number is None else name + library.releases.format(number=number, cuda=major(cuda))
 
 
 def toolkit_has(cuda: str, file: str, facts: Facts, os: str) -> bool:
@@ -85,7 +87,9 @@ def toolkit_has(cuda: str, file: str, facts: Facts, os: str) -> bool:
         return False
     if listed := sonames(cuda, (library.stem,), facts, os):
         return _endings([file]) <= _endings(listed)
-    return library.stem not in ("nvrtc", "cupti", "nvjitlink") or major_of(file) == major(cuda)
+    if library.stem == "nvtoolsext":
+        return admits(_WITH_NVTOOLSEXT, minor(cuda))
+    return library.stem not in ("nvrtc", "cupti", "nvjitlink", "nvjpeg") or major_of(file) == major(cuda)
 
 
 def _endings(files: Iterable[str]) -> set[str]:
