@@ -54,7 +54,7 @@ def publish_cuda(lab, folder):
     subprocess.run([sys.executable, "-m", "pip", *download, "nvidia-cuda-runtime-cu11==11.8.89"], check=True)
     runtime = zipfile.ZipFile(next(folder.glob("*.whl"))).read("nvidia/cuda_runtime/bin/cudart64_110.dll")
     empty, manifest = programs.compiled("empty.dll"), {}
-    others = ("cublas64_11", "cufft64_10", "curand64_10", "cusolver64_11")
+    others = ("cublas64_11", "cublasLt64_11", "cufft64_10", "curand64_10", "cusolver64_11", "cusparse64_11")
     for name, files in {
         "cuda_nvcc": {"bin/nvcc.exe": programs.nvcc("11.8.89")},
         "cuda_cudart": {"bin/cudart64_110.dll": runtime},
