@@ -10,6 +10,9 @@ from .base import WINDOWS, read_text, set_link, source_of, write_text
 
 Recipe = Dict[str, Any]
 
+# With glibc 2.34 or later, cuDNN 8.7 aborts when it opens this part itself and finds no libnvrtc.so, which it
+# can do without (https://github.com/pytorch/pytorch/issues/97041).
+_CUDNN_PART = "libcudnn_cnn_infer.so.8"
 # MindSpore 2 chooses among its GPU plugins by what `$CUDA_HOME/bin/nvcc --version` says, and compiles nothing with it
 # (DeviceContextManager::SelectGpuPlugin). Neither conda-forge nor PyPI has an nvcc of CUDA 11.
 _NVCC = """#!/bin/sh
@@ -32,6 +35,8 @@ def write(root: str, recipe: Recipe) -> List[str]:
     folders = _library_folders(root, sites[0], recipe.get("library_dirs", ()))
     module = import_name.of(sites, recipe["module"]) or recipe["module"] if recipe.get("module") else ""
     libraries, others = _find(recipe.get("libraries", ()), folders), {}  # type: List[str], Dict[str, List[str]]
+    if module == "torch" and _below(sites[0], "torch-2.0.0+cu118.dist-info"):  # later releases open it themselves
+        libraries += _below(sites[0], "torch", "lib", _CUDNN_PART)
     for name, sonames in sorted(recipe.get("packages", {}).items()):
         others.setdefault(import_name.of(sites, name) or "", []).extend(_find(sonames, folders))
     others = {name: paths for name, paths in others.items() if name and paths}
@@ -72,10 +77,8 @@ def _library_folders(root: str, site: str, toolkit: Sequence[str]) -> List[str]:
 def _find(sonames: Sequence[str], folders: Sequence[str]) -> List[str]:
     paths = ([os.path.join(folder, soname) for folder in folders] for soname in sonames)
     found = [path for each in paths for path in list(filter(os.path.exists, each))[:1]]
-    # With glibc 2.34 or later, cuDNN 8.7 aborts when it opens this part itself and finds no libnvrtc.so, which it
-    # can do without (https://github.com/pytorch/pytorch/issues/97041).
     cudnns = (os.path.dirname(path) for path in found if os.path.basename(path) == "libcudnn.so.8")
-    return found + [part for folder in cudnns for part in _below(folder, "libcudnn_cnn_infer.so.8")]
+    return found + [part for folder in cudnns for part in _below(folder, _CUDNN_PART)]
 
 
 def _xla_home(root: str, homes: Sequence[str]) -> Optional[str]:

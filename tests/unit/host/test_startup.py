@@ -96,3 +96,12 @@ def test_cudnn_8_comes_with_the_part_that_it_cannot_open_itself(root):
     part = library(folder / "libcudnn_cnn_infer.so.8")
     startup.write(str(root), {"module": "tensorflow", "libraries": ["libcudnn.so.8"]})
     assert str(part) in seen(root, "tensorflow")[1]
+
+
+@pytest.mark.parametrize(("release", "helped"), [("2.0.0+cu118", True), ("2.0.1+cu118", False)])
+def test_the_one_pytorch_that_does_not_open_that_part_gets_it_too(root, release, helped):
+    put(site(root) / "torch/__init__.py", SHOW.encode())
+    put(site(root) / f"torch-{release}.dist-info/RECORD")
+    part = library(site(root) / "torch/lib/libcudnn_cnn_infer.so.8")
+    startup.write(str(root), {"module": "torch"})
+    assert (str(part) in seen(root, "torch")[1]) == helped
