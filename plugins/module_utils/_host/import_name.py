@@ -11,6 +11,7 @@ if MYPY:
     from typing import List, Optional, Sequence  # noqa: F401
 
 _MODULE = re.compile(r"((?:[A-Za-z_]\w*/)*[A-Za-z_]\w*)(?:\.[\w-]+)?\.(?:py|so|pyd)$")
+_EXTENSION = re.compile(r"((?:[A-Za-z_]\w*/)+[A-Za-z]\w*)\.(?:cp[\w-]+|abi3)\.(?:so|pyd)$")
 # Some packages install these by mistake.
 _STRAY = ("test", "tests", "testing", "doc", "docs", "example", "examples", "benchmarks", "scripts", "setup")
 
@@ -43,12 +44,17 @@ def of_conda(root, name):
 def _main_module(files, name):
     # type: (Sequence[str], str) -> Optional[str]
     modules = {found.group(1) for found in map(_MODULE.match, files) if found}
+    for dotted in sorted(re.sub("/__init__$", "", module).replace("/", ".") for module in modules):
+        if _plain(dotted) == name:
+            return str(dotted)
     counts = Counter()  # type: Counter[str]
     for parts in (module.split("/") for module in modules):
         # Importing a namespace, such as `google`, proves nothing: the first real package below it counts.
         depth = next((n for n in range(1, len(parts)) if "/".join(parts[:n] + ["__init__"]) in modules), len(parts))
         if parts[0] not in _STRAY and (depth < len(parts) or depth == 1):
             counts[".".join(parts[:depth])] += 1
+    if not counts:  # an extension in a namespace; its tag tells it from a plain library
+        counts.update(found.group(1).replace("/", ".") for found in map(_EXTENSION.match, files) if found)
 
     def merit(module):
         # type: (str) -> object

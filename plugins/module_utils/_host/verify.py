@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Any, Dict, List, Mapping, Optional, Sequence
+from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
 
 from . import arithmetic, gpus, layout
 from .base import WINDOWS, HostError
@@ -19,6 +19,12 @@ _TAKEN = re.compile(r"(?i)out.of.memory|busy or unavailable|DEVICES?_?UNAVAILABL
 _NO_GPU = re.compile(
     r"(?i)no CUDA.capable|driver version is insufficient|no NVIDIA driver|No CUDA GPUs|0 active drivers"
 )
+# How a package says that it needs its user's screen, account or settings, which a verification does not have.
+_NO_LOGIN = re.compile(
+    r"(?m)^(?=\S).*(\bDISPLAY\b|\bX (connection|server)\b|connect to display|\b[Aa]uthenticat(e|ion) "
+    r"|\bAPI (key|token)\b|not find .*[/\\]\.(config|kaggle)\b)"
+)
+_BROKEN = re.compile(r"No module named|cannot import name|cannot open shared object|undefined symbol|DLL load failed")
 
 
 def interpreter(
@@ -59,6 +65,27 @@ def interpreter(
     return dict(report, **proof.result(bool(report["devices"])))
 
 
+def _wants_login(output: str) -> bool:
+    return bool(_NO_LOGIN.search(output)) and not _BROKEN.search(output)
+
+
+def _unusable(failures: Sequence[Tuple[str, str]]) -> HostError:
+    """Each failure is a package's name and what it printed."""
+    fix = (
+        "Add what is missing to `packages` or `conda_packages`, or install it on the host if it is a system library. "
+        "Or choose another version of the package, or take it out of the environment."
+    )
+    if len(failures) == 1:
+        return HostError("The package {} cannot be used.".format(failures[0][0]), fix, output=failures[0][1])
+    names = [name for name, _ in failures]
+    causes = []
+    for name, output in failures:
+        lines = re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", output) or output.splitlines() or [""]
+        causes.append("{}: {}".format(name, lines[-1]))
+    message = "The packages {} and {} cannot be used.".format(", ".join(names[:-1]), names[-1])
+    return HostError(message, fix, output="\n".join(causes))
+
+
 class _Proof:
     def __init__(
         self, tested: Interpreter, expect: str, programs: Mapping[str, Sequence[str]], proven: Mapping[str, str]
@@ -89,8 +116,9 @@ class _Proof:
         return report
 
     def packages(self, named: List[Json], framework: str) -> Dict[str, str]:
-        """What became of each: imported, computed, cpu (a CPU build computed), no-module or needs-gpu."""
+        """What became of each: imported, computed, cpu (a CPU build computed), no-module, needs-gpu or needs-login."""
         results = {}
+        failures = []  # type: List[Tuple[str, str]]
         while named:
             usable = [gpu.device for gpu in self._gpus if gpu.id in self._names and not gpu.busy]
             devices = usable[0] if usable else None if self._expect == "gpu" and not self._gpus else NO_GPU
@@ -101,10 +129,14 @@ class _Proof:
             done = len(outcome.reports)
             if not done and devices == NO_GPU and self._expect != "cpu" and self._wants_gpu(outcome):
                 results[named[0]["name"]], done = "needs-gpu", 1
+            elif not done and outcome.status >= 0 and _wants_login(outcome.output):
+                results[named[0]["name"]], done = "needs-login", 1
             elif not done:
-                fix = "Give it what it lacks, choose another version of it, or take it out of the environment."
-                raise HostError("The package {} cannot be used.".format(named[0]["name"]), fix, output=outcome.output)
+                failures.append((named[0]["name"], outcome.output))
+                done = 1
             named = named[done:]
+        if failures:
+            raise _unusable(failures)
         return results
 
     def result(self, computed: bool) -> Json:

@@ -118,6 +118,9 @@ def unproved(environment: Environment, verification: Verification) -> list[Findi
         if outcome == "needs-gpu":
             message = f"{package} in {name} has not been tried: it cannot be imported without a GPU."
             findings.append(Finding("not-covered", "warning", message, "Run gpulab on a host with a GPU.", source))
+        elif outcome == "needs-login":
+            message = f"{package} in {name} has not been tried: to be imported, it needs a user's display or account."
+            findings.append(Finding("not-covered", "warning", message, "Import it once in your own login.", source))
         elif outcome == "cpu" and verification.result != "cpu" and package not in for_cpu:
             message = f"{package} in {name} is built without CUDA, so it computes on the CPU."
             fix = "To use the GPU, list it under `packages`, or give it an environment of its own."

@@ -104,6 +104,10 @@ class _Scales(Steady):
 
     gatherer = lock
 
+    def examine(self, *_: object, **__: object) -> dict[str, tuple[str, ...]]:
+        """It reads only files that the environment was built from."""
+        return {}
+
     def gather(self, lock: Lock, **_: object) -> list[CachedFile]:
         self.sizes[lock.id] = lock.size
         return [CachedFile(_NOWHERE, each.sha256, 0, each.file) for each in lock.packages]

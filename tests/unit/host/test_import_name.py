@@ -18,6 +18,11 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host import import_n
         ("torch", "torch", ["torch/__init__.py", "torchgen/a.py", "torchgen/b.py"], "torch"),
         ("jax", "other", ["other/__init__.py"], None),
         ("google-cloud-storage", "google_cloud_storage", ["google/cloud/storage/__init__.py"], "google.cloud.storage"),
+        ("acme-tools", "acme_tools", ["acme/cli.py", "acme/tools.py"], "acme.tools"),
+        ("fastops", "fastops", ["lab/ops.cpython-311-x86_64-linux-gnu.so", "lab/lib/libops.so"], "lab.ops"),
+        ("nvidia-nccl", "nvidia_nccl", ["nvidia/nccl/lib/libnccl.so"], None),
+        ("headers", "headers", ["headers/include/generate.py"], None),
+        ("back.tar", "back.tar", ["back/__init__.py", "back/tar/__init__.py"], "back.tar"),
         ("pyyaml", "PyYAML", ["_yaml/__init__.py", "yaml/__init__.py"], "yaml"),
     ],
 )

@@ -285,6 +285,37 @@ def test_a_conda_package_is_imported_too(machine):
     assert "No module named 'absent'" in error.value.details["output"]
 
 
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import os; os.environ['DISPLAY']",  # pyautogui 0.9.54
+        "raise ImportError('this platform is not supported: failed to acquire X connection')",  # pynput
+        "import os; raise OSError('Could not find kaggle.json in ' + os.path.expanduser('~/.kaggle'))",  # kaggle 1.6
+        "print('Authentication required to call the Kaggle API.'); raise SystemExit(1)",
+    ],
+)
+def test_a_package_that_needs_its_users_display_or_account_does_not_fail_the_build(machine, code):
+    machine.install("mine", {"mine.py": code})
+    machine.install("next", {"next.py": ""})
+    outcomes = machine.verify("cpu", packages={"mine": [], "next": []})["packages"]
+    assert outcomes == {"mine": "needs-login", "next": "imported"}
+
+
+@pytest.mark.parametrize("code", ["print('DISPLAY is not set'); import absent", "DISPLAY = 1 / 0"])
+def test_those_words_do_not_excuse_a_broken_package(machine, code):
+    machine.install("mine", {"mine.py": code})
+    with pytest.raises(HostError, match="mine"):
+        machine.verify("cpu", packages={"mine": []})
+
+
+def test_one_run_names_every_package_that_cannot_be_used(machine):
+    for name in ("one", "two"):
+        machine.install(name, {f"{name}.py": f"import absent_{name}"})
+    with pytest.raises(HostError, match="one and two") as error:
+        machine.verify("cpu", packages={"one": [], "two": []})
+    assert "absent_one" in error.value.details["output"] and "absent_two" in error.value.details["output"]
+
+
 def test_a_package_that_needs_a_gpu_to_import_is_left_for_a_host_that_has_one(machine):
     machine.install("scan", {"scan.py": "raise RuntimeError('Found no NVIDIA driver on your system.')"})
     assert machine.verify("linked", packages={"scan": []})["packages"] == {"scan": "needs-gpu"}

@@ -37,13 +37,13 @@ def controller(tmp_path):
     return Controller(tmp_path)
 
 
-def plan(controller, framework, machine=MACHINE, lock=True):
-    return controller.plan(machine, lock=lock, environments=[{"name": "it", "framework": framework}])
+def plan(controller, framework, machine=MACHINE, lock=True, **more):
+    return controller.plan(machine, lock=lock, environments=[{"name": "it", "framework": framework, **more}])
 
 
-def built(controller, framework):
+def built(controller, framework, **more):
     remote = Recorder()
-    next(step for step in plan(controller, framework).steps if step.title == "build it").run(remote)
+    next(step for step in plan(controller, framework, **more).steps if step.title == "build it").run(remote)
     return remote.asked
 
 
@@ -97,6 +97,12 @@ def test_what_an_earlier_gpulab_verified_is_verified_again_where_it_is(controlle
     asked = built(controller, "torch==2.5.1")
     assert titles(plan(controller, "torch==2.5.1", after(asked))) == []
     assert titles(plan(controller, "torch==2.5.1", after(asked, host="gpu 535.183.01 10de:1b06"))) == ["verify it"]
+
+
+def test_a_package_that_needs_a_login_is_named_as_untried(controller):
+    machine = after(built(controller, "torch==2.5.1"), outcomes=(("kaggle", "needs-login"),))
+    [finding] = plan(controller, "torch==2.5.1", machine).findings
+    assert finding.code == "not-covered" and "kaggle" in finding.message
 
 
 def test_a_busy_gpu_is_named_on_every_run_and_tried_once_it_is_free(controller):

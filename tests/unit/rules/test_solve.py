@@ -147,3 +147,8 @@ def test_a_wheel_without_cuda_serves_only_the_cpu():
 def test_old_jax_gets_a_whole_toolkit_whose_compiler_knows_the_gpu(gpu, cuda):
     stack = solve(setup(f"jax==0.3.25 gpu:{gpu}"), FACTS).stack
     assert (stack.framework, stack.cuda, stack.runtime) == ("jax[cuda11-cudnn82]==0.3.25", cuda, "toolkit")
+
+
+def test_the_fix_is_not_the_build_that_was_refused():
+    [finding] = solve(setup("torch cuda:12.10 gpu:2080"), FACTS).findings
+    assert finding.message.split()[0] not in finding.fix
