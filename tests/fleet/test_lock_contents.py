@@ -1,9 +1,11 @@
 """`gpulab lock` judges the binaries of further packages for each host's GPU."""
 
 import sys
+from dataclasses import replace
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import Lock
 from tests.fleet.rig import ENVIRONMENT, gpulab, wish
 from tests.unit.supply.server import Repository
 from tests.wheel_builder import elf, fatbin, wheel
@@ -46,3 +48,14 @@ def test_a_package_without_code_for_the_gpu_is_refused_with_or_without_a_lock(lo
     assert not list((tmp_path / "lab").glob("work.*"))
     assert lock("RTX 3090", 0) == []
     assert [code for code, _ in lock("GTX 1080 Ti", 1)] == ["gpu-too-old"]
+
+
+def test_a_lock_of_the_first_release_is_read_before_it_is_called_ok(lock, tmp_path):
+    assert lock("RTX 3090", 0) == []
+    [path] = (tmp_path / "lab").glob("work.*")
+    earlier = replace(Lock.loads(path.read_text(), path), examined=None).dumps()
+    path.write_text(earlier)
+    assert lock("RTX 3090", 0) == []
+    [(code, message)] = lock("GTX 1080 Ti", 1)
+    assert code == "gpu-too-old" and "work: kernels" in message
+    assert path.read_text() == earlier

@@ -45,7 +45,7 @@ def _main_module(files, name):
     # type: (Sequence[str], str) -> Optional[str]
     modules = {found.group(1) for found in map(_MODULE.match, files) if found}
     for dotted in sorted(re.sub("/__init__$", "", module).replace("/", ".") for module in modules):
-        if _plain(dotted) == name:
+        if _plain(dotted) == name and not _is_private(dotted):
             return str(dotted)
     counts = Counter()  # type: Counter[str]
     for parts in (module.split("/") for module in modules):
@@ -58,9 +58,14 @@ def _main_module(files, name):
 
     def merit(module):
         # type: (str) -> object
-        return not module.startswith("_"), name.startswith(_plain(module)), counts[module]
+        return not _is_private(module), name.startswith(_plain(module)), counts[module]
 
     return str(max(sorted(counts), key=merit)) if counts else None  # type: ignore[arg-type]
+
+
+def _is_private(module):
+    # type: (str) -> bool
+    return module.startswith("_") or "._" in module
 
 
 def _plain(name):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...module_utils._host import layout
@@ -39,6 +39,8 @@ class Planned:
     verification: Verification | None  # None until it is built and verified as planned
     container: Container | None = None
     image: str | None = None  # None until it is built as planned
+    # Reads the lock's packages if it has no record of them, and refuses them if they cannot work.
+    examine: Callable[[Remote], object] | None = field(default=None, compare=False, repr=False)
 
 
 def plan_environment(
@@ -87,6 +89,8 @@ def plan_environment(
         """Each further package, with the libraries that it loads."""
         assert lock is not None
         return remote.supplier.examine(lock, hardware, wish={**lock.wish, "given": given}, base_dir=wishes.base_dir)
+
+    planned = replace(planned, examine=named if lock else None)
 
     def install(remote: Remote) -> list[Finding]:
         assert lock is not None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -101,5 +102,10 @@ def gpu_name(facts: Facts, gpu: Gpu) -> str:
 
 
 def _for_an_inventory(fix: str) -> str:
-    """The rules word another build as a pip command, which would be undone here."""
+    """The rules word another build or package as a pip command, which would be undone here."""
+    fix = re.sub(r"Run `pip install ([^`]*)`", _as_entry, fix)
     return re.sub(r"([Tt])ake (\S+): `pip install [^`]*`", r"\1ake `framework: \2`", fix)
+
+
+def _as_entry(command: re.Match[str]) -> str:
+    return f"In the inventory, write {' and '.join(f'`{each}`' for each in shlex.split(command[1]))}"

@@ -25,14 +25,23 @@ Refuse = Callable[[GpulabError], None]
 def make_locks(site: Site, host: Host, refuse: Refuse) -> Plan | None:
     """The plan with its locks made. `refuse` gets the error of each environment or lock that cannot work."""
     plan = workable_plan(site, host, refuse)
-    if plan is None or not plan.orders:
-        return plan
-    for order in plan.orders:
+    for order in plan.orders if plan else ():
         try:
             site.book.fill([order], site.remote.supplier)
         except GpulabError as error:
             refuse(_named(error, order.request.name.lstrip("_")))
-    return workable_plan(site, host, refuse)
+    plan = workable_plan(site, host, refuse) if plan and plan.orders else plan
+    if plan is None:
+        return None
+    sound = []
+    for planned in plan.environments:
+        try:
+            if planned.examine:
+                planned.examine(site.remote)
+            sound.append(planned)
+        except GpulabError as error:
+            refuse(_named(error, planned.name))
+    return replace(plan, environments=tuple(sound))
 
 
 def workable_plan(site: Site, host: Host, refuse: Refuse) -> Plan | None:

@@ -176,9 +176,9 @@ class Contents:
     def missing_finding(self, package: Examined) -> Finding:
         files, wheel = self.missing(package), self.wheels[package.name]
         label, source = self.describe(wheel), f"the binaries of {wheel.file}"
-        message = f"{label} needs {', '.join(files)} of CUDA {package.cuda}, which this environment cannot have"
+        message = f"{label} needs {', '.join(files)} of CUDA {package.cuda}, which this environment lacks"
         if self.cuda and package.cuda and major(package.cuda) != major(self.cuda):
-            message += f" beside the CUDA {self.cuda} of {self.stack.framework}"
+            message += f" and cannot have beside the CUDA {self.cuda} of {self.stack.framework}"
             fix = f"List a release or build of {package.name} for CUDA {major(self.cuda)} under `packages`, "
             fix += f'or set `cuda: "{major(package.cuda)}"`. Or give it an environment of its own.'
         else:

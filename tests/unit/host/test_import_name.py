@@ -23,6 +23,8 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host import import_n
         ("nvidia-nccl", "nvidia_nccl", ["nvidia/nccl/lib/libnccl.so"], None),
         ("headers", "headers", ["headers/include/generate.py"], None),
         ("back.tar", "back.tar", ["back/__init__.py", "back/tar/__init__.py"], "back.tar"),
+        ("g-store", "g_store", ["g/_store/__init__.py", "g/_store/a.py", "g/store/__init__.py"], "g.store"),
+        ("gstorage", "gstorage", ["g/_v2/__init__.py", "g/_v2/a.py", "g/store/__init__.py"], "g.store"),
         ("pyyaml", "PyYAML", ["_yaml/__init__.py", "yaml/__init__.py"], "yaml"),
     ],
 )

@@ -157,6 +157,12 @@ def test_a_gpu_for_virtual_machines_has_no_say_in_the_build(controller):
     assert (codes(plan), plan.environments[0].stack.device) == ([], "cpu")
 
 
+def test_another_release_of_a_package_is_offered_as_a_line_of_the_inventory(controller):
+    environment = TORCH[0] | {"framework": "torch==2.10.0", "packages": ["torchaudio==2.11.0"]}
+    plan = controller.plan(host(RTX_3090, driver="580.95.05"), environments=[environment])
+    assert plan.findings[0].fix.startswith("In the inventory, write `torchaudio==2.10.0`.")
+
+
 def test_the_nearest_build_is_offered_as_a_line_of_the_inventory(controller):
     plan = controller.plan(
         host(RTX_3090, driver="470.256.02"), environments=[TORCH[0] | {"framework": "torch==2.5.1+cu124"}]
