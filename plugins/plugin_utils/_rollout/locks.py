@@ -41,7 +41,7 @@ def make_locks(site: Site, host: Host, refuse: Refuse) -> Plan | None:
             sound.append(planned)
         except GpulabError as error:
             refuse(_named(error, planned.name))
-    return replace(plan, environments=tuple(sound))
+    return replace(plan, environments=sound)
 
 
 def workable_plan(site: Site, host: Host, refuse: Refuse) -> Plan | None:

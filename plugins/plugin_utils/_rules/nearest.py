@@ -29,7 +29,8 @@ def with_fixes(
     if not errors(found):
         return found
     other = _nearest(failed, question, facts, suits)
-    if other and (other.label, other.runtime) == (failed.label, failed.runtime):
+    same = other and (other.label, other.runtime) == (failed.label, failed.runtime)
+    if same and all(each.fix for each in errors(found)):
         return found  # only a pin speaks against it, and the finding's own fix says which
     switch = f"Take {other.label}: `{other.command(question.python)}`." if other else ""
     if other and other.runtime == "system" and other.build.cuda and not question.cuda:

@@ -59,7 +59,10 @@ def solve(setup: Setup, facts: Facts) -> Answer:
     alone, refused = _search(choices, question, facts)
     if alone is None:
         closest = min(refused, key=lambda trial: len(errors(trial.findings)))
-        return answer([*found, *with_fixes(closest.findings, closest.choice, question, facts, suits)])
+        alone = _with_another_python(closest.choice, question, facts)
+        if alone is None:
+            return answer([*found, *with_fixes(closest.findings, closest.choice, question, facts, suits)])
+        refused = []
     chosen = _together(alone, question, fitter, facts) or _search_together(alone, choices, question, fitter, facts)
     if chosen is None:
         other, beside, why = fitter.refusal(alone.choice, alone.question)
@@ -77,6 +80,12 @@ def solve(setup: Setup, facts: Facts) -> Answer:
     ]
     found += uncovered_packages([chosen.choice, *(fit.choice for fit in chosen.fits)], question, facts)
     return answer(found, stack(chosen.choice, chosen.question, reason, facts, chosen.fits))
+
+
+def _with_another_python(choice: Choice, asked: Question, facts: Facts) -> _Trial | None:
+    """For a build that a known fault keeps from its usual Python."""
+    trials = (_try(choice, replace(asked, python=each), facts) for each in pythons(choice, asked, facts)[1:])
+    return next((trial for trial in trials if verdict(trial.findings) == "ok" and not _strained(trial, facts)), None)
 
 
 def _together(trial: _Trial, asked: Question, fitter: Fitter, facts: Facts) -> _Trial | None:

@@ -152,3 +152,8 @@ def test_old_jax_gets_a_whole_toolkit_whose_compiler_knows_the_gpu(gpu, cuda):
 def test_the_fix_is_not_the_build_that_was_refused():
     [finding] = solve(setup("torch cuda:12.10 gpu:2080"), FACTS).findings
     assert finding.message.split()[0] not in finding.fix
+
+
+def test_an_older_python_is_taken_where_only_that_can_install_the_named_build():
+    stack = solve(setup("tensorflow[and-cuda]==2.14.1 gpu:3090"), FACTS).stack
+    assert (stack.framework, stack.python) == ("tensorflow[and-cuda]==2.14.1", "3.10")
