@@ -31,6 +31,8 @@ class Bed:
         sources = [HERE / "driver.c", folder / "rest.c"]
         subprocess.run([*gcc, folder / "libcuda.so.1", "-Wl,-soname,libcuda.so.1", *sources], check=True)
         subprocess.run([*gcc, folder / "runtime.so", HERE / "runtime.c"], check=True)
+        (folder / "jax").mkdir(exist_ok=True)  # PyTorch would want much more of it, and does without
+        subprocess.run([*gcc, folder / "jax/libnvidia-ml.so.1", HERE / "nvml.c"], check=True)
         (folder / "libcuda.so").unlink(missing_ok=True)
         (folder / "libcuda.so").symlink_to("libcuda.so.1")
 
@@ -38,7 +40,11 @@ class Bed:
         """By the interpreter's path alone, as cron would start it."""
         with tempfile.TemporaryDirectory() as home:
             log = Path(home, "log")
-            environment = {"HOME": home, "PATH": "/usr/bin:/bin", "LD_LIBRARY_PATH": str(self.folder)}
+            environment = {
+                "HOME": home,
+                "PATH": "/usr/bin:/bin",
+                "LD_LIBRARY_PATH": f"{self.folder}:{self.folder / family}",
+            }
             environment |= {"LD_AUDIT": str(self.folder / "runtime.so"), "BED_LOG": str(log)}
             # An auditor takes room that the frameworks' own thread-local data needs.
             environment |= {"GLIBC_TUNABLES": "glibc.rtld.optional_static_tls=65536"}

@@ -46,7 +46,7 @@ int cuDeviceComputeCapability(int *major, int *minor) {
 int cuDeviceGetAttribute(int *out, int attribute) {
     static const int values[] = {[1] = 1024, 1024, 1024, 64, 0x7fffffff, 65535, 65535, 49152, 65536, 32, 0x7fffffff,
                                  65536, 1530000, 512, 1, 80, [36] = 877000, 4096, 6 << 20, 2048, 2, 1,
-                                 [81] = 65536, 65536, [97] = 65536, [106] = 16};
+                                 [81] = 65536, 65536, [97] = 65536, [102] = 1, [106] = 16};
     *out = attribute < 107 ? values[attribute] : 0;
     if (attribute == 75) *out = number("BED_SM") / 10;
     if (attribute == 76) *out = number("BED_SM") % 10;
@@ -78,6 +78,9 @@ int cuStreamIsCapturing(void *stream, int *out) { return *out = 0; }
 int cuEventCreate(void **out) { return handle(out); }
 int cuEventElapsedTime(float *out) { return *out = 1, 0; }
 int cuMemAlloc_v2(void **out, size_t size) { return allocate(out, size); }
+int cuMemGetAllocationGranularity(size_t *out) { return *out = 4096, 0; }
+int cuMemAddressReserve(void **out, size_t size) { return allocate(out, size); }
+int cuMemCreate(void **out) { return handle(out); }
 int cuMemHostAlloc(void **out, size_t size) { return allocate(out, size); }
 int cuPointerGetAttribute(void *out, int attribute) {
     if (attribute == 1) *(void **)out = context;

@@ -19,6 +19,9 @@ static int zero(int *out) { return *out = 0; }
 static int one(int *out) { return *out = 1, 0; }
 static int version(int *out) { return *out = cuda, 0; }
 static int old(int which, int *out) { return *out = 1, 0; }
+/* From 13.5, CUPTI asks the driver even for its own version. */
+static int (*real_cupti_version)(int *);
+static int cupti_version(int *out) { return real_cupti_version(out) && (*out = 130501), 0; }
 static int handle(void **out) { return *out = handles, 0; }
 static int two(int *least, int *greatest) { return *least = *greatest = 0; }
 static int memory(size_t *free, size_t *total) { return *free = *total = 16ul << 30, 0; }
@@ -83,6 +86,7 @@ unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie) {
 uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintptr_t *to, unsigned *flags,
                        const char *name) {
     struct link_map *owner = (struct link_map *)*to;
+    if (!strcmp(name, "cuptiGetVersion")) return real_cupti_version = (void *)symbol->st_value, (uintptr_t)cupti_version;
     int runtime = starts(name, "cuda") && strstr(owner->l_name, "/libcudart");
     int library = starts(name, "cublas") || starts(name, "cudnn") || starts(name, "cusolver") || starts(name, "cusparse");
     if (!runtime && !library) return symbol->st_value;

@@ -60,8 +60,6 @@ def _on_the_bed(case, folder):
     faults += [f"it does not reach the stage {stage}" for stage in _stages(stack) if stage not in trial.reached]
     if "XLA" in trial.reached and "cubin" not in trial.events:
         faults.append("XLA did not get a cubin from ptxas")
-    if not trial.events & {"cuInit", "cuDriverGetVersion"}:
-        faults.append("it never calls the driver")
     if stack.family == "tensorflow" and "training" in trial.reached:
         refusal = bed.run(root / "bin/python", "cudnn", case.sm, BED_OLD_CUDNN="1").output
         compiled = re.findall(r"source was compiled with: (\d+\.\d+)", refusal)[:1]

@@ -14,6 +14,7 @@ if MYPY:
 
 # cuDNN opens its parts when they are first used. These calls of cuDNN 8 and 9 open them, and need no GPU.
 _CUDNN_PARTS = ("OpsInfer", "OpsTrain", "CnnInfer", "CnnTrain", "Graph", "Ops", "Cnn")
+_OF_MINDSPORES_GPU = re.compile(r"libmindspore_gpu\.|libgpu_queue\.")  # a plugin; before 1.0, only this shows it
 
 
 def mapped_libraries():
@@ -42,7 +43,7 @@ def is_gpu_build(name, framework):
         return bool(marks.intersection(files)) or "_solver.so" in _files(os.path.join(jaxlib, "cuda"))
     if name == "mindspore":
         target = getattr(importlib.import_module("mindspore.default_config"), "__device_target__", ())
-        return "gpu" in target or any(each.startswith("libmindspore_gpu.") for each in _files(framework.__path__[0]))
+        return "gpu" in target or any(map(_OF_MINDSPORES_GPU.match, _files(framework.__path__[0])))
     return None
 
 

@@ -42,8 +42,8 @@ def write(root: str, recipe: Recipe) -> List[str]:
     others = {name: paths for name, paths in others.items() if name and paths}
     homes = [os.path.dirname(folder) for folder in folders]
     xla = _xla_home(root, homes)
-    wants_nvcc = "nvcc" in recipe.get("programs", {}).get("mindspore", ())
-    home = _mindspore_home(root, homes, others.get("mindspore", libraries)) if wants_nvcc else None
+    mindspores = libraries if module == "mindspore" else others.get("mindspore")
+    home = _mindspore_home(root, homes, mindspores) if mindspores else None
 
     # Paths go as bytes, which read the same in Python 2 and 3 under any locale.
     arguments = (

@@ -77,6 +77,10 @@ def test_libraries_and_tools_are_given_and_proved(controller, framework, library
     assert list(asked["check"]["programs"].values()) == [tools]
 
 
+def test_mindspore_1_is_given_all_that_it_may_link(controller):
+    assert "libcufft.so.10" in built(controller, "mindspore-gpu==1.2.1")["recipe"]["libraries"]
+
+
 @pytest.mark.parametrize(("release", "locked_again"), [("2.12.1", True), ("2.10.1", False)])
 def test_a_lock_without_ptxas_is_completed_only_where_training_needs_it(controller, release, locked_again):
     framework = f"tensorflow=={release}"

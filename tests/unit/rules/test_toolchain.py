@@ -99,3 +99,7 @@ def test_tensorflow_1_12_checks_for_cudnn_7_1(cudnn, verdict):
 @pytest.mark.parametrize("line", ["tensorflow", "tensorflow==2.21.0", "tensorflow-cpu==2.20.0"])
 def test_tensorflow_is_kept_from_the_numpy_that_breaks_its_import(line):
     assert "numpy<2.6" in solve(setup(f"{line} os:linux"), FACTS).stack.constraints
+
+
+def test_mindspore_2_0_is_kept_from_the_pillow_that_breaks_its_import():
+    assert "pillow<10" in solve(setup("mindspore==2.0.0 os:linux"), FACTS).stack.constraints

@@ -30,6 +30,7 @@ needs:
   - {family: tensorflow, versions: '>=2.11', libraries: cublasLt nvJitLink cusparse, tools: ptxas libdevice, optional: cupti nccl, source: s11 s12}
   - {family: jax, versions: <0.4, tools: ptxas libdevice, optional: cusparse cupti, source: s12}
   - {family: jax, versions: '>=0.4', libraries: cublasLt nvJitLink cusparse, tools: ptxas libdevice, optional: cupti nccl, source: s11 s12}
+  - {family: mindspore, versions: <1.99, optional: cufft cusparse nvrtc, note: 'Those of them that a release uses are linked, so its import proves them.', source: s11}
   - {family: mindspore, versions: '>=1.99', libraries: cufft cusparse nvrtc, tools: nvcc, optional: cupti, note: From the first preview of 2.0., source: s11 s13}
   - {family: onnxruntime, versions: <1.18, optional: cublasLt cufft curand, source: s14}
   - {family: onnxruntime, versions: '>=1.18', libraries: cublasLt curand, optional: cufft nvrtc, source: s14}

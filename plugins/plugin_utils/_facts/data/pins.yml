@@ -86,6 +86,7 @@ sources:
   nvrtc5: {cite: 'pytorch/pytorch:torch/csrc/jit/codegen/fuser/cuda/fused_kernel.cpp, and third-party copies of later releases of it', checked: 2026-12-31}
   nvrtc6: {cite: 'JuliaGPU/CUDA.jl:CUDACore/src/compatibility.jl', checked: 2026-12-31}
   s78: {cite: 'TensorFlow 2.21.0 and 2.22.0 run with NumPy 2.6.0, whose issubdtype is a built-in; np_dtypes.py of 2.20.0', checked: 2026-12-31}
+  s79: {cite: 'MindSpore 2.0.0 run with Pillow 10; Image.ANTIALIAS in the wheels of 1.1.1, 1.10.0 and 2.0.0', checked: 2026-12-31}
 pins:
   - {family: tensorflow, versions: <1.12, os: windows, python: ==3.6.0, bad: protobuf>=3.6.1, good: protobuf==3.6.0, effect: the import fails, error: 'DLL load failed: The specified procedure could not be found', source: s1 s2 s3 s4}
   - {family: tensorflow, versions: '>=0.12.1,<2.6.5', bad: protobuf>=4.21, good: protobuf<3.21, effect: the import fails, error: Descriptors cannot not be created directly, source: s5 s6 s7 s8}
@@ -114,6 +115,7 @@ pins:
   - {family: jax, versions: '>=0.4.7,<=0.4.25', os: linux, bad: nvidia-cudnn-cu12>=9, good: nvidia-cudnn-cu12<9, effect: it falls back to the CPU, error: Unable to load cuDNN, source: s38 s39 s8}
   - {family: tensorflow, versions: ==2.0.*, bad: tensorflow-estimator>=2.1, good: tensorflow-estimator<2.1, effect: the import fails, error: No module named 'tensorflow_core.estimator', source: s40}
   - {family: tensorflow, versions: ==2.1.*, bad: tensorflow-estimator>=2.2, good: tensorflow-estimator<2.2, effect: the import fails, error: No module named 'tensorflow_core.estimator', source: s40}
+  - {family: mindspore, versions: '>=1.1,<2.1', bad: pillow>=10, good: pillow<10, effect: the import fails, error: module 'PIL.Image' has no attribute 'ANTIALIAS', source: s79}
 faults:
   - {id: cuda10-on-ampere, capability: '>=8.0', built_cuda: <11, through: ptx, code: gpu-too-new, effect: 'hangs or computes wrong numbers: the libraries of CUDA 10 and older do not work on it, even through PTX', source: s41 s42 s43}
   - {id: torch-cuda9-on-turing, family: torch, capability: ==7.5, built_cuda: <10, code: gpu-too-new, effect: 'fails with "cuda runtime error (11): invalid argument": Turing needs a build for CUDA 10', source: s46 s74}
