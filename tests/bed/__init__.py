@@ -12,7 +12,7 @@ NVIDIAS = re.compile(r"lib(cu(da|dnn|blas|fft|rand|solver|sparse|pti|file)|nv(?!
 
 @dataclass(frozen=True)
 class Trial:
-    reached: tuple[str, ...]  # GPU, training, XLA
+    reached: tuple[str, ...]  # of driver, GPU, graph, training and XLA
     missing: tuple[str, ...]  # NVIDIA's libraries that the loader was asked for and did not find
     events: frozenset[str]
     output: str
@@ -31,8 +31,8 @@ class Bed:
         sources = [HERE / "driver.c", folder / "rest.c"]
         subprocess.run([*gcc, folder / "libcuda.so.1", "-Wl,-soname,libcuda.so.1", *sources], check=True)
         subprocess.run([*gcc, folder / "runtime.so", HERE / "runtime.c"], check=True)
-        (folder / "jax").mkdir(exist_ok=True)  # PyTorch would want much more of it, and does without
-        subprocess.run([*gcc, folder / "jax/libnvidia-ml.so.1", HERE / "nvml.c"], check=True)
+        (folder / "nvml").mkdir(exist_ok=True)
+        subprocess.run([*gcc, folder / "nvml/libnvidia-ml.so.1", HERE / "nvml.c"], check=True)
         (folder / "libcuda.so").unlink(missing_ok=True)
         (folder / "libcuda.so").symlink_to("libcuda.so.1")
 
@@ -43,9 +43,13 @@ class Bed:
             environment = {
                 "HOME": home,
                 "PATH": "/usr/bin:/bin",
-                "LD_LIBRARY_PATH": f"{self.folder}:{self.folder / family}",
+                "LD_LIBRARY_PATH": str(self.folder),
             }
             environment |= {"LD_AUDIT": str(self.folder / "runtime.so"), "BED_LOG": str(log)}
+            if family == "torch":  # its autograd counts on the runtime to have made the context
+                environment["BED_ACTIVE"] = "1"
+            else:  # PyTorch would want much more of NVML, and does without it
+                environment["LD_LIBRARY_PATH"] += f":{self.folder}/nvml"
             # An auditor takes room that the frameworks' own thread-local data needs.
             environment |= {"GLIBC_TUNABLES": "glibc.rtld.optional_static_tls=65536"}
             environment |= {"BED_SM": str(sm), "BED_CUDA": "13020", **variables}
@@ -63,4 +67,6 @@ class Bed:
         if "Adding visible gpu devices: 0" in output and not of("reached"):  # TensorFlow 1.13 comes no further
             lines.append("reached GPU")
         events = frozenset(of("driver") + of("runtime"))
+        if family == "torch" and (of("reached") or of("driver")):
+            lines.insert(0, "reached driver")
         return Trial(tuple(of("reached")), tuple(sorted(filter(NVIDIAS.fullmatch, missing))), events, output)

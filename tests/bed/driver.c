@@ -66,7 +66,9 @@ int cuGetProcAddress(const char *name, void **out) {
 int cuGetProcAddress_v2(const char *name, void **out) { return cuGetProcAddress(name, out); }
 
 int cuDevicePrimaryCtxRetain(void **out) { return note("driver context"), active = 1, *out = context, 0; }
-int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *out) { return *flags = context_flags, *out = active, 0; }
+int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *out) {
+    return *flags = context_flags, *out = active || getenv("BED_ACTIVE"), 0;
+}
 int cuDevicePrimaryCtxSetFlags_v2(int device, unsigned flags) { return context_flags = flags, 0; }
 int cuCtxSetCurrent(void *given) { return current = given, 0; }
 int cuCtxGetCurrent(void **out) { return *out = current, 0; }

@@ -82,8 +82,11 @@ def _needed(wheel, stack):
 def _stages(stack):
     """How far the bed can take it."""
     release = tuple(map(int, stack.version.split(".")[:2]))
-    if stack.family == "tensorflow" and release < (2, 2):  # it has a CUDA runtime of its own inside
+    # These have a CUDA runtime inside their own binaries, which the bed cannot answer for.
+    if stack.family == "tensorflow" and release < (2, 2):
         return ("GPU",)
+    if stack.family == "torch" and release < (1, 13):
+        return ("driver",)
     if stack.family == "jax" or (stack.family == "tensorflow" and release >= (2, 4)):
         return "GPU", "training", "XLA"
     return "GPU", "graph" if stack.family == "mindspore" else "training"

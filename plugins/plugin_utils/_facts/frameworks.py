@@ -63,7 +63,7 @@ class Build(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Needs(Record):
-    """What some releases use of CUDA, beyond the `libraries` of their framework."""
+    """What some releases use, beyond their declared dependencies and the `libraries` of their framework."""
 
     FILE, TABLE, KEY = "libraries", "needs", ("family", "versions")
 
@@ -72,6 +72,7 @@ class Needs(Record):
     libraries: Words = ()  # without which it finds no GPU
     tools: Words = ()  # without which it cannot train: ptxas, libdevice, nvcc
     optional: Words = ()  # libraries and tools that only some of its features use
+    packages: Words = ()  # distributions that it imports
 
 
 @dataclass(frozen=True, kw_only=True)

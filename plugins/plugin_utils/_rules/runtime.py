@@ -48,6 +48,11 @@ def with_tools(stack: Stack, facts: Facts, locked: bool) -> Stack:
     )
 
 
+def undeclared(choice: Choice, facts: Facts) -> tuple[str, ...]:
+    """The packages that a build imports, and does not ask for."""
+    return tuple(name for row in _rows(choice.framework.family, choice.build.version, facts) for name in row.packages)
+
+
 def _rows(family: str, version: str, facts: Facts) -> list[Needs]:
     return [row for row in facts.rows(Needs) if row.family == family and admits(row.versions, version)]
 

@@ -17,7 +17,7 @@ from .judge import accepts_cudnn, has_python
 from .model import Stack
 from .packages import pins, tightest
 from .question import Question
-from .runtime import conda_packages, libraries, runtime_of
+from .runtime import conda_packages, libraries, runtime_of, undeclared
 from .sharing import missing_tools
 from .toolkit import first_cudnn_without
 from .versions import major, minor, requirement
@@ -66,6 +66,7 @@ def stack(choice: Choice, question: Question, reason: str, facts: Facts, fits: S
         driver = branches[0].branch if branches else min_driver
     runtime, conda_specs = runtime_of(choice, question, facts)
     fetched = not choice.from_wheel
+    own = (choice.requirement, *_backend(choice), *undeclared(choice, facts)) if fetched else ()
     return Stack(
         framework=choice.label,
         python=python,
@@ -76,7 +77,7 @@ def stack(choice: Choice, question: Question, reason: str, facts: Facts, fits: S
         version=build.version,
         device="gpu" if gpu else "cpu",
         reason=reason,
-        requirements=((choice.requirement, *_backend(choice)) if fetched else ()) + _for_others(choice, fits, facts),
+        requirements=own + _for_others(choice, fits, facts),
         source=build.origin if fetched else "wheel",
         location=choice.location(python) if fetched else None,
         sha256=choice.file(python)[0] if fetched else None,

@@ -103,3 +103,7 @@ def test_tensorflow_is_kept_from_the_numpy_that_breaks_its_import(line):
 
 def test_mindspore_2_0_is_kept_from_the_pillow_that_breaks_its_import():
     assert "pillow<10" in solve(setup("mindspore==2.0.0 os:linux"), FACTS).stack.constraints
+
+
+def test_torch_1_4_gets_the_numpy_that_it_does_not_ask_for():
+    assert solve(setup("torch==1.4.0 os:linux"), FACTS).stack.requirements == ("torch==1.4.0", "numpy")

@@ -25,6 +25,8 @@ sonames:
   - {cuda: ==12.*, linux: libcudart.so.12 libcublas.so.12 libcufft.so.11 libcurand.so.10 libcusolver.so.11 libcublasLt.so.12 libnvJitLink.so.12 libcusparse.so.12 libnvrtc.so.12 libcupti.so.12 libnccl.so.2, windows: cudart64_12.dll cublas64_12.dll cufft64_11.dll curand64_10.dll cusolver64_11.dll cublasLt64_12.dll cusparse64_12.dll nvrtc64_120_0.dll, source: s6 s9}
   - {cuda: ==13.*, linux: libcudart.so.13 libcublas.so.13 libcufft.so.12 libcurand.so.10 libcusolver.so.12 libcublasLt.so.13 libnvJitLink.so.13 libcusparse.so.12 libnvrtc.so.13 libcupti.so.13 libnccl.so.2, windows: cudart64_13.dll cublas64_13.dll cufft64_12.dll curand64_10.dll cusolver64_12.dll cublasLt64_13.dll cusparse64_12.dll nvrtc64_130_0.dll, source: s7 s9}
 needs:
+  - {family: torch, versions: ==1.4.*, packages: numpy, source: s11}
+  - {family: torch, versions: ==1.0.*, packages: numpy, note: Its wheels do not declare NumPy either., source: s11}
   - {family: tensorflow, versions: '>=1.14,<2.4', libraries: cusparse, optional: cupti, source: s11}
   - {family: tensorflow, versions: '>=2.4,<2.11', libraries: cublasLt cusparse, optional: cupti ptxas, source: s11 s12}
   - {family: tensorflow, versions: '>=2.11', libraries: cublasLt nvJitLink cusparse, tools: ptxas libdevice, optional: cupti nccl, source: s11 s12}
