@@ -170,8 +170,10 @@ class _Proof:
             # A job may have taken it since it was looked at.
             now = next((each for each in gpus.find() if each.id == gpu.id), gpu)
             why = now.busy or ("other programs have it" if now.shared and _TAKEN.search(outcome.output) else "")
-            if why or gpu.device != gpu.id:
-                self._passed_over[gpu.id] = why or "it is split by MIG, and the part that was tried did not compute"
+            if gpu.device != gpu.id and (not outcome.status or _NO_GPU.search(outcome.output)):
+                why = why or "it is split by MIG, and this build does not see its parts"
+            if why:
+                self._passed_over[gpu.id] = why
                 return None
         report = self._checked(outcome, request["module"], " on GPU {}".format(gpu.number))
         if report["devices"] and report["gpu_build"]:

@@ -249,6 +249,17 @@ def test_a_real_failure_on_one_gpu_fails_and_names_it(machine, state, fault):
         machine.verify("gpu")
 
 
+@pytest.mark.parametrize(("error", "passed_over"), [("No CUDA GPUs are available", True), ("no kernel image", False)])
+def test_a_mig_part_is_passed_over_only_if_it_cannot_be_had(machine, error, passed_over):
+    machine.gpus(FREE, MIG + PARTS)
+    machine.faults(on="MIG-11", error=error)
+    if passed_over:
+        assert "MIG" in machine.verify("gpu")["passed_over"][0]["why"]
+    else:
+        with pytest.raises(HostError, match="on GPU 1"):
+            machine.verify("gpu")
+
+
 def test_only_the_gpus_of_a_job_are_used(machine, monkeypatch):
     machine.gpus(FREE, FREE, FREE)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2,GPU-0")
