@@ -83,7 +83,7 @@ def _stages(stack):
     """How far the bed can take it."""
     release = tuple(map(int, stack.version.split(".")[:2]))
     # These have a CUDA runtime inside their own binaries, which the bed cannot answer for.
-    if stack.family == "tensorflow" and release < (2, 2):
+    if stack.family == "tensorflow" and release < (2, 3):
         return ("GPU",)
     if stack.family == "torch" and release < (1, 13):
         return ("driver",)
