@@ -22,6 +22,7 @@ static int old(int which, int *out) { return *out = 1, 0; }
 /* From 13.5, CUPTI asks the driver even for its own version. */
 static int (*real_cupti_version)(int *);
 static int cupti_version(int *out) { return real_cupti_version(out) && (*out = 130501), 0; }
+static int not_capturing(void *stream, int *out) { return *out = 0; }
 static int handle(void **out) { return *out = handles, 0; }
 static int two(int *least, int *greatest) { return *least = *greatest = 0; }
 static int memory(size_t *free, size_t *total) { return *free = *total = 16ul << 30, 0; }
@@ -61,7 +62,7 @@ static const struct { const char *start; void *answer; } answers[] = {
     {"cudaMemcpy", copy}, {"cudaLaunchKernel", launch}, {"cudaOccupancyMaxActive", one},
     {"cudaDeviceGetStreamPriorityRange", two}, {"cudaStreamCreate", handle}, {"cudaEventCreate", handle},
     {"cublasCreate", handle}, {"cublasLtCreate", handle}, {"cusolverDnCreate", handle},
-    {"cusparseCreate", handle},
+    {"cusparseCreate", handle}, {"cudaStreamIsCapturing", not_capturing}, {"cudaStreamGetCaptureInfo", not_capturing},
 };
 
 static int starts(const char *name, const char *start) { return !strncmp(name, start, strlen(start)); }

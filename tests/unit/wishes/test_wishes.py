@@ -44,7 +44,7 @@ def test_keys_mean_what_was_meant(keys, field, value):
     ("keys", "said"),
     [
         ("pakages: [x]", "Did you mean `packages`?"),
-        ("cudnn: 9.10", '`cudnn: "9.10"`'),
+        ("cudnn: 9.10", 'in quotes: "9.1", or "9.10"'),
         ("state: abesnt", "Did you mean `absent`?"),
         ("as_of: yesterday", "not a date"),
         ("packages: ['--index-url http://x']", "pip would not accept"),
