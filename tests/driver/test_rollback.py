@@ -7,10 +7,12 @@ from tests.driver.rig import LATER, OLD, OLD_DRIVER, PREBUILT_DRIVER
 from tests.driver.test_updates import FIRST, updated
 from tests.fleet.rig import said
 
-pytestmark = [pytest.mark.root, pytest.mark.slow, pytest.mark.network]
+pytestmark = [pytest.mark.root, pytest.mark.network]
 
 
-@pytest.mark.parametrize("installed", [OLD_DRIVER, PREBUILT_DRIVER], ids=["dkms", "prebuilt"])
+@pytest.mark.parametrize(
+    "installed", [OLD_DRIVER, pytest.param(PREBUILT_DRIVER, marks=pytest.mark.slow)], ids=["dkms", "prebuilt"]
+)
 def test_the_old_packages_are_kept(tmp_path, installed):
     with updated(tmp_path, *installed) as made:
         packages = made.packages()
@@ -27,6 +29,7 @@ def test_the_old_packages_are_kept(tmp_path, installed):
         assert made.loaded() == OLD
 
 
+@pytest.mark.slow
 def test_a_rollback_beside_a_kernel_that_has_no_old_module(tmp_path):
     with updated(tmp_path, *PREBUILT_DRIVER) as made:
         made.publish(LATER)
@@ -41,6 +44,7 @@ def test_a_rollback_beside_a_kernel_that_has_no_old_module(tmp_path):
         assert made.loaded() == OLD
 
 
+@pytest.mark.slow
 def test_check_asks_the_sources_where_nothing_was_kept(tmp_path):
     with updated(tmp_path, *OLD_DRIVER) as made:
         made.publish(OLD, LATER, kernel=FIRST)
