@@ -1,0 +1,1 @@
+"""What the released version stored must open whole. See README.md."""
