@@ -7,7 +7,7 @@ import pytest
 
 from tests.containers.conftest import ENVIRONMENT, images_on
 
-pytestmark = [pytest.mark.root, pytest.mark.network, pytest.mark.slow]
+pytestmark = [pytest.mark.root, pytest.mark.network]
 
 PYTHON = f"{ENVIRONMENT}/bin/python"
 ABOUT = """\
