@@ -77,8 +77,8 @@ def upstream(stage: Stage) -> Iterator[Figure]:
         def fetched(limit: str) -> float:
             stage.mirror(lab).served.clear()
             own = {f"gpulab_{name}": str(stage.folder(f"small-{name}", empty=True)) for name in ("cache", "locks")}
-            wishes = {"gpulab_prefix": "~/gpulab", "gpulab_environments": [SMALL], **own}
-            stage.play(lab, "site.yml", f"--limit={limit}", f"--forks={count}", changes=True, **wishes)
+            config = {"gpulab_prefix": "~/gpulab", "gpulab_environments": [SMALL], **own}
+            stage.play(lab, "site.yml", f"--limit={limit}", f"--forks={count}", changes=True, **config)
             return sum(size for _, size in stage.mirror(lab).served) / MB
 
         one, many = fetched("h0"), fetched("!h0")

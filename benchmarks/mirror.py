@@ -17,7 +17,7 @@ import requests
 from filelock import FileLock
 from pypi_simple import ACCEPT_JSON_ONLY
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.mirrors import Mirrors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
 from tests.hosts.system import cache_dir
 
 _PAGE = "index.json"

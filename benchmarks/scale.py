@@ -21,8 +21,8 @@ _BLOCKS = 4096
 def fleet(stage: Stage) -> Iterator[Figure]:
     stage.converge()  # for real locks
     folder = stage.folder("fleet")
-    wishes = {"gpulab_environments": [TRAIN, {"name": "new", "framework": "torch"}]}
-    variables = wishes | {"gpulab_locks": str(stage.folder("locks"))}
+    config = {"gpulab_environments": [TRAIN, {"name": "new", "framework": "torch"}]}
+    variables = config | {"gpulab_locks": str(stage.folder("locks"))}
 
     def report(count: int) -> Ran:
         saved = made_up.write(folder / "saved", made_up.fleet(count, base_dir=str(folder), variables=variables))
@@ -37,11 +37,11 @@ def fleet(stage: Stage) -> Iterator[Figure]:
 def memory(stage: Stage) -> Iterator[Figure]:
     stage.converge()
     wheel = _large_wheel(stage.lab.www)
-    wishes = [TRAIN | {"packages": [f"{stage.lab.url}/{wheel.name}"]}]
-    stage.play(stage.lab, HERE / "conda.yml", gpulab_environments=wishes)  # locks, which is not moving
+    config = [TRAIN | {"packages": [f"{stage.lab.url}/{wheel.name}"]}]
+    stage.play(stage.lab, HERE / "conda.yml", gpulab_environments=config)  # locks, which is not moving
     [cached] = stage.folder("cache").glob(f"*/files/*/{wheel.name}")
     cached.unlink()
-    ran = stage.play(stage.lab, "site.yml", changes=True, weigh=True, gpulab_environments=wishes)
+    ran = stage.play(stage.lab, "site.yml", changes=True, weigh=True, gpulab_environments=config)
     size = stage.lab["first"].run(f"stat --format=%s {PREFIX}/envs/train/lib/python3*/site-packages/large.bin").stdout
     assert int(size.split()[0]) == _BLOCKS * len(_BLOCK)
     yield Figure("controller memory, moving a 4 GB file", ran.memory, "the limit", 300, "MB", 1)

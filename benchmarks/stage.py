@@ -15,7 +15,7 @@ from typing import Any
 
 import yaml
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import Lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock
 from tests.hosts import Lab
 from tests.hosts.system import LabError, state_dir, write
 

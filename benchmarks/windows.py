@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Iterator
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._windows.transport import WindowsTransport
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.windows import WindowsTransport
 from tests.hosts import Lab
 from tests.windows.session import Session
 
@@ -24,9 +24,9 @@ def transfer(stage: Stage) -> Iterator[Figure]:
         def seconds(port: object) -> float:
             session = Session(lab, folder, gpulab_transfer_port=port, gpulab_cache=str(stage.folder("cache")))
             # Every call goes through PowerShell, as under WinRM.
-            session.remote = WindowsTransport(session, session.supplier, session.wishes, session.host.address)
+            session.remote = WindowsTransport(session, session.artifacts, session.config, session.host.address)
             (folder / "large").write_bytes(os.urandom(_MEGABYTES * 10**6))
-            file, store = session.supplier.add(folder / "large"), session.probe().prefix.store
+            file, store = session.artifacts.add(folder / "large"), session.probe().prefix.store
             began = time.monotonic()
             session.remote.send([file], store)
             return time.monotonic() - began

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._inventory.schema import as_markdown
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.inventory.schema import as_markdown
 
 CHECKOUT = Path(__file__).parents[1]
 PAGE = CHECKOUT / "docs/reference.md"

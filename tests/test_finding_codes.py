@@ -40,7 +40,7 @@ def codes_in_python():
 def codes_in_tables():
     found = {code for path in TABLES for code in re.findall(r"(?:^ +|, )code: ([a-z-]+)", path.read_text(), re.M)}
     # A cause without a code of its own gives its id.
-    causes = (ROOT / "plugins/plugin_utils/_explain/data/causes.yml").read_text().split("  - id: ")[1:]
+    causes = (ROOT / "plugins/plugin_utils/_hostinfo/explain/data/causes.yml").read_text().split("  - id: ")[1:]
     return found | {cause.split()[0] for cause in causes if "\n    code: " not in cause}
 
 

@@ -10,9 +10,9 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.vars.manager import VariableManager
 
 from ansible_collections.gpulab.stack.plugins.action._base import _plain
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._inventory_files import refuse_misread
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.inventory.files import refuse_misread
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from tests.fleet.rig import ENVIRONMENT, GPULAB
 
 MARK = "\N{ZERO WIDTH NO-BREAK SPACE}"
@@ -42,14 +42,14 @@ def write(folder, files):
     return str(folder)
 
 
-def wishes(folder, files):
+def config(folder, files):
     source = write(folder, files)
     refuse_misread([source])
     loader = DataLoader()
     inventory = InventoryManager(loader, [source])
     variables = VariableManager(loader, inventory).get_vars(host=inventory.get_host("gpu1"))
     ours = {name: _plain(value) for name, value in variables.items() if name.lower().startswith("gpulab_")}
-    return read_wishes(ours, Path("/lab"))
+    return read_config(ours, Path("/lab"))
 
 
 @pytest.mark.parametrize(
@@ -74,9 +74,9 @@ def wishes(folder, files):
     ],
 )
 def test_the_same_wishes(tmp_path, files):
-    clean = wishes(tmp_path / "clean", {"hosts.yml": YAML})
+    clean = config(tmp_path / "clean", {"hosts.yml": YAML})
     assert (clean.scope, clean.environments[0].python) == ("system", "3.10")
-    assert wishes(tmp_path / "other", files) == clean
+    assert config(tmp_path / "other", files) == clean
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_the_same_wishes(tmp_path, files):
 )
 def test_a_message_names_the_cause(tmp_path, files, cause):
     with pytest.raises(InputError, match=cause):
-        wishes(tmp_path, files)
+        config(tmp_path, files)
 
 
 @pytest.mark.parametrize(

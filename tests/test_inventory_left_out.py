@@ -9,7 +9,7 @@ from ansible.inventory.manager import InventoryManager
 from ansible.parsing.dataloader import DataLoader
 
 from ansible_collections.gpulab.stack.plugins.action import _inventory
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from tests.fleet.rig import ENVIRONMENT, gpulab, said
 from tests.test_inventory_forms import write
 

@@ -105,7 +105,7 @@ def test_root_is_reached_through_another_shell(lab, shell):
 @pytest.mark.parametrize("flags", [["--check"], []])
 def test_a_noexec_prefix_is_refused_before_any_download(lab, flags, tmp_path):
     lab["h"].run("install -d -o alice /srv/alice")
-    wishes = WISHES | {"gpulab_prefix": "/srv/alice/stack", "gpulab_cache": str(tmp_path / "cache")}
-    done = lab.playbook("site.yml", *flags, variables=wishes)
+    config = WISHES | {"gpulab_prefix": "/srv/alice/stack", "gpulab_cache": str(tmp_path / "cache")}
+    done = lab.playbook("site.yml", *flags, variables=config)
     assert done.returncode and "/srv is mounted noexec" in done.stdout and "gpulab_prefix" in done.stdout, done.stdout
     assert lab["h"].run("ls -A /srv/alice").stdout == "" and not list(tmp_path.glob("cache/files/*"))

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from ansible.parsing.vault import VaultLib, VaultSecret
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from tests.fleet.rig import ENVIRONMENT, gpulab
 from tests.test_inventory_forms import write
 
@@ -109,10 +109,10 @@ def environment(**keys):
 def test_a_number_whose_text_is_lost_is_refused(variables):
     """As from a dynamic inventory, or a template that computes."""
     with pytest.raises(InputError, match=r"(?s)may have lost a zero.*quotes"):
-        read_wishes(variables, Path("/lab"))
+        read_config(variables, Path("/lab"))
 
 
 def test_a_version_with_one_reading_needs_no_text():
-    wishes = read_wishes(environment(python=3.1, cuda=10.1, cudnn=7.6) | {"gpulab_cuda": [12.4, 11.0]}, Path("/lab"))
-    [read] = wishes.environments
-    assert (read.python, read.cuda, read.cudnn, wishes.toolkits.versions) == ("3.10", "10.1", "7.6", ("12.4", "11.0"))
+    config = read_config(environment(python=3.1, cuda=10.1, cudnn=7.6) | {"gpulab_cuda": [12.4, 11.0]}, Path("/lab"))
+    [read] = config.environments
+    assert (read.python, read.cuda, read.cudnn, config.toolkits.versions) == ("3.10", "10.1", "7.6", ("12.4", "11.0"))

@@ -14,14 +14,14 @@ from dataclasses import asdict
 import pytest
 import yaml
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.layout import Layout
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.layout import Layout
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit.found import read_found, search_terms
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.windows.installers import deliver, recipe
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout import back
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import LockRequest
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.toolkit import Installer
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import LockRequest
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.windows.installers import deliver, recipe
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.toolkit import Installer
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import rollback
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.found import read_found, search_terms
 from tests.hosts import Lab
 from tests.hosts.scenario import recap
 from tests.hosts.system import wait_for
@@ -98,7 +98,7 @@ def test_tensorflow_2_10_computes_and_finds_the_real_cuda_runtime(lab, session, 
     }
     # Only this far: Wine does not know OWNER RIGHTS, on which such a user's temporary folders in Python rest.
     with plain_user(session, tmp_path):
-        own = Session(lab, session.book.folder, **variables)
+        own = Session(lab, session.lock_store.folder, **variables)
         assert not own.probe().windows.admin
         assert own.converge("cuda_toolkit")[-1] == "set the user's variables" and own.converge("cudnn")
 
@@ -129,7 +129,7 @@ def test_tensorflow_2_10_computes_and_finds_the_real_cuda_runtime(lab, session, 
 
 
 def test_a_running_job_keeps_its_generation_through_two_upgrades_and_a_removal(session):
-    lock = session.supplier.lock(LockRequest("job", platform="win-64", conda_specs=("python=3.12",)))
+    lock = session.artifacts.lock(LockRequest("job", platform="win-64", conda_specs=("python=3.12",)))
     where, builder = Layout(PREFIX), session.builder()
     recipe = {**builder.send(session.remote, lock), "vital": ["python.exe"], "compile": False}
 
@@ -170,7 +170,7 @@ def test_a_running_job_keeps_its_generation_through_two_upgrades_and_a_removal(s
 
 
 def test_peoples_files_venvs_and_recorded_paths_outlive_their_generation(session):
-    lock = session.supplier.lock(LockRequest("made", platform="win-64", conda_specs=("python=3.12",)))
+    lock = session.artifacts.lock(LockRequest("made", platform="win-64", conda_specs=("python=3.12",)))
     where, host = Layout(PREFIX), session.host
     recipe = {**session.builder().send(session.remote, lock), "vital": ["python.exe"], "compile": False, "delete": [1]}
 
@@ -201,7 +201,7 @@ def test_files_arrive_without_the_web_server_too(lab, session, tmp_path):
     slow = Session(lab, tmp_path, gpulab_transfer_port=False)
     for way in ("powershell", "direct"):
         (tmp_path / way).write_bytes(data := os.urandom(3 << 20))
-        slow.remote.send([slow.supplier.add(tmp_path / way)], r"C:\standin\store")
+        slow.remote.send([slow.artifacts.add(tmp_path / way)], r"C:\standin\store")
         there = session.host.run(f"sha256sum {DRIVE}/standin/store/*/{way}").stdout
         assert there.startswith(hashlib.sha256(data).hexdigest())
         slow.probe()
@@ -224,14 +224,14 @@ def test_only_the_right_signature_lets_an_installer_through(session, tmp_path):
 def test_a_failed_installer_shows_its_meaning_and_its_log(session, tmp_path):
     how = recipe(_facts.load(), "driver")
     (tmp_path / "setup.exe").write_bytes(programs.failing_installer(3858759936, "找不到兼容的图形硬件"))
-    [path] = session.remote.send([session.supplier.add(tmp_path / "setup.exe")], Layout(PREFIX).store)
+    [path] = session.remote.send([session.artifacts.add(tmp_path / "setup.exe")], Layout(PREFIX).store)
     with pytest.raises(GpulabError, match=r"(?s)not for this GPU.*找不到兼容的图形硬件"):
         session.remote.call("windows.installers.install", path=path, arguments=how.flags, recipe=asdict(how), what="it")
 
 
 def offered(session, name, content):
-    (session.book.folder / name).write_bytes(content)
-    return str(session.book.folder / name), hashlib.sha256(content).hexdigest()
+    (session.lock_store.folder / name).write_bytes(content)
+    return str(session.lock_store.folder / name), hashlib.sha256(content).hexdigest()
 
 
 def miniforge(session, *commands):
@@ -241,7 +241,7 @@ def miniforge(session, *commands):
 
 def test_miniforge_is_installed_into_a_prefix_that_its_installer_refuses(lab, session):
     session.remote.call("generations.remove", prefix=PREFIX, name="_conda")
-    own = Session(lab, session.book.folder, **miniforge(session))
+    own = Session(lab, session.lock_store.folder, **miniforge(session))
     assert own.converge("miniconda") == ["install miniforge"] and own.converge("miniconda") == []
     assert calls(session.host)[-1].startswith("miniforge /S /InstallationType=JustMe /AddToPath=0")
 
@@ -250,7 +250,7 @@ def test_miniforge_is_installed_into_a_prefix_that_its_installer_refuses(lab, se
 def long_name(lab, session):
     """A user with a long name and a space in it, whose login sets PYTHONHOME. Her prefix has the real conda."""
     cmd(session.host, r"reg add HKCU\Environment /f /v PYTHONHOME /d C:\Python27")
-    own = Session(lab, session.book.folder, gpulab_prefix=LONG_PREFIX)
+    own = Session(lab, session.lock_store.folder, gpulab_prefix=LONG_PREFIX)
     try:
         own.converge("miniconda")
         yield own
@@ -261,7 +261,10 @@ def long_name(lab, session):
 def test_jupyter_fits_for_a_user_with_a_long_name_and_starts_despite_pythonhome(long_name):
     session, where = long_name, Layout(LONG_PREFIX)
     specs = ("python=3.13", "ipykernel", "jupyterlab")
-    lock, builder = session.supplier.lock(LockRequest("train", platform="win-64", conda_specs=specs)), session.builder()
+    lock, builder = (
+        session.artifacts.lock(LockRequest("train", platform="win-64", conda_specs=specs)),
+        session.builder(),
+    )
     assert builder.host.prefix.python_home
     recipe = {**builder.send(session.remote, lock), "vital": ["python.exe"]}
     builder.build(session.remote, "train", {"id": "one", "lock": lock.id, "framework": ""}, recipe)
@@ -281,13 +284,13 @@ def test_jupyter_fits_for_a_user_with_a_long_name_and_starts_despite_pythonhome(
 
 def test_the_real_conda_works_after_it_was_copied_from_its_installers_folder(lab, long_name):
     where = Layout(LONG_PREFIX)
-    conda = long_name.supplier.lock(LockRequest("_conda", platform="win-64", conda_specs=("conda",)))
+    conda = long_name.artifacts.lock(LockRequest("_conda", platform="win-64", conda_specs=("conda",)))
     packages = long_name.builder().send(long_name.remote, conda)["conda"]
     listing = "@EXPLICIT\n" + "".join("{url}#{md5}\n".format(**package) for package in packages)
     tools = long_name.probe() and long_name.remote._python.rpartition("\\")[0]
     create = rf'"{tools}\micromamba.exe" create -qy --no-rc --offline --no-pyc -r "{where.private}" -p %TARGET%'
     commands = (r"C:\standin\explicit.txt", listing), rf"run {create} --file C:\standin\explicit.txt"
-    own = Session(lab, long_name.book.folder, gpulab_prefix=LONG_PREFIX, **miniforge(long_name, *commands))
+    own = Session(lab, long_name.lock_store.folder, gpulab_prefix=LONG_PREFIX, **miniforge(long_name, *commands))
     assert own.converge("miniconda") == ["install miniforge"]
 
     root = where.generation("_conda", 2)
@@ -301,7 +304,7 @@ def test_the_real_conda_works_after_it_was_copied_from_its_installers_folder(lab
 def wanting(lab, session, version, **behaviour):
     path, digest = offered(session, f"cuda-{version}.exe", programs.cuda_installer(version, **behaviour))
     wish = {"version": version.rpartition(".")[0], "installer": path, "sha256": digest}
-    return Session(lab, session.book.folder, gpulab_cuda=[wish], gpulab_visual_studio=False)
+    return Session(lab, session.lock_store.folder, gpulab_cuda=[wish], gpulab_visual_studio=False)
 
 
 def test_an_installer_that_balks_at_the_demo_suite_is_run_without_it_and_device_query_counts(lab, session):
@@ -322,7 +325,7 @@ def test_a_rollback_brings_back_the_default_toolkit_and_the_next_run_keeps_it(la
     wanting(lab, session, "9.0.176").converge("cuda_toolkit")
     run = wanting(lab, session, "9.0.176")
     assert (host := run.probe()).windows.variables["machine"]["CUDA_PATH"] == rf"{TOOLKITS}\v9.0"
-    assert not any(turn.failures for turn in back.go_back(run, back.chosen(run, host), hold=True))
+    assert not any(turn.failures for turn in rollback.go_back(run, rollback.chosen(run, host), hold=True))
     assert (host := run.probe()).windows.variables["machine"]["CUDA_PATH"] == rf"{TOOLKITS}\v8.0"
     assert run.plan(host).steps == []
 

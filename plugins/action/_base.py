@@ -17,17 +17,17 @@ from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import become_loader
 from ansible.utils.display import Display
 
-from ..plugin_utils import _evidence, _facts
-from ..plugin_utils._evidence.host import Host
-from ..plugin_utils._findings import GpulabError, InputError, printable
-from ..plugin_utils._plan.lockbook import Lockbook
-from ..plugin_utils._plan.plan import Plan, make_plan
-from ..plugin_utils._plan.wheels import read_given_wheels
-from ..plugin_utils._supply.cache import full_disk_explained
-from ..plugin_utils._supply.supplier import Supplier
-from ..plugin_utils._transport import Transport
-from ..plugin_utils._wishes.inventory import read_wishes, refuse_unknown_options, unheeded
-from ..plugin_utils._wishes.values import Values
+from ..plugin_utils import _facts, _hostinfo
+from ..plugin_utils._artifacts.artifacts import Artifacts
+from ..plugin_utils._artifacts.cache import full_disk_explained
+from ..plugin_utils._artifacts.lock_store import LockStore
+from ..plugin_utils._components.environment.wheels import read_given_wheels
+from ..plugin_utils._config.values import Values
+from ..plugin_utils._config.variables import read_config, refuse_unknown_options, unheeded
+from ..plugin_utils._core.findings import GpulabError, InputError, printable
+from ..plugin_utils._engine.plan import Plan, make_plan
+from ..plugin_utils._hostinfo.host import Host
+from ..plugin_utils._remote.transport import Transport
 from ._inventory import examine_once
 from ._typed import Typed
 
@@ -53,7 +53,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
             examine_once(self._variables.get("hostvars"), growing=not self._variables.get("__gpulab_own_play"))
         except InputError as error:
             with suppress(GpulabError):  # for its warnings, so that one round of corrections is enough
-                self._read_wishes({})
+                self._read_config({})
             return result | failure(error) | {"inventory_refused": True}
         try:
             given = _plain(self._typed.restore(self._task.args))
@@ -65,27 +65,27 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
             return result | failure(error)
 
     def probe(self) -> Host:
-        wishes = self.wishes
-        host = _evidence.read(self.remote.call("probe.collect", prefix=wishes.prefix, scope=wishes.scope))
+        config = self.config
+        host = _hostinfo.read(self.remote.call("probe.collect", prefix=config.prefix, scope=config.scope))
         self.remote.is_root = host.uid == 0
-        if self._connection.become and host.uid == 0 and wishes.environments and wishes.scope == "user":
+        if self._connection.become and host.uid == 0 and config.environments and config.scope == "user":
             display.warning(
                 "`become` is on, so the environments of `gpulab_scope: user` are root's. gpulab becomes root by itself "
                 "where it must: turn `become` off, or write `gpulab_scope: system` to install for everyone."
             )
-        if host.prefix.images_unseen and wishes.scope == "system" and wishes.environments:
+        if host.prefix.images_unseen and config.scope == "system" and config.environments:
             with suppress(GpulabError):  # Docker tells only root and its own group which images it has
                 host = replace(host, prefix=host.prefix.with_images(self.remote.call("container.present", root=True)))
-        if wishes.conda.path:
-            adopted = self.remote.call("survey.conda_at", path=wishes.conda.path)
+        if config.conda.path:
+            adopted = self.remote.call("survey.conda_at", path=config.conda.path)
             host = replace(host, prefix=replace(host.prefix, adopted=adopted and str(adopted)))
         return host
 
     def plan(self, host: Host, role: str | None = None) -> Plan:
-        wheels = read_given_wheels(self.wishes, self.remote.supplier)
-        return make_plan(host, self.wishes, self.facts, self.book, wheels, role)
+        wheels = read_given_wheels(self.config, self.remote.artifacts)
+        return make_plan(host, self.config, self.facts, self.lock_store, wheels, role)
 
-    def _read_wishes(self, given: Mapping[str, Any]) -> None:
+    def _read_config(self, given: Mapping[str, Any]) -> None:
         """Any variable can also be given to a module as an option, without its `gpulab_`."""
         variables = {
             name: self._variable(name)
@@ -94,33 +94,33 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         }
         base_dir = inventory_folder(self._variables)
         refuse_unknown_options(self._task.action, given, self.OPTIONS, self.VARIABLES)
-        self.wishes = read_wishes(variables | {f"gpulab_{key}": value for key, value in given.items()}, base_dir)
-        for warning in unheeded(self.wishes):  # Ansible shows each only once
+        self.config = read_config(variables | {f"gpulab_{key}": value for key, value in given.items()}, base_dir)
+        for warning in unheeded(self.config):  # Ansible shows each only once
             display.warning(printable(warning))
 
     def _prepare(self, given: Mapping[str, Any]) -> None:
-        self._read_wishes(given)
-        self.facts = _facts.load(self.wishes.facts)
-        self.book = Lockbook(self.wishes.locks, self.run_dir, self.wishes.cache)
-        supplier = Supplier(self.wishes.cache, self.wishes.mirrors, self._say)
-        if self.wishes.fleet.bundle:
-            from ..plugin_utils._bundle.archive import Bundle, BundleSupplier
+        self._read_config(given)
+        self.facts = _facts.load(self.config.facts)
+        self.lock_store = LockStore(self.config.locks, self.run_dir, self.config.cache)
+        artifacts = Artifacts(self.config.cache, self.config.mirrors, self._say)
+        if self.config.fleet.bundle:
+            from ..plugin_utils._fleet.bundle.archive import Bundle, BundleArtifacts
 
-            bundle = Bundle(self.wishes.fleet.bundle)
-            self.book = Lockbook(bundle.unpack_locks(self.run_dir), self.run_dir)
-            supplier = BundleSupplier(bundle, self.wishes.cache, self.wishes.mirrors, self._say, self.name)
+            bundle = Bundle(self.config.fleet.bundle)
+            self.lock_store = LockStore(bundle.unpack_locks(self.run_dir), self.run_dir)
+            artifacts = BundleArtifacts(bundle, self.config.cache, self.config.mirrors, self._say, self.name)
         self.local = self._connection.transport == "local"
         python = self._variable("ansible_python_interpreter") or "auto"
         self.python = "python3" if python.startswith("auto") else shlex.join(shlex.split(python))
-        self.remote = Transport(self, supplier)
+        self.remote = Transport(self, artifacts)
         self.windows = getattr(self._connection._shell, "_IS_WINDOWS", False)
         if self.windows:
-            from ..plugin_utils._windows.transport import WindowsTransport
+            from ..plugin_utils._remote.windows import WindowsTransport
 
             cmd = (self._connection.transport, self._connection._shell.SHELL_FAMILY) == ("ssh", "cmd")
             address = self._variable("ansible_host") or self.name
-            self.remote = WindowsTransport(self, supplier, self.wishes, address, cmd)
-        elif self.wishes.prefix and not self.wishes.prefix.startswith(("/", "~")):
+            self.remote = WindowsTransport(self, artifacts, self.config, address, cmd)
+        elif self.config.prefix and not self.config.prefix.startswith(("/", "~")):
             fix = "If it runs Windows, set `ansible_shell_type: cmd`; see docs/windows.md."
             raise InputError("gpulab_prefix is a Windows path, but this host is not reached as Windows.", fix)
 

@@ -11,7 +11,7 @@ from ansible.inventory.manager import IGNORED
 from ansible.utils.display import Display
 from ansible.utils.path import unfrackpath
 
-from ..plugin_utils._findings import printable
+from ..plugin_utils._core.findings import printable
 
 
 def examine_once(hostvars: Any, growing: bool) -> None:
@@ -25,7 +25,7 @@ def examine_once(hostvars: Any, growing: bool) -> None:
 
 
 def examine(inventory: Any, growing: bool = False) -> list[str]:
-    from ..plugin_utils._inventory.left_out import Parsed, refuse_left_out
+    from ..plugin_utils._config.inventory.left_out import Parsed, refuse_left_out
 
     given = [str(source) for source in inventory._sources if source and "," not in source]
     parsed = Parsed(

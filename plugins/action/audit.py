@@ -15,16 +15,17 @@ from typing import Any
 from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
-from ..module_utils._host.base import read_json, write_json
-from ..plugin_utils import _audit, _report
-from ..plugin_utils._audit import Record
-from ..plugin_utils._audit.drift import Drift
-from ..plugin_utils._audit.found import search_terms
-from ..plugin_utils._audit.saved import read_record
-from ..plugin_utils._findings import GpulabError, printable
-from ..plugin_utils._report import formats
-from ..plugin_utils._supply.redact import redact
-from ..plugin_utils._wishes.values import Values
+from ..module_utils._host.lib.base import read_json, write_json
+from ..plugin_utils._config.values import Values
+from ..plugin_utils._core.findings import GpulabError, printable
+from ..plugin_utils._core.redact import redact
+from ..plugin_utils._fleet import audit as _audit
+from ..plugin_utils._fleet import report as _report
+from ..plugin_utils._fleet.audit import Record
+from ..plugin_utils._fleet.audit.drift import Drift
+from ..plugin_utils._fleet.audit.found import search_terms
+from ..plugin_utils._fleet.audit.saved import read_record
+from ..plugin_utils._fleet.report import formats
 from ._base import GpulabAction, _plain, display, inventory_folder
 
 _FILES = ("html", "csv", "json")
@@ -48,21 +49,21 @@ class ActionModule(GpulabAction):
         return {"answered": record.evidence is not None}
 
     def _gather(self) -> Record:
-        wishes, call = self.wishes, self.remote.call
+        config, call = self.config, self.remote.call
         names = (name for name in self._variables if name.lower().startswith("gpulab_"))
         # A variable that gpulab does not read may be anyone's secret. Its name is enough to tell a misspelling.
-        variables = {name: self._variable(name) if name.lower() in wishes.variables else None for name in names}
+        variables = {name: self._variable(name) if name.lower() in config.variables else None for name in names}
         record = self._blank(self.name, self._variables | variables)
-        record = replace(record, base_dir=str(wishes.base_dir), variables=variables)
+        record = replace(record, base_dir=str(config.base_dir), variables=variables)
         try:
-            record = replace(record, evidence=call("probe.collect", prefix=wishes.prefix, scope=wishes.scope))
-            if wishes.conda.path:
-                adopted = call("survey.conda_at", path=wishes.conda.path)
+            record = replace(record, evidence=call("probe.collect", prefix=config.prefix, scope=config.scope))
+            if config.conda.path:
+                adopted = call("survey.conda_at", path=config.conda.path)
                 record = replace(record, adopted=adopted if isinstance(adopted, str) else None)
             host = record.host()
             if not host.windows or host.windows.tools:
                 prefix, terms = host.prefix.path, self._search_terms()
-                record = replace(record, search=call("foreign.find", places=wishes.audit.paths, prefix=prefix, **terms))
+                record = replace(record, search=call("foreign.find", places=config.audit.paths, prefix=prefix, **terms))
                 if self._is_kept():
                     with suppress(GpulabError):  # only a bundle misses it, and says so
                         record = replace(record, apt=call("apt_state.collect"))
@@ -78,7 +79,7 @@ class ActionModule(GpulabAction):
             redact(text := json.dumps(variables, default=str)) != text
         ):  # only this process has the credentials, so it compares the host now
             with suppress(GpulabError):  # the report meets the same error, and tells of it
-                drift = Drift().findings(record.host(), record.wishes(), self.facts)
+                drift = Drift().findings(record.host(), record.config(), self.facts)
                 record = replace(record, drift=[finding.as_json() for finding in drift])
         return record
 
@@ -89,7 +90,7 @@ class ActionModule(GpulabAction):
 
     def _search_terms(self) -> Any:
         """Shared between the forks, since reading the facts takes longer than the search itself."""
-        shared = str(_spool(f"/terms/{self.wishes.facts}"))
+        shared = str(_spool(f"/terms/{self.config.facts}"))
         if not (terms := read_json(shared)):
             write_json(shared, terms := search_terms(self.facts))
         return terms

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ..plugin_utils._findings import InputError, printable
-from ..plugin_utils._plan import summary
-from ..plugin_utils._plan.steps import ROLES
-from ..plugin_utils._rollout.turn import converge
-from ..plugin_utils._wishes.values import Values
+from ..plugin_utils._components.step import ROLES
+from ..plugin_utils._config.values import Values
+from ..plugin_utils._core.findings import InputError, printable
+from ..plugin_utils._engine import summary
+from ..plugin_utils._engine.executor import converge
 from ._base import GpulabAction, display, failure
 
 
@@ -21,7 +21,7 @@ class ActionModule(GpulabAction):
         if not role:
             raise InputError("`role` is missing.", f"Write one of: {', '.join(ROLES)}.")
         if role == "nvidia_driver" and not self._variable("__gpulab_own_play"):
-            self.wishes = replace(self.wishes, driver=self.wishes.driver.for_the_role_alone())
+            self.config = replace(self.config, driver=self.config.driver.for_the_role_alone())
         turn = converge(self, role, check=self._task.check_mode)
         for finding in turn.findings:
             display.warning(printable(f"{self.name}: {finding}"))

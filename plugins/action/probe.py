@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils import _evidence
-from ..plugin_utils._wishes.values import Values
+from ..plugin_utils import _hostinfo
+from ..plugin_utils._config.values import Values
 from ._base import GpulabAction
 
 
@@ -14,5 +14,5 @@ class ActionModule(GpulabAction):
 
     def act(self, options: Values) -> dict[str, Any]:
         host = self.probe()
-        findings = [finding.as_json() for finding in _evidence.diagnose(host, self.facts)]
+        findings = [finding.as_json() for finding in _hostinfo.diagnose(host, self.facts)]
         return {"host": host.as_json(), "findings": findings}

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from ..plugin_utils import _facts
-from ..plugin_utils._findings import GpulabError, errors, printable
-from ..plugin_utils._plan import summary
-from ..plugin_utils._program import python_request
-from ..plugin_utils._wishes.values import Values
+from ..plugin_utils._config.values import Values
+from ..plugin_utils._core.findings import GpulabError, errors, printable
+from ..plugin_utils._engine import summary
+from ..plugin_utils._remote.program import python_request
 from ._base import GpulabAction, display
 
 

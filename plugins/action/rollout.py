@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ..module_utils._host.base import read_json, write_text
-from ..plugin_utils._bundle import archive
-from ..plugin_utils._evidence.host import Host
-from ..plugin_utils._files import check_writable
-from ..plugin_utils._findings import GpulabError, InputError, megabytes, printable
-from ..plugin_utils._rollout import by_name, jobs, uninstall, waves
-from ..plugin_utils._rollout.rows import Row, outcome_text, plan_text, problems
-from ..plugin_utils._supply.mirrors import Mirrors
-from ..plugin_utils._supply.supplier import Supplier
-from ..plugin_utils._wishes.values import Values
+from ..module_utils._host.lib.base import read_json, write_text
+from ..plugin_utils._artifacts.artifacts import Artifacts
+from ..plugin_utils._config.mirrors import Mirrors
+from ..plugin_utils._config.values import Values
+from ..plugin_utils._core.files import check_writable
+from ..plugin_utils._core.findings import GpulabError, InputError, megabytes, printable
+from ..plugin_utils._fleet.bundle import archive
+from ..plugin_utils._fleet.rollout import by_name, jobs, uninstall, waves
+from ..plugin_utils._fleet.rollout.rows import Row, outcome_text, plan_text, problems
+from ..plugin_utils._hostinfo.host import Host
 from ._base import GpulabAction, _plain, display
 
 if TYPE_CHECKING:
-    from ..plugin_utils._audit import Record
+    from ..plugin_utils._fleet.audit import Record
 
 _OF_A_HOST = ("plan", "begin", "change", "finish")
 _OF_THE_RUN = ("schedule", "admit", "rescue", "report", "judge")
@@ -55,7 +55,7 @@ class ActionModule(GpulabAction):
         saved = self._job == "bundle" and self._variable("gpulab_bundle_audit")
         if not saved:
             return None
-        from ..plugin_utils._audit import load
+        from ..plugin_utils._fleet.audit import load
 
         for record in load(Path(saved).expanduser()):
             if record.name == self.name:
@@ -75,7 +75,7 @@ class ActionModule(GpulabAction):
                 extra = self._plan(job)
             else:
                 getattr(job, stage)()
-            if stage == "change" and row.disturbs and row.status == "failed":
+            if stage == "change" and row.disruptive and row.status == "failed":
                 job.recover()
         except GpulabError as error:
             row.fail(error)
@@ -85,16 +85,16 @@ class ActionModule(GpulabAction):
         return self._keep(row) | extra | {"changed": stage == "change" and bool(row.done)}
 
     def _plan(self, job: jobs.Job) -> dict[str, Any]:
-        wishes, output = self.wishes, self._variable("gpulab_bundle_output")
-        for name in wishes.ignored:
+        config, output = self.config, self._variable("gpulab_bundle_output")
+        for name in config.ignored:
             display.warning(f"gpulab has no variable {name}, and ignores it.")
         if self._job == "bundle":
             if not output:
                 raise InputError("gpulab_bundle_output is missing.", "Add `-e gpulab_bundle_output=FILE`.")
             check_writable(Path(output).expanduser())
         job.plan(self._task.check_mode)
-        self._write(f"share {self.name}", job.share | {"cache": str(wishes.cache), "locks": str(wishes.locks)})
-        hooks = {"before": wishes.fleet.before, "after": wishes.fleet.after}
+        self._write(f"share {self.name}", job.share | {"cache": str(config.cache), "locks": str(config.locks)})
+        hooks = {"before": config.fleet.before, "after": config.fleet.after}
         return {"hooks": {name: str(path or "") for name, path in hooks.items()}}
 
     def _schedule(self) -> dict[str, Any]:
@@ -105,7 +105,7 @@ class ActionModule(GpulabAction):
                 row.end("put-off", "Its plan is no longer the one that you agreed to.", "Run again.")
         order = waves.schedule(rows, approved)
         asks = bool(self._variable("__gpulab_ask")) and not self._task.check_mode
-        asks &= any((row.disturbs or removes) and row.wave is not None for row in rows)
+        asks &= any((row.disruptive or removes) and row.wave is not None for row in rows)
         for row in rows:
             self._keep(row)
         self._write("hosts", [row.name for row in rows])
@@ -129,7 +129,7 @@ class ActionModule(GpulabAction):
         rows, wave = self._rows(read_json(self._spool("hosts"))), set(_plain(self._variables["ansible_play_batch"]))
         lost, going = waves.count_the_lost(rows), waves.admit(rows, wave)
         for row in going:
-            row.begun = row.disturbs
+            row.begun = row.disruptive
         for row in (*lost, *(row for row in rows if row.name in wave)):
             self._keep(row)
         return {"going": [row.name for row in going], "canaries": [row.name for row in going if row.canary]}
@@ -165,12 +165,12 @@ class ActionModule(GpulabAction):
         }
 
     def _prune_caches(self, shares: list[dict[str, Any]]) -> str:
-        from ..plugin_utils._supply.prune import prune_cache
+        from ..plugin_utils._artifacts.prune import prune_cache
 
         folders, check = {Path(share["locks"]) for share in shares}, self._task.check_mode
         lines = []
         for cache in sorted({share["cache"] for share in shares}):
-            count, size = prune_cache(Supplier(Path(cache), Mirrors(), self._say), folders, check=check)
+            count, size = prune_cache(Artifacts(Path(cache), Mirrors(), self._say), folders, check=check)
             lines.append(f"{cache}: {count} files {'to delete' if check else 'deleted'} ({megabytes(size)})")
         return "\n".join(lines)
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..module_utils._host import layout
-from ..plugin_utils._findings import InputError, printable
-from ..plugin_utils._verification import explained, needs_of
-from ..plugin_utils._wishes.values import Values
+from ..module_utils._host.lib import layout
+from ..plugin_utils._components.environment.verification import explained, needs_of
+from ..plugin_utils._config.values import Values
+from ..plugin_utils._core.findings import InputError, printable
 from ._base import GpulabAction, display
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ansible.errors import AnsibleError
 
-from ..plugin_utils._findings import InputError
-from ..plugin_utils._inventory_files import refuse_misread
+from ..plugin_utils._config.inventory.files import refuse_misread
+from ..plugin_utils._core.findings import InputError
 
 DOCUMENTATION = """
 name: _all_hosts

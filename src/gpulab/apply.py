@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
 from .output import JsonOption, console
 
@@ -52,7 +52,7 @@ def checked(bundle: Path | None, workers: list[str] | None) -> dict[str, Path]:
     """The variable that names the bundle, once every file in it has been found whole."""
     if not bundle:
         return {}
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._bundle.archive import Bundle
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle.archive import Bundle
 
     if workers:
         raise InputError("--bundle is not sent to worker nodes.", "Copy it there, and name it in gpulab_bundle.")

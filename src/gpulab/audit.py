@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
 
 from .apply import WorkerOption
 from .output import EXIT_STATUS, FactsOption, JsonOption, console, print_json, show_findings, show_verdict
 
 if TYPE_CHECKING:
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._report import Report
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.report import Report
 
 _MOST_PROBLEMS = 30
 _FORKS = 25  # Ansible's own 5 would spend an audit of a fleet waiting
@@ -43,15 +43,17 @@ def audit(
     It looks at this machine, or with `-i INVENTORY` at those hosts. Ansible's other options pass through:
     --limit HOSTS, -u USER, -k, --become.
     """
-    from ansible_collections.gpulab.stack.plugins.plugin_utils import _audit, _files, _report
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._core import files
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet import audit as _audit
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet import report as _report
 
     auditor = _audit.Auditor(driver, facts)
     named = [path for path in (html, csv, save, saved) if path]
     if len({os.path.realpath(path) for path in named}) < len(named):
         raise InputError("--html, --csv, --save and --from must not name the same file.", "Give each its own.")
-    for path, kind in ((html, _files.PAGE), (csv, _files.TABLE), (save, _files.AUDIT)):
+    for path, kind in ((html, files.PAGE), (csv, files.TABLE), (save, files.AUDIT)):
         if path:
-            _files.check_writable(path, kind)
+            files.check_writable(path, kind)
     if saved and (save or workers or context.args):
         extra = context.args[0] if context.args else "--save" if save else "--worker"
         raise InputError(f"--from reaches no host, so {extra} cannot go with it.", "Leave one of them out.")
@@ -64,7 +66,7 @@ def audit(
             else:
                 _gather(context.args, {**variables, "gpulab_audit_save": saved})
             if save:  # here, since /dev/stdout is another file for Ansible
-                with saved.open("rb") as source, _files.writing(save, _files.AUDIT) as target:
+                with saved.open("rb") as source, files.writing(save, files.AUDIT) as target:
                     shutil.copyfileobj(source, target)
         report = _report.Report(map(auditor.row, _audit.load(saved)), auditor.driver)
     _report.write(report, {"html": html, "csv": csv})
@@ -109,7 +111,7 @@ def _gather(arguments: list[str], variables: dict[str, object]) -> None:
 
 def _gather_through(nodes: list[str], arguments: list[str], variables: Mapping[str, object], file: Path) -> None:
     """A node that fails is a row, as a host would be."""
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._audit.saved import Record, read_record, save
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.saved import Record, read_record, save
 
     from .runner import Event
     from .workers import Workers
@@ -131,7 +133,7 @@ def _gather_through(nodes: list[str], arguments: list[str], variables: Mapping[s
 
 
 def _show(report: Report) -> None:
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._report import as_table
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.report import as_table
 
     show_findings(problem.with_hosts() for problem in report.problems[:_MOST_PROBLEMS])
     if len(report.problems) > _MOST_PROBLEMS:

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
 
 from .apply import LimitOption
 from .output import JsonOption
 
 if TYPE_CHECKING:
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._audit import Record
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Record
 
 
 def bundle(
@@ -34,7 +34,7 @@ def bundle(
     Name the hosts with `-i INVENTORY`. They are probed, and not changed. With --from alone, the wishes are those
     that the audit saved.
     """
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._files import BUNDLE, check_writable
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._core.files import BUNDLE, check_writable
 
     from . import rollout
 
@@ -76,26 +76,27 @@ def _chosen(records: list[Record], limit: str | None) -> list[Record]:
 
 
 def _from_audit(saved: Path, output: Path, limit: str | None, as_json: bool) -> NoReturn:
-    from ansible_collections.gpulab.stack.plugins.plugin_utils import _audit, _facts
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._bundle import archive, contents
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import default_cache
+    from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import default_cache
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet import audit
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle import archive, contents
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
 
     from . import rollout
 
     follower, shares = rollout.Follower(), []
     with tempfile.TemporaryDirectory(prefix="gpulab-") as folder:
-        for record in _chosen(list(_audit.load(saved)), limit):
+        for record in _chosen(list(audit.load(saved)), limit):
             row = follower.rows[record.name] = Row(record.name, record.lab, "unchanged")
             try:
-                host, wishes = record.host(), record.wishes()
-                if not wishes.base_dir.is_dir():  # the audit was made on another machine
-                    wishes = replace(wishes, locks=Path(folder, archive.key_of(wishes.locks)), cache=default_cache())
-                collector = contents.Collector(wishes, rollout.say, Path(folder))
-                book = Lockbook(wishes.locks, Path(folder), wishes.cache)
-                facts, apt = _facts.load(wishes.facts), record.apt or {}
-                row.add(contents.collect(record.name, host, partial(dict, apt), wishes, facts, book, collector))
+                host, config = record.host(), record.config()
+                if not config.base_dir.is_dir():  # the audit was made on another machine
+                    config = replace(config, locks=Path(folder, archive.key_of(config.locks)), cache=default_cache())
+                collector = contents.Collector(config, rollout.say, Path(folder))
+                lock_store = LockStore(config.locks, Path(folder), config.cache)
+                facts, apt = _facts.load(config.facts), record.apt or {}
+                row.add(contents.collect(record.name, host, partial(dict, apt), config, facts, lock_store, collector))
                 shares.append(collector.share)
             except GpulabError as error:
                 row.fail(error)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
 from .printing import report, say
 
@@ -60,7 +60,8 @@ def _unexpected(word: str, command: str) -> InputError:
 
 
 def run(command: str, arguments: list[str]) -> int:
-    from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _rules, _wheels
+    from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _rules
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import wheels
 
     parser, solving = _parser(command), command == "solve"
     given, unexpected = parser.parse_known_args(arguments)
@@ -72,7 +73,7 @@ def run(command: str, arguments: list[str]) -> int:
     framework = given.framework
     if framework and "://" in framework:
         raise InputError(f"{framework[:200]!r} is a URL.", "Download the wheel, and give its path.")
-    wheel = _wheels.read_wheel(framework) if framework and framework.lower().endswith(".whl") else None
+    wheel = wheels.read_wheel(framework) if framework and framework.lower().endswith(".whl") else None
     setup = _rules.Setup(
         framework=None if wheel else framework,
         wheel=wheel,

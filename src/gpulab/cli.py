@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 
 from . import check, explain
 from .printing import show_error

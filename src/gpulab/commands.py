@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
 from . import apply, audit, bundle, check, explain, facts, init, lock, matrix, rollback, uninstall
 from .runner import PASS_THROUGH

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from pathlib import Path
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
 from .check import Parser
 from .printing import report, say
@@ -30,7 +30,8 @@ def run(arguments: list[str]) -> int:
     if given.help:
         parser.print_help()
         return 0
-    from ansible_collections.gpulab.stack.plugins.plugin_utils import _explain, _facts
+    from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import explain as _explain
 
     data = _read(given.file, _explain.SIZE_LIMIT + 1)
     if not data.strip():

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import Verdict
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Verdict
 
 from .output import JsonOption, console, finish, printable
 
@@ -24,8 +24,8 @@ def _command(*, writing: bool, summary: str) -> Callable[..., None]:
         index_url: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of PyPI's simple index.")] = None,
         as_json: JsonOption = False,
     ) -> None:
-        from ansible_collections.gpulab.stack.plugins.plugin_utils._survey import Index, run
-        from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import default_cache
+        from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import default_cache
+        from ansible_collections.gpulab.stack.plugins.plugin_utils._facts_update import Index, run
 
         def say(text: str) -> None:
             console(stderr=True).print(printable(text), style="dim")

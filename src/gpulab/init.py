@@ -14,7 +14,7 @@ from typing import Annotated
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
 from .output import JsonOption, console, finish, print_json, printable
 
@@ -54,7 +54,7 @@ def init(
     """Write a lab's inventory from a list of hosts. It reaches none of them, and overwrites nothing."""
     import yaml
 
-    from ansible_collections.gpulab.stack.plugins.plugin_utils import _inventory
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._config import inventory as _inventory
 
     if schema:
         print_json(_inventory.schema())
@@ -70,12 +70,12 @@ def init(
     group = re.sub(r"\W", "_", output.resolve().name, flags=re.ASCII)
     if not group[:1].isalpha() or group in ("all", "ungrouped", *found):
         group = f"lab_{group}_{zlib.crc32(os.fsencode(output.resolve().name)):x}"
-    wishes = f"group_vars/{group}.yml"
+    config = f"group_vars/{group}.yml"
     inventory = {group: {"hosts": {name: variables or None for name, variables in found.items()}}}
     files = {
         "hosts.yml": "---\n"
         + yaml.safe_dump(inventory, sort_keys=False, allow_unicode=True).replace(": null\n", ":\n"),
-        wishes: _VARIABLES + (_environments(framework) if framework else _EXAMPLE),
+        config: _VARIABLES + (_environments(framework) if framework else _EXAMPLE),
         _SCHEMA: json.dumps(_inventory.schema(), indent=2) + "\n",
     }
     _create(output, files)
@@ -83,7 +83,7 @@ def init(
     text = (
         f"Wrote {len(found)} host{'s' * (len(found) > 1)} to {output / 'hosts.yml'}.\n"
         f"See them as they are:  gpulab audit -i {folder}\n"
-        f"Say what they need in {output / wishes}, then:  gpulab apply -i {folder}"
+        f"Say what they need in {output / config}, then:  gpulab apply -i {folder}"
     )
     more = {"inventory": str(output), "added": found}
     finish("ok", [], as_json=as_json, more=more, show=lambda: console().print(printable(text)))
@@ -102,7 +102,7 @@ def _environments(frameworks: list[str]) -> str:
     import yaml
 
     from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._rules.wish import read_wish
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._rules.requirement import read_wish
 
     entries: dict[str, str] = {}
     for wish in (read_wish(text, _facts.load()) for text in frameworks):

@@ -16,8 +16,10 @@ def matrix(
     as_json: JsonOption = False,
 ) -> None:
     """Write one self-contained page that shows which builds work on which GPU and driver."""
-    from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _files, _matrix
+    from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._core import files
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import matrix as _matrix
 
-    with _files.replacing(output, _files.PAGE) as stream:
+    with files.replacing(output, files.PAGE) as stream:
         stream.write(_matrix.page(_facts.load(facts)))
     finish("ok", [], as_json=as_json, show=lambda: console().print(printable(f"Wrote {output}.")))

@@ -12,7 +12,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import Finding, Verdict, printable
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Finding, Verdict, printable
 
 from .printing import EXIT_STATUS, console, print_json, report, show_findings, show_verdict
 

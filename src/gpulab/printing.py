@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import (
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import (
     Finding,
     GpulabError,
     InputError,

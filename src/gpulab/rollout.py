@@ -10,15 +10,20 @@ from typing import Any, NoReturn
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import (
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import (
     Finding,
     GpulabError,
     InputError,
     Verdict,
     some,
 )
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row, locks_of, outcome_text, problems
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.uninstall import agreement
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import (
+    Row,
+    locks_of,
+    outcome_text,
+    problems,
+)
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.uninstall import agreement
 
 from .output import console, finish, printable, show_findings
 from .runner import Ansible, Event, is_configured, show_warnings
@@ -124,7 +129,7 @@ def run(
     if follower.asks:
         removes = playbook == "uninstall"
         planned = [row for row in follower.rows.values() if row.status == "planned"]
-        disturbed = [row.name for row in planned if row.disturbs or removes]
+        disturbed = [row.name for row in planned if row.disruptive or removes]
         if removes:
             show_findings(problems(follower.rows.values()), stderr=True)
         effect = "removes gpulab from" if removes else "interrupts work on"

@@ -29,14 +29,14 @@ from typing import Any
 
 import typer
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _findings
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._inventory_files import refuse_misread
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.inventory.files import refuse_misread
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core import findings
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
 
 from .output import console, printable
 
 PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
-COLLECTION = Path(_findings.__file__).parents[2]
+COLLECTION = Path(findings.__file__).parents[3]
 
 _PASSWORDS = {  # Ansible's option that asks: the prompt, and its option that reads the answer from a file
     "--ask-pass": ("SSH password: ", "--connection-password-file"),
@@ -181,7 +181,7 @@ def _stream(
     from ansible_runner.utils import OutputEventFilter
 
     search = {
-        "ANSIBLE_COLLECTIONS_PATH": [str(COLLECTION.parents[2]), *_setting("COLLECTIONS_PATHS")[0]],
+        "ANSIBLE_COLLECTIONS_PATH": [str(COLLECTION.parents[3]), *_setting("COLLECTIONS_PATHS")[0]],
         "ANSIBLE_CALLBACK_PLUGINS": _setting("DEFAULT_CALLBACK_PLUGIN_PATH")[0],
     }
     ours = {name: os.pathsep.join(paths) for name, paths in search.items()}

@@ -13,10 +13,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import Finding, InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.cache import FILE_NAME
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import Lock
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock_files import EARLIER, ENDING, replace_lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import FILE_NAME
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_files import EARLIER, ENDING, replace_lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Finding, InputError
 
 from .runner import Event
 

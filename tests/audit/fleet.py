@@ -4,9 +4,9 @@ import json
 import sys
 from pathlib import Path
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit import Record, save
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Record, save
 from tests.hosts.hardware import MODELS
-from tests.unit.evidence.machines import DRIVER, MISMATCH, Machine
+from tests.unit.hostinfo.machines import DRIVER, MISMATCH, Machine
 
 LABS = (("vision", "2204"), ("robotics", "2684"), ("teaching", "1b06"))
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit import Auditor
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Auditor
 from tests.audit.fleet import machine, record
 from tests.fleet.rig import gpulab, said, tiny, wish
-from tests.unit.supply.server import Server
+from tests.unit.artifacts.server import Server
 
 
 @pytest.fixture

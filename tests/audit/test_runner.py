@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from ansible.parsing.vault import VaultLib, VaultSecret
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from gpulab.cli import main
 from gpulab.runner import Ansible
 from tests.hosts.system import wait_for

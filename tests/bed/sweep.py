@@ -11,8 +11,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wheels import read_wheel
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wheels.libraries import is_nvidia
+from ansible_collections.gpulab.stack.plugins.plugin_utils._facts.wheels import read_wheel
+from ansible_collections.gpulab.stack.plugins.plugin_utils._facts.wheels.libraries import is_nvidia
 from tests.fleet.rig import CONDA_MARK, ENVIRONMENT, GPULAB, wish
 
 from . import Bed, toolkit

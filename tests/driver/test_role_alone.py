@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.plan import make_plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
 from tests.driver.rig import rig
 from tests.hosts.system import cache_dir
 from tests.unit.driver.test_plan import bare, working
@@ -44,11 +44,11 @@ def test_alone_it_installs_a_missing_driver(tmp_path):
     ],
 )
 def test_only_a_missing_driver_is_installed(tmp_path, host, variables, installs):
-    def steps(wishes):
-        plan = make_plan(host, wishes, _facts.load(), Lockbook(tmp_path, tmp_path), {}, "nvidia_driver")
+    def steps(config):
+        plan = make_plan(host, config, _facts.load(), LockStore(tmp_path, tmp_path), {}, "nvidia_driver")
         return [step.title for step in plan.steps if step.role == "nvidia_driver"]
 
-    wishes = read_wishes(variables, tmp_path)
-    assert steps(wishes) == []  # as in site.yml and `gpulab apply`
-    alone = steps(replace(wishes, driver=wishes.driver.for_the_role_alone()))
+    config = read_config(variables, tmp_path)
+    assert steps(config) == []  # as in site.yml and `gpulab apply`
+    alone = steps(replace(config, driver=config.driver.for_the_role_alone()))
     assert any(title.startswith("install driver") for title in alone) if installs else alone == []

@@ -14,18 +14,18 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence, _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.plan import make_plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.wheels import read_given_wheels
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout import back
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.turn import converge
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.cache import full_disk_explained
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.web import Web
-from ansible_collections.gpulab.stack.plugins.plugin_utils._transport import Transport
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import full_disk_explained
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.web import Web
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.wheels import read_given_wheels
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import rollback as back
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import converge
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
 from tests.faults.guest import hook
 
 
@@ -40,16 +40,16 @@ class Site:
 
     def __init__(self, order, run_dir):
         self.ssh, self.python, self.run_dir = order["ssh"], order["python"], run_dir
-        self.wishes = wishes = read_wishes(order["variables"], run_dir)
-        self.facts, self.book = _facts.load(), Lockbook(wishes.locks, run_dir, wishes.cache)
-        self.remote = Transport(self, Supplier(wishes.cache, wishes.mirrors, lambda line: print(line, flush=True)))
+        self.config = config = read_config(order["variables"], run_dir)
+        self.facts, self.lock_store = _facts.load(), LockStore(config.locks, run_dir, config.cache)
+        self.remote = Transport(self, Artifacts(config.cache, config.mirrors, lambda line: print(line, flush=True)))
 
     def probe(self):
-        return _evidence.read(self.remote.call("probe.collect", prefix=self.wishes.prefix, scope=self.wishes.scope))
+        return _hostinfo.read(self.remote.call("probe.collect", prefix=self.config.prefix, scope=self.config.scope))
 
     def plan(self, host, role=None):
-        wheels = read_given_wheels(self.wishes, self.remote.supplier)
-        return make_plan(host, self.wishes, self.facts, self.book, wheels, role)
+        wheels = read_given_wheels(self.config, self.remote.artifacts)
+        return make_plan(host, self.config, self.facts, self.lock_store, wheels, role)
 
     def execute(self, command, data, root):
         line = f"{'sudo -n ' * root}{command} && :"  # as under Ansible, a shell outlives the command
@@ -137,7 +137,7 @@ def main(disk, address):
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=200M", "tmpfs", disk], check=True)
     os.environ.update(TMPDIR=disk, ANSIBLE_LOCAL_TEMP=disk)
     tempfile.tempdir = disk
-    for lazy in ("_supply.locking", "_supply.resolve_uv", "_wheels"):
+    for lazy in ("_artifacts.locking", "_artifacts.resolve_uv", "_facts.wheels"):
         import_module(f"ansible_collections.gpulab.stack.plugins.plugin_utils.{lazy}")
     _facts.load()
     Path(f"{address}.pid").write_text(str(os.getpid()))

@@ -7,13 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import (
-    base,
-    flush,
-    generations,
-    install,
-    toolkit_folders,
-)
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import generations, install
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base, flush
+from ansible_collections.gpulab.stack.plugins.module_utils._host.toolkit import toolkit_folders
 from tests.hosts.system import run
 
 pytestmark = pytest.mark.root

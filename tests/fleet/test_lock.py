@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.fleet.rig import ENVIRONMENT, gpulab, said, tiny, wish
-from tests.unit.supply.server import Repository
+from tests.unit.artifacts.server import Repository
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it probes this machine")
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import Lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock
 from tests.fleet.rig import ENVIRONMENT, gpulab, wish
-from tests.unit.supply.server import Repository
+from tests.unit.artifacts.server import Repository
 from tests.wheel_builder import elf, fatbin, wheel
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it probes this machine")

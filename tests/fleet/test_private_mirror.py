@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from tests.fleet.rig import ENVIRONMENT, gpulab, wish
-from tests.unit.supply.pytorch_index import PytorchIndex
-from tests.unit.supply.server import Repository
+from tests.unit.artifacts.pytorch_index import PytorchIndex
+from tests.unit.artifacts.server import Repository
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it probes this machine")
 SIZE = 3_000_000

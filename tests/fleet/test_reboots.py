@@ -16,14 +16,14 @@ def test_the_others_wait_until_their_canary_has_come_back():
         rig, inventory = Rig(lab, Site(lab), None), lab.inventory.parent
         boots = [each.boot_id() for each in lab.hosts]
         (inventory / ".after.yml").write_text("- raw: echo {{ rollout_status }} >> ~/hooks")
-        wishes = {"mirrors": rig.site.mirrors, "driver": 580, "rollout": {"after": ".after.yml"}}
+        config = {"mirrors": rig.site.mirrors, "driver": 580, "rollout": {"after": ".after.yml"}}
 
-        wish(inventory, **wishes)
+        wish(inventory, **config)
         report = gpulab("apply", "-i", inventory, status=1)
         assert statuses(report) == {"a": "pending", "b": "put-off"}, said(report)
         assert [each.boot_id() for each in lab.hosts] == boots
 
-        wish(inventory, **wishes, reboot=True)
+        wish(inventory, **config, reboot=True)
         report = gpulab("apply", "-i", inventory)
         assert statuses(report) == {"a": "changed", "b": "changed"}, said(report)
         assert [host["wave"] for host in report["hosts"].values()] == [0, 1]

@@ -148,14 +148,14 @@ def test_a_bundle_from_a_saved_audit_converges_a_lab_with_no_network(fleet, tmp_
     west = [name for name in GPUS if "west" in name]
     work = {"name": "work", "framework": tiny(fleet.lab.inventory.parent / ".files", "2.0"), "device": "cpu"}
     before, driver = fleet.drivers(), fleet.other_driver("west00")
-    wishes = {"driver": driver[:3], "conda": "/opt/conda", "environments": [work | {"python": "3.11"}]}
-    fleet.wish(**wishes)
+    config = {"driver": driver[:3], "conda": "/opt/conda", "environments": [work | {"python": "3.11"}]}
+    fleet.wish(**config)
     audit = fleet("audit", "--limit", "west", "--save", tmp_path / "audit")
     assert {finding["code"] for finding in audit["findings"]} == {"drift"}
     report = gpulab("bundle", "--from", tmp_path / "audit", "-o", tmp_path / "bundle", program=fleet.program)
     assert said(report) == ""
 
-    fleet.wish(**wishes, cache=str(tmp_path / "empty"))
+    fleet.wish(**config, cache=str(tmp_path / "empty"))
     with cut_off(fleet.lab, fleet.program) as inside:
         report = fleet("apply", "--limit", "west", "--bundle", tmp_path / "bundle", program=inside)
     assert statuses(report) == dict.fromkeys(west, "changed"), said(report)

@@ -14,16 +14,16 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence, _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.plan import make_plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.wheels import read_given_wheels
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.by_name import JOBS
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.mirrors import Mirrors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._transport import Transport
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.wheels import read_given_wheels
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.by_name import JOBS
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
 from tests.fleet.rig import CONDA_MARK, tiny
 from tests.hosts.system import cache_dir
 from tests.wheel_builder import wheel
@@ -39,9 +39,9 @@ class Site:
 
     def __init__(self, story, variables):
         self.story, self.run_dir = story, Path(tempfile.mkdtemp(dir=story.folder))
-        self.wishes = read_wishes({f"gpulab_{key}": value for key, value in variables.items()}, story.folder)
-        self.facts, self.book = _facts.load(), Lockbook(story.folder, self.run_dir)
-        self.remote = Transport(self, Supplier(cache_dir(), Mirrors(), lambda line: None))
+        self.config = read_config({f"gpulab_{key}": value for key, value in variables.items()}, story.folder)
+        self.facts, self.lock_store = _facts.load(), LockStore(story.folder, self.run_dir)
+        self.remote = Transport(self, Artifacts(cache_dir(), Mirrors(), lambda line: None))
 
     def apt_state(self):
         return None
@@ -54,12 +54,12 @@ class Site:
         return done.returncode, done.stdout.decode(), done.stderr.decode()
 
     def probe(self):
-        host = _evidence.read(self.remote.call("probe.collect", prefix=self.wishes.prefix))
-        return replace(host, prefix=replace(host.prefix, adopted=self.wishes.conda.path))
+        host = _hostinfo.read(self.remote.call("probe.collect", prefix=self.config.prefix))
+        return replace(host, prefix=replace(host.prefix, adopted=self.config.conda.path))
 
     def plan(self, host, role=None):
-        wheels = read_given_wheels(self.wishes, self.remote.supplier)
-        return make_plan(host, self.wishes, self.facts, self.book, wheels, role)
+        wheels = read_given_wheels(self.config, self.remote.artifacts)
+        return make_plan(host, self.config, self.facts, self.lock_store, wheels, role)
 
 
 class Story:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.plan import make_plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.source.recipe import make_recipe
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.mirrors import Mirrors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._transport import Transport
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source.recipe import make_recipe
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
 from tests import source
 from tests.nvidia.contents import tar, under
 from tests.unit.plan.lab import Controller, host
@@ -79,18 +79,18 @@ class Fleet:
 
     def plan(self, machine, role=None, **variables):
         variables = {"environments": [self.environment | {"build": self.build}], "cache": str(self.cache)} | variables
-        wishes = read_wishes({f"gpulab_{name}": value for name, value in variables.items()}, self.folder)
-        book = Lockbook(self.folder, self.run_dir)
-        book.fill(make_plan(machine, wishes, _facts.load(), book, {}, role).orders, self.solver)
-        return make_plan(machine, wishes, _facts.load(), book, {}, role)
+        config = read_config({f"gpulab_{name}": value for name, value in variables.items()}, self.folder)
+        lock_store = LockStore(self.folder, self.run_dir)
+        lock_store.fill(make_plan(machine, config, _facts.load(), lock_store, {}, role).pending_locks, self.solver)
+        return make_plan(machine, config, _facts.load(), lock_store, {}, role)
 
     def compile(self, machine, **variables):
-        [step] = [step for step in self.plan(machine, **variables).steps if step.unfolds]
+        [step] = [step for step in self.plan(machine, **variables).steps if step.replan_after]
         step.run(self.remote)
 
     @property
     def remote(self):
-        return Transport(self.shell, Supplier(self.cache, Mirrors(), self.said.append))
+        return Transport(self.shell, Artifacts(self.cache, Mirrors(), self.said.append))
 
     def titles(self, machine, **variables):
         return [step.title for step in self.plan(machine, **variables).steps if step.role == "framework"]
@@ -99,5 +99,5 @@ class Fleet:
 def recipe(release, device="gpu", **keys):
     entry = {"name": "a", "framework": f"tensorflow=={release}", "build": True} | keys
     return make_recipe(
-        read_wishes({"gpulab_environments": [entry]}, Path("/lab")).environments[0], device, _facts.load()
+        read_config({"gpulab_environments": [entry]}, Path("/lab")).environments[0], device, _facts.load()
     )

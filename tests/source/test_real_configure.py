@@ -12,7 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.source.answers import answers, arguments
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source.answers import (
+    answers,
+    arguments,
+)
 from tests.hosts.images import conda_prefix
 from tests.nvidia.contents import old_cudnn, old_toolkit, plant
 from tests.source.fleet import recipe

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _hostinfo
 from tests import source
 from tests.hosts.system import cache_dir
 from tests.nvidia.contents import tar
@@ -28,13 +28,13 @@ def compiled(fleet, release, python, /, **build):
     tool("g++")
     fleet.cache = cache_dir()
     remote = fleet.remote
-    fleet.solver = remote.supplier
+    fleet.solver = remote.artifacts
     (fleet.folder / "tf.tar.gz").write_bytes(tar(source.tree(release) | {"unique": str(fleet.folder)}))
     fleet.environment = {"name": "a", "framework": f"tensorflow=={release}", "python": python, "device": "cpu"}
     fleet.build = {"archive": "tf.tar.gz", "scratch": fleet.build["scratch"], "jobs": 2} | build
-    host = replace(_evidence.read(remote.call("probe.collect", prefix=str(fleet.folder / "prefix"))), gpus=())
+    host = replace(_hostinfo.read(remote.call("probe.collect", prefix=str(fleet.folder / "prefix"))), gpus=())
     for step in fleet.plan(host).steps:
-        if step.unfolds or "micromamba" in step.title:
+        if step.replan_after or "micromamba" in step.title:
             step.run(remote)
     [wheel] = fleet.folder.glob("prefix/builds/*/*.whl")
     assert fleet.plan(host).environments[0].lock.pip[0].sha256 == source.sha256(wheel)

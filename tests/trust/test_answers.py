@@ -9,15 +9,16 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _bounds, _evidence
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.mirrors import Mirrors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._transport import Transport
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _hostinfo
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote import limits
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
 from tests.fleet.rig import ENVIRONMENT, gpulab, said
 from tests.hosts.system import CHECKOUT
-from tests.unit.evidence.machines import Machine
 from tests.unit.host.conftest import Shell
+from tests.unit.hostinfo.machines import Machine
 from tests.unit.plan.lab import Controller
 
 PLAY = """
@@ -87,10 +88,10 @@ def test_a_host_that_never_answers_is_given_up_and_its_client_ended(tmp_path, mo
             self.client = subprocess.Popen(["sleep", "600"])
             return self.client.wait(), "", ""
 
-    monkeypatch.setattr(_bounds, limit, 0.3)
+    monkeypatch.setattr(limits, limit, 0.3)
     shell = Silent()
     with pytest.raises(GpulabError, match=f"did not answer {operation}"):
-        Transport(shell, Supplier(tmp_path, Mirrors(), print)).call(operation)
+        Transport(shell, Artifacts(tmp_path, Mirrors(), print)).call(operation)
     assert shell.client.wait() == -9
 
 
@@ -123,8 +124,8 @@ def test_no_text_of_the_evidence_becomes_a_path(tmp_path, monkeypatch):
     planned = 0
     for changed in each_text_replaced(evidence, "/../../planted"):
         with suppress(GpulabError):
-            wishes = {"environments": [{"name": "work", "framework": "torch==2.5.1"}], "driver": "auto"}
-            planned += bool(controller.plan(_evidence.read(changed), lock=True, **wishes).environments)
+            config = {"environments": [{"name": "work", "framework": "torch==2.5.1"}], "driver": "auto"}
+            planned += bool(controller.plan(_hostinfo.read(changed), lock=True, **config).environments)
     monkeypatch.undo()
     assert planned > 50 and any(os.fspath(tmp_path) in path for path in touched)
     assert [path for path in touched if "planted" in path] == []

@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._apt.relay import relay_packages
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply import wary
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.mirrors import read_mirrors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts import restricted_http
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import read_mirrors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.relay import relay_packages
 
 RELEASE = b"Origin: Lab\nSHA256:\n 00 1 main/Packages\n"
 
@@ -45,7 +45,7 @@ def relay(tmp_path, servers, monkeypatch):
     (tmp_path / "netrc").write_text("default login ada password secret\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     mirrors = read_mirrors(Values({"gpulab_mirrors": {"nvidia": servers[0].url}}))
-    remote = SimpleNamespace(supplier=Supplier(tmp_path / "cache", mirrors, print))
+    remote = SimpleNamespace(artifacts=Artifacts(tmp_path / "cache", mirrors, print))
     remote.send = lambda files, *_, **__: [file.path.read_bytes() for file in files]
     return lambda server: relay_packages(remote, [{"url": f"{server.url}/Release", "sha256": ""}]).popitem()[1]
 
@@ -65,7 +65,9 @@ def test_the_controllers_own_services_are_not_asked(relay, servers, redirected):
 
 @pytest.mark.parametrize("redirected", [False, True])
 def test_another_server_gets_no_login(relay, servers, redirected, monkeypatch):
-    monkeypatch.setattr(wary, "_stays_on_this_machine", lambda name: False)  # the second stands for a distant one
+    monkeypatch.setattr(
+        restricted_http, "_stays_on_this_machine", lambda name: False
+    )  # the second stands for a distant one
     servers[0].moved = f"{servers[1].url}/Release"
     assert relay(servers[0 if redirected else 1]) == RELEASE
     assert servers[1].logins == [None]
@@ -78,7 +80,7 @@ def test_what_is_no_index_does_not_reach_the_host(relay, servers):
 
 
 def test_a_file_has_a_largest_size(relay, servers, monkeypatch, tmp_path):
-    monkeypatch.setattr(wary.WaryWeb, "largest", 10)
+    monkeypatch.setattr(restricted_http.RestrictedHttp, "largest", 10)
     with pytest.raises(GpulabError, match="larger than"):
         relay(servers[0])
     assert not list(tmp_path.glob("cache/*/partial/*"))

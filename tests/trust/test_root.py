@@ -7,10 +7,11 @@ import zipfile
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import generations, layout, modes, settings
-from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.cache import Cache
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import generations
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import layout, modes, settings
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import Cache
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from tests.fleet.rig import tiny
 from tests.hosts import Lab
 from tests.hosts.system import cache_dir
@@ -67,14 +68,14 @@ def test_a_system_install_leaves_nothing_open_whatever_the_umask_and_the_wheel(t
     environment = {"name": "work", "framework": wheel, "device": "cpu", "python": "3.11"}
     environment["conda_packages"] = ["sniffio=1.3.1=pyhd8ed1ab_2"]  # it holds a file of mode 666
     prefix = "/opt/deep learning"
-    wishes = {"scope": "system", "prefix": prefix, "environments": [environment], "cache": str(cache_dir())}
+    config = {"scope": "system", "prefix": prefix, "environments": [environment], "cache": str(cache_dir())}
     files = {"/etc/sudoers.d/umask": "Defaults umask=0, umask_override\n"}
     with Lab({"h": {"files": files}}) as lab:
         host = lab["h"]
         assert host.run("sudo sh -c umask", user="alice").stdout.strip() == "0000"
         # Python would load these from the connecting user's folder, were it not started in isolation.
         host.run('echo \'open("/tmp/loaded", "w")\' | tee json.py sitecustomize.py', user="alice")
-        done = lab.playbook("site.yml", variables={f"gpulab_{name}": value for name, value in wishes.items()})
+        done = lab.playbook("site.yml", variables={f"gpulab_{name}": value for name, value in config.items()})
         assert done.returncode == 0, done.stdout
         host.run(f"'{prefix}/envs/work/bin/python' -c 'import open_to_all'")
         places = f"'{prefix}' /etc/profile.d"

@@ -4,16 +4,16 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence, _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.builds import Builder
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.plan import make_plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.steps import Step
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.windows import plan_tools
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.turn import converge
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._windows.transport import WindowsTransport
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations.builder import Builder
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Step
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.windows import plan_tools
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import converge
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.windows import WindowsTransport
 from tests.hosts.system import cache_dir
 
 PREFIX = r"C:\实验 室"
@@ -27,10 +27,10 @@ class Session:
     def __init__(self, lab, folder, **variables):
         self.host, self.said, self.commands = lab["w"], [], []
         variables = {"gpulab_prefix": PREFIX, "gpulab_cache": str(cache_dir()), **variables}
-        self.wishes, self.book = read_wishes(variables, folder), Lockbook(folder, folder)
-        self.facts, self.run_dir = _facts.load(self.wishes.facts), Path(tempfile.mkdtemp(dir=folder))
-        self.supplier = Supplier(self.wishes.cache, self.wishes.mirrors, self.said.append)
-        self.remote = WindowsTransport(self, self.supplier, self.wishes, self.host.address, cmd=True)
+        self.config, self.lock_store = read_config(variables, folder), LockStore(folder, folder)
+        self.facts, self.run_dir = _facts.load(self.config.facts), Path(tempfile.mkdtemp(dir=folder))
+        self.artifacts = Artifacts(self.config.cache, self.config.mirrors, self.said.append)
+        self.remote = WindowsTransport(self, self.artifacts, self.config, self.host.address, cmd=True)
         self.remote.is_root = True
 
     def streams(self, root):
@@ -46,10 +46,10 @@ class Session:
         return attempt()
 
     def probe(self):
-        return _evidence.read(self.remote.call("probe.collect", prefix=None, scope="user"))
+        return _hostinfo.read(self.remote.call("probe.collect", prefix=None, scope="user"))
 
     def plan(self, host, role=None):
-        return make_plan(host, self.wishes, self.facts, self.book, {}, role)
+        return make_plan(host, self.config, self.facts, self.lock_store, {}, role)
 
     def converge(self, role):
         """Returns the titles of the steps that ran."""
@@ -58,10 +58,10 @@ class Session:
         return [step.title for step in turn.done]
 
     def builder(self):
-        return Builder(self.probe(), self.wishes, self.book)
+        return Builder(self.probe(), self.config, self.lock_store)
 
     def install_tools(self):
         builder, any_step = self.builder(), [Step("framework", "", "", "", print)]
         plan_tools(builder, any_step)
-        self.book.fill(builder.orders, self.supplier)
+        self.lock_store.fill(builder.pending_locks, self.artifacts)
         plan_tools(builder, any_step)[0].run(self.remote)

@@ -6,7 +6,7 @@ import re
 import pytest
 import yaml
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.turn import converge
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import converge
 from tests.hosts import Lab
 from tests.windows import programs, site
 from tests.windows.host import DRIVE, cmd
@@ -37,8 +37,8 @@ def change(lab, folder):
         name = hashlib.sha256(content).hexdigest()
         row = {"version": NEW, "product": "desktop", **site.offer(lab, ("url", "checksum"), f"{name}.exe", content)}
         (facts := folder / f"{name}.yml").write_text(yaml.safe_dump({"format": 1, "windows_drivers": [row]}))
-        wishes = {"driver": NEW, "driver_clean": True, "reboot": reboot, "facts": str(facts)}
-        session = Session(lab, folder, **{f"gpulab_{name}": value for name, value in wishes.items()})
+        config = {"driver": NEW, "driver_clean": True, "reboot": reboot, "facts": str(facts)}
+        session = Session(lab, folder, **{f"gpulab_{name}": value for name, value in config.items()})
         return "".join(map(str, converge(session, "nvidia_driver").failures))
 
     return change

@@ -44,12 +44,12 @@ def main(sources: Dict[str, str]) -> None:
         signal.signal(signal.SIGHUP, lambda *_: None)
     os.chdir("/")
     sys.meta_path.insert(0, _Importer(sources))
-    base = importlib.import_module(PACKAGE + ".base")
+    base = importlib.import_module(PACKAGE + ".lib.base")
     base.set_login_aside()
     module, function = request["operation"].rsplit(".", 1)
     try:
         place = request["arguments"].get("prefix") or request["arguments"].get("store") or "/"
-        os.umask(importlib.import_module(PACKAGE + ".layout").umask_for(place))
+        os.umask(importlib.import_module(PACKAGE + ".lib.layout").umask_for(place))
         reply = {"value": getattr(importlib.import_module(PACKAGE + "." + module), function)(**request["arguments"])}
     except (base.HostError, OSError) as error:
         reply = {"error": base.HostError.of(error).details}

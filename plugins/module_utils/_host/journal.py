@@ -10,9 +10,10 @@ import socket
 import time
 from typing import Any, Dict, List, Optional
 
-from . import driver_record, layout
-from .base import WINDOWS, HostError, read_json, write_json
-from .mutex import is_held, locked
+from .driver import driver_record
+from .lib import layout
+from .lib.base import WINDOWS, HostError, read_json, write_json
+from .lib.mutex import is_held, locked
 
 Json = Dict[str, Any]
 
@@ -114,7 +115,7 @@ def _driver_changed(probed: float) -> bool:
     """Whether the probe saw the driver halfway through a change, which has ended now."""
     if not os.path.exists(driver_record.RECORD):
         return False
-    from . import driver, driver_change
+    from .driver import driver, driver_change
 
     with contextlib.suppress(OSError, HostError):  # the plan has a step that tries again, and says why not
         ended = not driver_record.unsettled(driver_change.settle(), driver.boot_id())
@@ -154,7 +155,7 @@ def _own(prefix: Optional[str], ending: str) -> str:
 
 def _guarded(prefix: Optional[str], ending: str) -> str:
     """Root writes nothing where another user could have laid a link."""
-    from .generations import _refuse_shared_root
+    from .environment.generations import _refuse_shared_root
 
     if prefix is not None:
         _refuse_shared_root(prefix)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import combinations
 
-from .._findings import InputError
+from .._core.findings import InputError
 from .base import numbers
 from .nvidia import Chip, Gpu
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import yaml
 from packaging.requirements import InvalidRequirement, Requirement
 
-from .._findings import InputError
+from .._core.findings import InputError
 from . import conda, images, packaging, source, toolkits, windows  # noqa: F401 (their records are tables too)
 from .base import Day, Record
 from .files import FORMAT, Document, read

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
-from .._findings import InputError
+from .._core.findings import InputError
 from . import files
 from .base import Record, numbers, within
 from .frameworks import Build, Framework

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
+from .._core.findings import Finding, errors
 from .._facts import Build, Facts, Framework
-from .._findings import Finding, errors
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, releases, ways
 from .compilers import compiler_findings, header_findings
 from .coverage import uncovered_packages
@@ -20,13 +20,13 @@ from .others import is_for_cpu
 from .packages import exclude_each_other
 from .question import Question, read, read_cuda
 from .releases import release_for, stand_in
+from .requirement import Wish
 from .sharing import clashes, declared_collision, judge_beside, without_doubts
 from .stack import pythons
 from .toolkit import cudnn_findings, toolkit_findings
 from .verdicts import answer, not_covered
 from .versions import listed, major, requirement, version
 from .wheels import wheel_choices
-from .wish import Wish
 
 
 def check(setup: Setup, facts: Facts) -> Answer:

@@ -10,8 +10,8 @@ from datetime import date, timedelta
 from typing import Literal
 
 from .._facts import Build, CpuOnly, Facts, Framework, numbers
+from .requirement import Wish
 from .versions import admits, version
-from .wish import Wish
 
 # A release is current for a year. After that it gets the dependencies of its first two months.
 _CURRENT, _ITS_DAY = timedelta(days=365), timedelta(days=60)

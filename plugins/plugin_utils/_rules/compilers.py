@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from .._core.findings import Finding, InputError
 from .._facts import CompilerLimit, CudaRelease, Facts, HeaderConflict, VisualStudio, numbers
-from .._findings import Finding, InputError
 from .systems import Os
 from .toolkit import either, use_cuda
 from .verdicts import not_covered

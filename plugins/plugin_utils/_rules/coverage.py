@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from .._core.findings import Finding
 from .._facts import Facts
-from .._findings import Finding
 from .choices import Choice
 from .others import framework_of, groups, needed_by
 from .packages import pins
@@ -44,17 +44,19 @@ def uncovered_packages(choices: Sequence[Choice], question: Question, facts: Fac
 
 def _why(package: Requirement, question: Question, facts: Facts) -> str | None:
     name = canonicalize_name(package.name)
-    wishes = [*filter(None, [question.wish]), *question.others]
-    present = {wish.framework.family: wish for wish in wishes if wish.framework}
+    config = [*filter(None, [question.wish]), *question.others]
+    present = {wish.framework.family: wish for wish in config if wish.framework}
     if package.url:
         return f"{package.name} is given by its address, so the facts do not say what it needs."
     if framework := framework_of(package, facts):
         judged = present[framework.family].name
-        twin = name in framework.names and name != judged
+        sandbox = name in framework.names and name != judged
         return (
-            f"The facts do not say whether {package} works beside {judged}, which has the same files." if twin else None
+            f"The facts do not say whether {package} works beside {judged}, which has the same files."
+            if sandbox
+            else None
         )
-    if name in ("cudatoolkit", "pytorch-cuda") and any(wish.variant for wish in wishes):
+    if name in ("cudatoolkit", "pytorch-cuda") and any(wish.variant for wish in config):
         return None  # it has selected the build
     group, needed = groups(facts).get(name), needed_by(package, facts)
     if needed and needed.family not in present:

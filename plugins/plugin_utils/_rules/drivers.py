@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
+from .._core.findings import Finding, errors
 from .._facts import DriverBranch, Facts, Gpu, numbers
-from .._findings import Finding, errors
 from .verdicts import not_covered
 from .versions import listed, major, older
 

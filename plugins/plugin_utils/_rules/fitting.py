@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from .._core.findings import Finding, errors
 from .._facts import Build, Facts
-from .._findings import Finding, errors
 from .choices import Choice, by_preference, cpu_choice, cutoff, of_variant, released, releases, ways
 from .judge import judge
 from .others import is_for_cpu
 from .packages import pins
 from .question import Question
+from .requirement import Wish
 from .sharing import brings_cuda, clashes, is_older_than, judge_beside, same_cuda
 from .verdicts import NOT_COVERED
 from .versions import listed, minor, version
-from .wish import Wish
 
 
 @dataclass(frozen=True)

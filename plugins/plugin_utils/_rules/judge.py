@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .._core.findings import Finding, errors
 from .._facts import Build, Facts, Fault, Gpu, Python, System, within
-from .._findings import Finding, errors
-from .._wheels.libraries import cudnn_library
+from .._facts.wheels.libraries import cudnn_library
 from .choices import Choice, released, to_date
 from .drivers import driver_fix, is_older, oldest_driver
 from .gpu_code import Reach, reach

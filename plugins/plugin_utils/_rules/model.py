@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from .._findings import Finding, Verdict
-from .._wheels.needs import WheelNeeds
+from .._core.findings import Finding, Verdict
+from .._facts.wheels.needs import WheelNeeds
 
 Device = Literal["gpu", "cpu"]
 

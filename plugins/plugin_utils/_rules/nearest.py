@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from .._core.findings import Finding, errors
 from .._facts import Facts
-from .._findings import Finding, errors
 from .choices import Choice, by_preference, releases, ways
 from .fitting import Fitter
 from .judge import judge
 from .others import framework_of
 from .question import Question
+from .requirement import Wish
 from .toolkit import either
 from .verdicts import NOT_COVERED
 from .versions import minor, version
-from .wish import Wish
 
 Suits = Callable[[Choice], bool]  # whether the other frameworks go with a build of the first
 
@@ -90,12 +90,12 @@ def _nearest_beside(wish: Wish, chosen: Sequence[Choice], question: Question, fa
     """The same release with another extra, or else any release. CuPy has a distribution for each CUDA."""
     stem = wish.name.partition("-cuda")[0]
     kin = [each for each in facts.frameworks if each.family.startswith(f"{stem}-cuda")]
-    wishes = [Wish(each.names[0], each) for each in kin] or [Wish(wish.name, wish.framework)]
+    config = [Wish(each.names[0], each) for each in kin] or [Wish(wish.name, wish.framework)]
     rest = tuple(each for each in question.packages if framework_of(each, facts) != wish.framework)
     question = replace(question, packages=rest)
     fitter = Fitter(question, facts)
-    same = [replace(each, specifier=wish.specifier, exact=wish.exact) for each in wishes]
-    fits = (fitter.fit(each, chosen, question) for each in (*same, *wishes))
+    same = [replace(each, specifier=wish.specifier, exact=wish.exact) for each in config]
+    fits = (fitter.fit(each, chosen, question) for each in (*same, *config))
     return next((fit.choice for fit in fits if fit), None)
 
 

@@ -13,8 +13,8 @@ from packaging.version import Version
 
 from .._facts import Facts, Framework, PackageGroup
 from .model import Stack
+from .requirement import Wish, read_requirement, read_wish
 from .versions import admits
-from .wish import Wish, read_requirement, read_wish
 
 
 def framework_of(package: Requirement, facts: Facts) -> Framework | None:
@@ -42,12 +42,12 @@ def needed_by(package: Requirement, facts: Facts) -> Framework | None:
 
 def named_frameworks(packages: Sequence[Requirement], facts: Facts) -> list[Wish]:
     """One wish for each framework among the packages. `jax` and `jaxlib==0.4.30` are one framework."""
-    wishes: dict[str, Wish] = {}
+    config: dict[str, Wish] = {}
     for package in sorted(packages, key=lambda package: not _is_its_own_name(package, facts)):
         if framework := framework_of(package, facts):
             wish = read_wish(str(package).partition(";")[0], facts)
-            wishes[framework.family] = combined(wishes.get(framework.family, wish), wish)
-    return list(wishes.values())
+            config[framework.family] = combined(config.get(framework.family, wish), wish)
+    return list(config.values())
 
 
 def combined(wish: Wish, more: Wish) -> Wish:

@@ -7,8 +7,8 @@ import shlex
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from .._core.findings import Finding
 from .._facts import Facts, Pin
-from .._findings import Finding
 from .choices import Choice
 from .question import Question
 from .versions import admits, requirement, samples, version

@@ -11,16 +11,16 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from .._core.findings import Finding, InputError
 from .._facts import Facts, Gpu, Python, numbers
 from .._facts.gpu_names import arm_only
-from .._findings import Finding, InputError
-from .._wheels.needs import WheelNeeds
+from .._facts.wheels.needs import WheelNeeds
 from .model import Device, Setup
 from .others import combined, implied_frameworks, named_frameworks
+from .requirement import Wish, read_requirement, read_wish
 from .systems import Os, read_os
 from .verdicts import not_covered
 from .versions import major, minor
-from .wish import Wish, read_requirement, read_wish
 
 # What follows a version in a package's name or a download page: 535.183.01-0ubuntu1, 3.10.12+, 12.4 Update 1.
 _PACKAGING = r"(?:-\d(?:[a-z+~][\w.+~]*)?|\+| update ?\d)?"

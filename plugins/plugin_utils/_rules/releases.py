@@ -8,8 +8,8 @@ from .._facts import Build, Facts
 from .choices import of_variant, releases
 from .judge import has_python
 from .question import Question
+from .requirement import Wish
 from .versions import older, version
-from .wish import Wish
 
 
 def release_for(wish: Wish, question: Question, facts: Facts) -> list[Build]:

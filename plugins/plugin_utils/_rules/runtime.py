@@ -7,7 +7,7 @@ from typing import Literal
 
 from .._facts import CondaPackage, Facts, numbers
 from .._facts.frameworks import Needs, ToolWheel
-from .._wheels.libraries import cudnn_library, is_nvidia
+from .._facts.wheels.libraries import cudnn_library, is_nvidia
 from .choices import Choice
 from .model import Stack
 from .question import Question

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
+from .._core.findings import Finding, errors
 from .._facts import Build, CudaWheels, Facts
 from .._facts.frameworks import ToolWheel
-from .._findings import Finding, errors
 from .choices import Choice
 from .judge import accepts_cudnn, judge
 from .packages import exclude_each_other, pins

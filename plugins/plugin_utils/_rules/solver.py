@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from .._core.findings import Finding, InputError, errors
 from .._facts import Facts, Framework, numbers, within
-from .._findings import Finding, InputError, errors
 from .checker import machine_findings, no_cuda_in, unknown_build
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, released, releases, ways
 from .compilers import compiler_findings, header_findings
@@ -20,12 +20,12 @@ from .model import Answer, Setup
 from .nearest import with_fixes, with_fixes_beside
 from .others import framework_of
 from .question import Question, read
+from .requirement import Wish
 from .sharing import without_doubts
 from .stack import completed, pythons, stack
 from .verdicts import answer, not_covered, verdict
 from .versions import listed, major, minor
 from .wheels import wheel_choices
-from .wish import Wish
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from .._core.findings import Finding
 from .._facts import Facts, Gpu, Sonames, numbers
-from .._findings import Finding
 from .drivers import driver_fix, is_older, oldest_driver
 from .verdicts import not_covered
 from .versions import admits, major, minor, older

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._findings import Finding, Verdict, errors
+from .._core.findings import Finding, Verdict, errors
 from .model import Answer, Stack
 
 NOT_COVERED = "not-covered"

@@ -9,11 +9,11 @@ from packaging.requirements import InvalidRequirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from .._facts import Build, Facts, Framework, within
-from .._wheels.libraries import is_nvidia
-from .._wheels.needs import WheelNeeds
+from .._facts.wheels.libraries import is_nvidia
+from .._facts.wheels.needs import WheelNeeds
 from .choices import Choice, by_preference, of_variant
+from .requirement import Wish
 from .versions import major, requirement, version
-from .wish import Wish
 
 
 def is_driver_library(name: str) -> bool:

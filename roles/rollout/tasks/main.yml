@@ -15,15 +15,15 @@
       gpulab.stack.rollout:
         stage: begin
       register: __gpulab_begun
-      when: __gpulab_planned.row.disturbs
+      when: __gpulab_planned.row.disruptive
 
     - name: Leave a host that could not begin
       ansible.builtin.meta: end_host
-      when: __gpulab_planned.row.disturbs and __gpulab_begun.row.status != 'planned'
+      when: __gpulab_planned.row.disruptive and __gpulab_begun.row.status != 'planned'
 
     - name: Run the hook before
       ansible.builtin.include_tasks: "{{ __gpulab_planned.hooks.before }}"
-      when: __gpulab_planned.row.disturbs and __gpulab_planned.hooks.before | length > 0
+      when: __gpulab_planned.row.disruptive and __gpulab_planned.hooks.before | length > 0
 
     - name: Change and verify
       gpulab.stack.rollout:
@@ -36,7 +36,7 @@
         error: "{{ ansible_failed_task.name }}: {{ ansible_failed_result.msg | default('') }}"
 
 - name: Hand the host back
-  when: __gpulab_planned.row.disturbs
+  when: __gpulab_planned.row.disruptive
   block:
     - name: Run the hook after
       ansible.builtin.include_tasks: "{{ __gpulab_planned.hooks.after }}"

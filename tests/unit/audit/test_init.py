@@ -10,9 +10,9 @@ import jsonschema
 import pytest
 import yaml
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._inventory import read_hosts, schema
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.inventory import read_hosts, schema
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from gpulab.cli import main
 
 TWO = {"gpu01": {}, "gpu02": {}}
@@ -73,7 +73,7 @@ def test_ansible_reads_what_init_writes(tmp_path, monkeypatch):
     assert "[WARNING]" not in done.stderr
     hosts = json.loads(done.stdout)["_meta"]["hostvars"]
     assert (sorted(hosts), hosts["gpu01"]["ansible_user"]) == (["007", "gpu01", "no", "other"], "ada")
-    assert read_wishes(hosts["no"], tmp_path).environments[0].framework == "torch==2.5.1"
+    assert read_config(hosts["no"], tmp_path).environments[0].framework == "torch==2.5.1"
     variables = tmp_path / "vision/group_vars/vision.yml"
     named = variables.parent / variables.read_text().split("$schema=")[1].split()[0]
     jsonschema.validate(yaml.safe_load(variables.read_text()), json.loads(named.read_text()))

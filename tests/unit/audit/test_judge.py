@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import foreign
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import find_environments
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit import Auditor
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit.found import search_terms
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Auditor
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.found import search_terms
 from tests.audit.environments import conda, plant, tensorflow, torch, venv
 from tests.audit.fleet import found, machine, record
-from tests.unit.evidence.machines import MISMATCH
+from tests.unit.hostinfo.machines import MISMATCH
 
 GTX_1080_TI, RTX_3090, RTX_5090 = "1b06", "2204", "2b85"
 NEW, OLD = "580.95.05", "470.256.02"
@@ -93,7 +93,7 @@ CASES = {
 @pytest.mark.parametrize(("files", "host", "expected"), CASES.values(), ids=CASES)
 def test_an_environment_is_judged_against_its_host(tmp_path, files, host, expected):
     plant({tmp_path / path: text for path, text in files.items()})
-    search = foreign.find(places=[str(tmp_path)], prefix="/nonexistent", **search_terms(_facts.load()))
+    search = find_environments.find(places=[str(tmp_path)], prefix="/nonexistent", **search_terms(_facts.load()))
     row = Auditor().row(record("h", host, *search["environments"]))
     assert codes(row) == expected, row.findings
     assert all(each.message.startswith(f"{tmp_path}/e: ") and each.fix for each in row.findings)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _audit
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet import audit as _audit
 from gpulab.cli import main
 from tests.audit.fleet import fleet, found, machine, record, write
 from tests.browser import chromium, visit
@@ -71,7 +71,7 @@ def test_a_saved_audit_is_private_and_has_no_credentials(tmp_path):
     assert "hunter2" not in (tmp_path / "saved").read_text()
     assert (tmp_path / "saved").stat().st_mode & 0o077 == 0
     [loaded] = _audit.load(tmp_path / "saved")
-    assert (loaded.host(), loaded.wishes().driver.named) == (machine().host(), "580")
+    assert (loaded.host(), loaded.config().driver.named) == (machine().host(), "580")
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import foreign
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit import Auditor
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import find_environments
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Auditor
 from tests.audit.environments import plant, torch, venv
 from tests.audit.fleet import machine, record
 
 
 def find(*places):
-    return foreign.find(["torch"], ["numpy"], list(map(str, places)), "/nonexistent")
+    return find_environments.find(["torch"], ["numpy"], list(map(str, places)), "/nonexistent")
 
 
 def paths(found, root):
@@ -63,7 +63,7 @@ def test_nothing_is_run_and_only_what_matters_is_sent(tmp_path):
 def test_a_search_that_meets_a_limit_says_so(tmp_path, monkeypatch, limit):
     for number in range(9):
         plant(torch(tmp_path / str(number), "2.5.1", "12.4"))
-    monkeypatch.setattr(foreign, limit, 4)
+    monkeypatch.setattr(find_environments, limit, 4)
     found = find(tmp_path)
     assert not found["complete"]
     assert 0 < len(found["environments"]) <= 4
@@ -71,8 +71,8 @@ def test_a_search_that_meets_a_limit_says_so(tmp_path, monkeypatch, limit):
 
 def test_a_file_system_that_hangs_does_not_hang_the_search(tmp_path, monkeypatch):
     back = threading.Event()
-    monkeypatch.setattr(foreign, "SECONDS", 0.05)
-    monkeypatch.setattr(foreign, "_text", lambda *_: back.wait() and "")
+    monkeypatch.setattr(find_environments, "SECONDS", 0.05)
+    monkeypatch.setattr(find_environments, "_text", lambda *_: back.wait() and "")
     assert not find(tmp_path)["complete"]
     back.set()
 
@@ -92,7 +92,7 @@ def test_a_link_to_a_folder_above_does_not_widen_the_search(tmp_path):
 
 def test_what_a_limit_left_out_is_named(tmp_path, monkeypatch):
     plant({tmp_path / f"{name}/x": "" for name in "abc"})
-    monkeypatch.setattr(foreign, "MOST_FOLDERS", 3)
+    monkeypatch.setattr(find_environments, "MOST_FOLDERS", 3)
     [finding] = Auditor().row(replace(record("h", machine()), search=find(tmp_path))).findings
     assert finding.code == "not-covered" and str(tmp_path / "c") in finding.message
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock_files import save
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_files import save
 from gpulab.cli import main
 from tests.fleet.rig import ENVIRONMENT, GPULAB
 

@@ -6,13 +6,10 @@ import subprocess
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import (
-    docker,
-    docker_settings,
-    probe_containers,
-    reloads,
-)
-from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
+from ansible_collections.gpulab.stack.plugins.module_utils._host.container import docker, docker_settings
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import reloads
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe_containers
 
 NVIDIA = {"path": "nvidia-container-runtime"}
 

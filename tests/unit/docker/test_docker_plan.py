@@ -5,10 +5,10 @@ import json
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.docker import docker_available, plan_docker
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
-from tests.unit.evidence.machines import DRIVER, Machine
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.docker import docker_available, plan_docker
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from tests.unit.hostinfo.machines import DRIVER, Machine
 from tests.unit.plan.lab import Controller
 
 CONFIGURE, PROVE = "add NVIDIA's runtime and reload Docker", "start a container that sees the GPUs"
@@ -78,7 +78,7 @@ def test_a_bare_host_gets_its_releases_packages(plan, system, packages, wrapper)
     assert made.steps[0].after == packages
     assert (WRAPPER in titles(made)) == wrapper
     assert titles(made)[-1] == PROVE
-    assert not any(step.disturbs for step in made.steps)
+    assert not any(step.disruptive for step in made.steps)
 
 
 def test_a_converged_host_has_no_step_until_something_under_it_changes(plan):
@@ -100,7 +100,7 @@ def test_docker_is_restarted_only_when_asked_and_idle(plan, may, running, restar
     for machine in (with_docker(), converged(late="first-boot 700")):
         machine.containers["running"] = running
         made = plan(machine, docker_restart=may)
-        assert [step.title for step in made.steps if step.disturbs] == ["restart Docker"] * restarts
+        assert [step.title for step in made.steps if step.disruptive] == ["restart Docker"] * restarts
         assert codes(made, "warning") == ["container-runtime-missing"] * (not restarts)
 
 
@@ -196,14 +196,14 @@ def test_no_cdi_where_no_engine_reads_it_or_another_specification_is_in_its_plac
 
 
 def test_an_environment_takes_a_docker_that_serves_as_it_is(tmp_path):
-    wishes = read_wishes({}, tmp_path)
+    config = read_config({}, tmp_path)
 
     def needed(machine):
-        return plan_docker(machine.host(), wishes, _facts.load(), driver=DRIVER, needed=True, found=[])
+        return plan_docker(machine.host(), config, _facts.load(), driver=DRIVER, needed=True, found=[])
 
-    assert not docker_available(Machine().host(), wishes)
+    assert not docker_available(Machine().host(), config)
     machine = with_docker(toolkit=True)
-    assert docker_available(machine.host(), wishes)
+    assert docker_available(machine.host(), config)
     assert (needed(machine).part.steps, needed(machine).gpu_args) == ([], ("--gpus=all",))
     machine.files[SETTINGS] = '{"runtimes": {"nvidia": {}}}'
     assert (needed(machine).part.steps, needed(machine).gpu_args[0]) == ([], "--runtime=nvidia")

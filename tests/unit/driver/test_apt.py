@@ -5,13 +5,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import apt_sources
-from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._apt.model import matches
-from ansible_collections.gpulab.stack.plugins.plugin_utils._apt.relay import relay_packages
-from ansible_collections.gpulab.stack.plugins.plugin_utils._apt.repositories import driver_patterns
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
+from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_sources
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import load
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.model import matches
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.relay import relay_packages
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.repositories import driver_patterns
 from tests.archive import Key
 
 URL = "https://repo.example.invalid/cuda"

@@ -7,17 +7,22 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.driver_record import BOOT_UNIT, HOOKS, PINS, UPDATES
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence import diagnose
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence import host as evidence
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence.prefix import Prefix
+from ansible_collections.gpulab.stack.plugins.module_utils._host.driver.driver_record import (
+    BOOT_UNIT,
+    HOOKS,
+    PINS,
+    UPDATES,
+)
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver import choice, plan_driver, updates
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver.resolve import room_for
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver.work import DROP_IN
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.driver import DriverConfig, read_driver
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError, errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import load
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError, errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.driver import choice, plan_driver, updates
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.driver.resolve import room_for
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.driver.work import DROP_IN
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.driver import DriverWishes, read_driver
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import diagnose
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import host as evidence
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Prefix
 
 FACTS = load()
 KERNEL = "6.8.0-51-generic"
@@ -59,14 +64,14 @@ def working(version="535.288.01", *gpus, flavor="proprietary", **rest):
         persistence_daemon=evidence.Service(True, True),
     )
     host = replace(host, **rest)
-    settings = updates.settings(host, DriverWishes("auto"), FACTS)
+    settings = updates.settings(host, DriverConfig("auto"), FACTS)
     files = dict.fromkeys((DROP_IN, HOOKS, PINS, BOOT_UNIT), "") | {UPDATES: json.dumps(settings)}
     return replace(host, files=rest.get("files", files))
 
 
 def plan(host, driver="auto", serves=lambda version: True, **options):
-    wishes = read_driver(Values({"gpulab_driver": driver} | {f"gpulab_{k}": v for k, v in options.items()}))
-    return plan_driver(host, wishes, FACTS, serves, diagnose(host, FACTS))
+    config = read_driver(Values({"gpulab_driver": driver} | {f"gpulab_{k}": v for k, v in options.items()}))
+    return plan_driver(host, config, FACTS, serves, diagnose(host, FACTS))
 
 
 def titles(planned):
@@ -99,7 +104,7 @@ def refusal(planned):
 def test_auto_on_a_bare_host(system, gpus, expected):
     planned = plan(bare(*gpus, system=system))
     assert planned.part.steps[0].after.startswith(expected)
-    assert planned.mends == {"driver-not-loaded"}
+    assert planned.fixes == {"driver-not-loaded"}
 
 
 def test_nvswitches_rule_out_packages_without_fabric_manager():
@@ -115,7 +120,7 @@ def test_a_driver_that_serves_is_kept(driver):
 
 def test_keep_never_touches_a_broken_or_missing_driver():
     planned = plan(bare(), "keep", reboot=True, driver_update=True)
-    assert (titles(planned), planned.version, planned.mends) == ([], None, frozenset())
+    assert (titles(planned), planned.version, planned.fixes) == ([], None, frozenset())
 
 
 def test_auto_moves_to_the_best_branch_that_serves():
@@ -182,7 +187,7 @@ def test_a_module_that_prime_select_turned_off_stays_off():
     host = working(modprobe={"/lib/modprobe.d/blacklist-nvidia.conf": "alias nvidia off\n"})
     host = replace(host, driver=replace(host.driver, loaded_version=None, works=False))
     planned = plan(host, reboot=True)
-    assert (titles(planned), planned.mends) == ([], frozenset())
+    assert (titles(planned), planned.fixes) == ([], frozenset())
 
 
 @pytest.mark.parametrize("kind", ["wsl", "container"])

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import base, driver
+from ansible_collections.gpulab.stack.plugins.module_utils._host.driver import driver
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
 
 UBUNTU_UNIT = "[Service]\nExecStart=/usr/bin/nvidia-persistenced --user nvidia-persistenced --no-persistence-mode\n"
 CONTAINER = f"  docker-{'3f' * 32}.scope loaded active running libcontainer container"

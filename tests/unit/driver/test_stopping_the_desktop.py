@@ -1,6 +1,7 @@
 """A job may start between the last look and the swap, while the module is being built."""
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import base, driver
+from ansible_collections.gpulab.stack.plugins.module_utils._host.driver import driver
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
 
 
 def test_a_job_that_started_meanwhile_keeps_the_desktop_up(monkeypatch):

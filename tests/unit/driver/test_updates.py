@@ -7,13 +7,14 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import apt_names, driver_pins
-from ansible_collections.gpulab.stack.plugins.module_utils._host import driver_record as paths
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence import diagnose
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence import host as evidence
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.driver import plan_driver
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.driver import read_driver
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.values import Values
+from ansible_collections.gpulab.stack.plugins.module_utils._host.driver import driver_pins
+from ansible_collections.gpulab.stack.plugins.module_utils._host.driver import driver_record as paths
+from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_names
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver import plan_driver
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.driver import read_driver
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import diagnose
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import host as evidence
 from tests.unit.driver.test_plan import FACTS, KERNEL, bare, plan, titles, working
 
 OLD, LATER, NEXT = "535.288.01", "535.309.01", "6.8.0-52-generic"
@@ -33,8 +34,8 @@ def waiting(**state):
     return with_files(host, NEXT={"kernel": NEXT, "installed": OLD, "packages": ["a=1"], "failed": [], **state})
 
 
-def planned(host, wishes):
-    return titles(plan_driver(host, wishes, FACTS, lambda version: True, diagnose(host, FACTS)))
+def planned(host, config):
+    return titles(plan_driver(host, config, FACTS, lambda version: True, diagnose(host, FACTS)))
 
 
 @pytest.mark.parametrize("host", [working(files=OLD_FILE), bare(files=OLD_FILE)])
@@ -42,7 +43,7 @@ def planned(host, wishes):
 def test_the_old_list_is_replaced_before_anything_else(host, driver):
     first = plan(host, driver).part.steps[0]
     assert first.title.startswith("leave the driver" if driver == "keep" else "pin the driver")
-    assert not first.disturbs
+    assert not first.disruptive
 
 
 def test_otherwise_the_pins_follow_the_change():
@@ -70,7 +71,7 @@ def test_a_rollback_is_no_return_to_keep():
 
 def test_a_kernel_that_waits_for_the_boot_needs_no_step():
     made = plan(waiting(version=LATER), reboot=True)
-    assert (titles(made), made.mends) == ([], {"dkms-not-built"})
+    assert (titles(made), made.fixes) == ([], {"dkms-not-built"})
     assert [(each.code, LATER in each.message) for each in made.part.findings] == [("update-available", True)]
 
 
@@ -104,7 +105,7 @@ def test_a_runfile_that_works():
     host = working(packages=())
     host = replace(host, driver=replace(host.driver, origin="runfile", runfile=True))
     quiet = plan(host)
-    assert (titles(quiet), quiet.part.findings, quiet.mends) == ([], [], {"runfile-driver"})
+    assert (titles(quiet), quiet.part.findings, quiet.fixes) == ([], [], {"runfile-driver"})
     for told in (plan(host, driver_update=True), plan(replace(host, dkms=()))):
         assert (titles(told), "gpulab_driver_source" in told.part.findings[0].fix) == ([], True)
     assert titles(plan(host, driver_source="distribution"))[0].endswith(f"in place of the runfile's {OLD}")

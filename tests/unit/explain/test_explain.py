@@ -8,8 +8,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _explain, _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import explain as _explain
 
 PUBLIC = yaml.safe_load(Path(__file__).with_name("public_errors.yml").read_text("utf-8"))
 TABLE = """\

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _explain, _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import explain as _explain
 from tests.unit.explain.pasting import PASTINGS
 
 pytestmark = pytest.mark.skipif("GPULAB_REFERENCE_DATA" not in os.environ, reason="needs the reference data")

@@ -1,6 +1,7 @@
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _explain, _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import explain as _explain
 from tests.unit.explain.pasting import PASTINGS
 
 OLD = """\

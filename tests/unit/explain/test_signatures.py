@@ -2,7 +2,11 @@ import re
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._explain.signatures import LEVELS, causes, signatures
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.explain.signatures import (
+    LEVELS,
+    causes,
+    signatures,
+)
 
 
 @pytest.mark.parametrize("signature", signatures(), ids=lambda signature: signature.patterns[0][:30])

@@ -3,7 +3,7 @@
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup, check, solve
 
 

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence, _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.plan import make_plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
 from tests.hosts import serve
 from tests.unit.toolkit.conftest import Machine
 
@@ -21,12 +21,16 @@ class Site(Machine):
         self.run_dir = self.folder / f"run{self.runs}"
         self.run_dir.mkdir()
         given = {"prefix": str(self.prefix), "cache": str(self.folder / "cache"), "mirrors": self.nvidia.mirrors}
-        self.wishes = read_wishes({f"gpulab_{key}": value for key, value in (given | variables).items()}, self.folder)
-        self.facts, self.book, self.remote = _facts.Facts(self.nvidia.facts), Lockbook(self.folder, self.run_dir), self
+        self.config = read_config({f"gpulab_{key}": value for key, value in (given | variables).items()}, self.folder)
+        self.facts, self.lock_store, self.remote = (
+            _facts.Facts(self.nvidia.facts),
+            LockStore(self.folder, self.run_dir),
+            self,
+        )
         return self
 
     def probe(self):
-        host = _evidence.read(self.call("probe.collect", prefix=str(self.prefix)))
+        host = _hostinfo.read(self.call("probe.collect", prefix=str(self.prefix)))
         toolkits = tuple(kit for kit in host.toolkits if kit.origin == "prefix")
         return replace(host, toolkits=toolkits, libraries=(), default_cuda=None, packages=(), **self.overrides)
 
@@ -34,7 +38,7 @@ class Site(Machine):
         return self.call("apt_state.collect")
 
     def plan(self, host, role=None):
-        return make_plan(host, self.wishes, self.facts, self.book, {}, role)
+        return make_plan(host, self.config, self.facts, self.lock_store, {}, role)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
 from gpulab import rollout
 from gpulab.cli import main
 from gpulab.runner import Ansible, Event
@@ -18,7 +18,7 @@ def runs(monkeypatch):
     def run(self, playbook, *, variables, on_event, **options):
         runs.append(variables)
         asks = bool(variables.get("__gpulab_ask"))
-        row = vars(Row("h", status="planned" if asks else "changed", disturbs=True))
+        row = vars(Row("h", status="planned" if asks else "changed", disruptive=True))
         for result in ({"plan": "h\x1b[2J", "asks": asks}, {"row": row, "msg": ""}):
             on_event(Event("runner_on_ok", "", {"task_action": "gpulab.stack.rollout", "res": result}))
 

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout import jobs
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
-from tests.unit.evidence.machines import MISMATCH, Machine
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import jobs
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
+from tests.unit.hostinfo.machines import MISMATCH, Machine
 from tests.unit.plan.lab import Controller
 
 TORCH = {"name": "a", "framework": "torch"}
@@ -21,8 +21,8 @@ def check(tmp_path, monkeypatch):
     controller = Controller(tmp_path)
 
     def check(machine, **variables):
-        wishes = read_wishes({f"gpulab_{name}": value for name, value in variables.items()}, tmp_path)
-        site = SimpleNamespace(wishes=wishes, facts=_facts.load(), probe=machine.host)
+        config = read_config({f"gpulab_{name}": value for name, value in variables.items()}, tmp_path)
+        site = SimpleNamespace(config=config, facts=_facts.load(), probe=machine.host)
         site.plan, row = lambda host: controller.plan(host, **variables), Row("h")
         try:
             jobs.Apply(site, row).plan(check=True)

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._bundle import archive, contents
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout import size
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.turn import converge
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.direct import gather_on_host
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import CondaPackage, Lock
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.mirrors import Mirrors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.prune import prune_cache
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import CondaPackage, Lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.prune import prune_cache
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import converge
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle import archive, contents
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import size
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.host_downloads import gather_on_host
 from gpulab.cli import main
 from tests.nvidia.contents import old_toolkit
 from tests.unit.plan.lab import RTX_3090, host
@@ -32,18 +32,18 @@ def channel(site, url=None):
         (site.folder / "www/noarch" / file).write_bytes(data)
         packages.append(CondaPackage(name, "1", "0", "noarch", file, hashlib.sha256(data).hexdigest(), "0" * 32, 3000))
     site.wish(mirrors={"conda-forge": url or site.server.url})
-    site.supplier = Supplier(site.wishes.cache, site.wishes.mirrors, site.say)
+    site.artifacts = Artifacts(site.config.cache, site.config.mirrors, site.say)
     return Lock("work", {}, date.today(), "linux-64", "2.17", None, tuple(packages))
 
 
 def offline(site, path, name="me"):
-    return archive.BundleSupplier(archive.Bundle(path), site.folder / "empty", Mirrors(), site.say, name)
+    return archive.BundleArtifacts(archive.Bundle(path), site.folder / "empty", Mirrors(), site.say, name)
 
 
 @pytest.fixture
 def packed(site):
     lock = channel(site, site.server.url.replace("//", "//me:secret@"))
-    collector = contents.Collector(site.wishes, site.say, site.run_dir)
+    collector = contents.Collector(site.config, site.say, site.run_dir)
     collector.gather(lock)
     collector.download(site.server.url.replace("//", "//me:secret@") + "/noarch/one-1-0.conda", None)
     archive.pack(site.folder / "bundle", [collector.share])
@@ -60,13 +60,13 @@ def rewrite(path, change):
 
 def test_a_bundle_serves_its_locks_and_nothing_else_and_has_no_password(site, packed):
     path, lock = packed
-    supplier, asked = offline(site, path), len(site.server.requests)
-    assert [file.path.read_bytes()[:3] for file in supplier.gather(lock)] == [b"one", b"two"]
+    artifacts, asked = offline(site, path), len(site.server.requests)
+    assert [file.path.read_bytes()[:3] for file in artifacts.gather(lock)] == [b"one", b"two"]
     assert len(list(archive.Bundle(path).unpack_locks(site.run_dir).glob("work.*.lock.txt"))) == 1
     with pytest.raises(GpulabError, match="has no http"):
-        supplier.download(f"{site.server.url}/noarch/two-1-0.conda", None)
+        artifacts.download(f"{site.server.url}/noarch/two-1-0.conda", None)
     with pytest.raises(GpulabError, match="does not have the checksum"):
-        supplier.download(f"{site.server.url}/noarch/one-1-0.conda", "md5:" + "0" * 32)
+        artifacts.download(f"{site.server.url}/noarch/one-1-0.conda", "md5:" + "0" * 32)
     assert len(site.server.requests) == asked
     assert b"secret" not in path.read_bytes()
 
@@ -112,18 +112,18 @@ def test_files_that_are_not_the_locks_and_a_bundle_cut_short(site, packed):
 
 def test_a_vendors_toolkit_installs_from_a_bundle(site):
     site.nvidia.runfile("9.0.176", old_toolkit("9.0.176"))
-    collector = contents.Collector(site.wish(cuda=["9.0"]).wishes, site.say, site.run_dir)
-    assert contents.collect("me", site.probe(), dict, site.wishes, site.facts, site.book, collector) == []
+    collector = contents.Collector(site.wish(cuda=["9.0"]).config, site.say, site.run_dir)
+    assert contents.collect("me", site.probe(), dict, site.config, site.facts, site.lock_store, collector) == []
     assert not site.prefix.exists()
     archive.pack(site.folder / "bundle", [collector.share])
-    site.supplier, asked = offline(site, site.folder / "bundle"), len(site.server.requests)
+    site.artifacts, asked = offline(site, site.folder / "bundle"), len(site.server.requests)
     assert not converge(site, "cuda_toolkit").failures
     assert ((site.root / "cuda/bin/nvcc").exists(), len(site.server.requests)) == (True, asked)
 
 
 def test_a_host_whose_packages_are_not_known_is_left_to_its_own_sources(site):
-    collector = contents.Collector(site.wish(driver=580).wishes, site.say, site.run_dir)
-    [gap] = contents.collect("old", host(RTX_3090), dict, site.wishes, site.facts, site.book, collector)
+    collector = contents.Collector(site.wish(driver=580).config, site.say, site.run_dir)
+    [gap] = contents.collect("old", host(RTX_3090), dict, site.config, site.facts, site.lock_store, collector)
     assert 'lacks the apt packages for "install driver 580 (open)"' in gap.message
     (site.folder / "www/InRelease").write_text("another host's")
     collector.download(f"{site.server.url}/InRelease", None, fresh=True)
@@ -137,7 +137,7 @@ def test_all_hosts_of_a_bundle_get_one_index_though_the_archive_moves_on(site):
     texts = []
     for text in ("monday", "tuesday"):
         (site.folder / "www/InRelease").write_text(text)
-        collector = contents.Collector(site.wishes, site.say, site.run_dir)
+        collector = contents.Collector(site.config, site.say, site.run_dir)
         texts.append(collector.download(f"{site.server.url}/InRelease", None, fresh=True).path.read_text())
     assert texts == ["monday", "monday"]
 
@@ -155,7 +155,7 @@ def test_a_host_downloads_for_itself_and_resumes(site):
 
 def test_what_a_host_gets_wrong_comes_from_the_controller(site):
     lock = channel(site)
-    site.supplier.gather(lock)
+    site.artifacts.gather(lock)
     (site.folder / "www/noarch/two-1-0.conda").write_bytes(bytes(3000))
     assert fetched(site, lock)[0] == ["one"]
 
@@ -169,13 +169,13 @@ def test_the_cache_keeps_what_is_locked_or_new(site):
     (site.folder / "work.00000000.lock.txt").write_text(lock.dumps())
     for name in ("old", "new"):
         (site.folder / name).write_text(name)
-        files[name] = site.supplier.add(site.folder / name)
-    locked = site.supplier.gather(lock)
+        files[name] = site.artifacts.add(site.folder / name)
+    locked = site.artifacts.gather(lock)
     for file in (*locked, files["old"]):
         os.utime(file.path.parent, (0, 0))
     assert (
-        prune_cache(site.supplier, [site.folder], check=True)
-        == prune_cache(site.supplier, [site.folder], check=False)
+        prune_cache(site.artifacts, [site.folder], check=True)
+        == prune_cache(site.artifacts, [site.folder], check=False)
         == (1, 3)
     )
     assert [file.path.exists() for file in (*locked, *files.values())] == [True, True, False, True]
@@ -184,8 +184,8 @@ def test_the_cache_keeps_what_is_locked_or_new(site):
 def test_a_bundle_and_an_audit_that_the_first_release_wrote(site, capsys, monkeypatch):
     kept = Path(__file__).parent / "format-1"
     [lock] = archive.Bundle(kept / "lab.bundle").locks.values()
-    supplier = offline(site, kept / "lab.bundle")
-    assert ([file.path.read_bytes()[:3] for file in supplier.gather(lock)], supplier.apt_lists) == (
+    artifacts = offline(site, kept / "lab.bundle")
+    assert ([file.path.read_bytes()[:3] for file in artifacts.gather(lock)], artifacts.apt_lists) == (
         [b"one", b"two"],
         "",
     )

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import Finding, GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout import jobs
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Finding, GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import jobs
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
 from tests.unit.plan.lab import RTX_3090, Controller, host
 
 OLD = "535.288.01"
@@ -17,7 +17,7 @@ def test_a_driver_is_held_only_for_the_wish_and_the_version_of_its_rollback(tmp_
     machine = host(RTX_3090, driver=OLD)
     notes = {"driver": {"wish": "580 auto auto", "keeps": keeps}}
     plan = Controller(tmp_path).plan(replace(machine, prefix=replace(machine.prefix, notes=notes)), driver=wished)
-    assert any(step.disturbs for step in plan.steps) == installs
+    assert any(step.disruptive for step in plan.steps) == installs
     assert any("rolled back" in finding.message for finding in plan.findings) != installs
 
 

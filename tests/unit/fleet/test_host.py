@@ -7,12 +7,14 @@ import sys
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import journal, upkeep
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.plan import Plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.steps import Step
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout import by_name, turn
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row
+from ansible_collections.gpulab.stack.plugins.module_utils._host import journal
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import prune as upkeep
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Step
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import executor
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import Plan
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import by_name
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
 from tests.nvidia.contents import old_toolkit
 
 
@@ -40,22 +42,22 @@ def test_the_default_toolkit_goes_back_and_stays_until_the_inventory_changes(sit
 
 
 def take_turn(site, action):
-    return turn.take_turn(
+    return executor.take_turn(
         site.wish(), "framework", lambda host: Plan(host, [Step("framework", "x", "", "", action)]), job="apply"
     )
 
 
 def test_a_second_run_waits_and_then_says_who_is_at_work(site, monkeypatch):
-    monkeypatch.setattr(turn, "_PATIENCE", -1)
+    monkeypatch.setattr(executor, "_PATIENCE", -1)
     [failure] = take_turn(site, lambda remote: take_turn(site, pytest.fail)).failures
     assert "has been changing this host" in failure.message
     assert [entry["outcome"] for entry in journal.history(str(site.prefix))] == ["started", "failed"]
 
 
 def test_the_claim_of_a_run_that_died_is_taken_over_unless_it_is_from_elsewhere(site, monkeypatch):
-    monkeypatch.setattr(turn, "_PATIENCE", -1)
+    monkeypatch.setattr(executor, "_PATIENCE", -1)
     with subprocess.Popen(["true"]) as ended:
-        holder = {"controller": turn._controller(), "pid": ended.pid, "by": "bob@desk", "run": "old"}
+        holder = {"controller": executor._controller(), "pid": ended.pid, "by": "bob@desk", "run": "old"}
     journal.claim(str(site.prefix), holder, {"run": "old"}, 0, None)
     assert take_turn(site, lambda remote: None).done
     journal.claim(str(site.prefix), holder | {"controller": "another"}, {"run": "old"}, 0, None)

@@ -2,10 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout import history, waves
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.rows import Row, plan_text
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import history
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import waves
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row, plan_text
 
 
 def lab(name, count, **fields):
@@ -121,4 +122,4 @@ def test_a_run_that_was_cut_off_can_be_undone():
 )
 def test_bad_settings_say_what_to_write(rollout, said):
     with pytest.raises(InputError, match=said):
-        read_wishes({"gpulab_rollout": rollout}, Path())
+        read_config({"gpulab_rollout": rollout}, Path())

@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.mirrors import Mirrors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._transport import Transport
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
 
 
 class Shell:
@@ -38,4 +38,4 @@ def shell():
 
 @pytest.fixture
 def remote(shell, tmp_path):
-    return Transport(shell, Supplier(tmp_path / "cache", Mirrors(), lambda line: None))
+    return Transport(shell, Artifacts(tmp_path / "cache", Mirrors(), lambda line: None))

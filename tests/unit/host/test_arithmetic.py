@@ -4,8 +4,12 @@ import struct
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import arithmetic
-from ansible_collections.gpulab.stack.plugins.module_utils._host.arithmetic import _convolution, _minus, _product
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import arithmetic
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment.arithmetic import (
+    _convolution,
+    _minus,
+    _product,
+)
 
 # Winograd's F(4x4, 3x3), which evaluates polynomials at these points and at infinity.
 POINTS = (0, 1, -1, 2, -2)

@@ -7,10 +7,11 @@ import tarfile
 import pytest
 from rattler.package_streaming import extract
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import bzip2, conda_cache, install
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import LockRequest
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.mirrors import Mirrors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import conda_cache, install
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import bzip2
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import LockRequest
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
 from tests.hosts.system import cache_dir
 
 # Blocks of 100 kB, which begin at every bit of a byte.
@@ -88,9 +89,9 @@ def test_a_bad_package_is_left_to_micromamba(tmp_path, files, damage):
 @pytest.mark.slow
 @pytest.mark.network
 def test_micromamba_installs_from_what_was_unpacked(tmp_path):
-    supplier = Supplier(cache_dir(), Mirrors(), lambda line: None)
-    lock = supplier.lock(LockRequest("old", conda_specs=("micromamba", "python=3.8", "setuptools=49.6.0")))
-    pairs = {each.name: (each, file) for each, file in zip(lock.conda, supplier.gather(lock), strict=True)}
+    artifacts = Artifacts(cache_dir(), Mirrors(), lambda line: None)
+    lock = artifacts.lock(LockRequest("old", conda_specs=("micromamba", "python=3.8", "setuptools=49.6.0")))
+    pairs = {each.name: (each, file) for each, file in zip(lock.conda, artifacts.gather(lock), strict=True)}
     (package, file), root, cache = pairs["setuptools"], tmp_path / "env", tmp_path / "pkgs"
     assert file.name.endswith(".tar.bz2")
     extract(pairs["micromamba"][1].path, tmp_path / "tools")

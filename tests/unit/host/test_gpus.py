@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import gpus
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import gpus
 
 EXCLUSIVE = "<compute_mode>Exclusive_Process</compute_mode>"
 PROCESS = "<process_info><pid>{}</pid><type>{}</type><process_name>{}</process_name></process_info>"

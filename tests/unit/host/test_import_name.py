@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import import_name
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import import_name
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import install
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import install
 
 
 def test_a_script_starts_from_a_prefix_with_a_space(tmp_path):

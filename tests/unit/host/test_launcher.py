@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.inside_launcher import folders
+from ansible_collections.gpulab.stack.plugins.module_utils._host.container.inside_launcher import folders
 
 
 @pytest.mark.parametrize(

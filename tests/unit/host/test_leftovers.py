@@ -5,7 +5,8 @@ import subprocess
 import sys
 import time
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import base, journal, layout, mutex
+from ansible_collections.gpulab.stack.plugins.module_utils._host import journal
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base, layout, mutex
 
 IMPORT = "from ansible_collections.gpulab.stack.plugins.module_utils._host import base, mutex; import sys\n"
 

@@ -8,8 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import base, entrances, layout, source
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import activation, source
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base, layout
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _hostinfo
 
 LOGIN = {"PYTHONHOME": "/old", "PYTHONPATH": "/old", "CONDA_EXE": "/old/bin/conda", "PIP_USER": "1", "UV_PYTHON": "2"}
 
@@ -34,7 +35,7 @@ def test_the_probe_reports_the_logins_variables_but_no_command_gets_them(probe, 
     given = {line.partition("=")[0] for line in evidence["commands"]["nvidia-smi"]["out"].splitlines()}
     assert "PATH" in given and not given & {*LOGIN, "LD_LIBRARY_PATH"}
     assert evidence["environment"]["CONDA_EXE"] == LOGIN["CONDA_EXE"]
-    host = _evidence.read(evidence)
+    host = _hostinfo.read(evidence)
     assert host.ld_library_path == ("/old/lib",) and host.prefix.python_home
 
 
@@ -56,13 +57,13 @@ def test_each_shell_takes_any_prefix_as_text(tmp_path, name, kind):
     where = layout.Layout(str(tmp_path / 'it\'s $HOME! `a` \\b\\\\ (c) "d" *'))
     toolkit, root = tmp_path / "cuda 9", where.generation("t", 1)
     program(toolkit / "bin/nvcc", "")
-    entrances.write(where, "t", root, [str(toolkit / "lib64")])
+    activation.write(where, "t", root, [str(toolkit / "lib64")])
     os.mkdir(os.path.dirname(where.link("t")))
     os.symlink(root, where.link("t"))
     os.unlink(f"{root}/env.csh")
-    entrances.update(where, "t", root)  # as for an earlier release's, which must keep its toolkit
+    activation.update(where, "t", root)  # as for an earlier release's, which must keep its toolkit
 
-    script = entrances.quote(kind, f"{where.link('t')}/{entrances.SCRIPTS[kind]}")
+    script = activation.quote(kind, f"{where.link('t')}/{activation.SCRIPTS[kind]}")
     line = f"{'.' if name == 'dash' else 'source'} {script} && /usr/bin/env"
     environment = {"HOME": str(tmp_path), "PATH": "/usr/bin:/bin", "PYTHONHOME": "/old"}
     said = subprocess.check_output([shutil.which(name), "-c", line], env=environment, text=True)

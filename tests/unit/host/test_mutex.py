@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import mutex
-from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import mutex
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
 
 fork = multiprocessing.get_context("fork")
 

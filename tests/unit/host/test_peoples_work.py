@@ -14,19 +14,19 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import (
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import (
+    activation,
     dependents,
-    entrances,
     generations,
     install,
     kernels,
-    layout,
     manifest,
     protect,
     startup,
-    upkeep,
     usage,
 )
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import prune as upkeep
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import layout
 from tests.wheel_builder import tool
 
 SITE = "lib/python3.11/site-packages"
@@ -54,7 +54,7 @@ class Prefix:
         patch.setattr(install, "fill", self.fill)
         patch.setattr(dependents.foreign, "USUAL_PLACES", ())
         patch.setattr(dependents, "_OF_THE_SYSTEM", re.compile(".*"))  # only the test's own folder
-        patch.setattr("ansible_collections.gpulab.stack.plugins.module_utils._host.flush._sync", lambda *_: None)
+        patch.setattr("ansible_collections.gpulab.stack.plugins.module_utils._host.lib.flush._sync", lambda *_: None)
 
     def fill(self, where, root, recipe):
         for name, (version, files) in recipe["locked"].items():
@@ -259,7 +259,7 @@ def test_protecting_keeps_the_lines_that_someone_added_to_a_script(prefix):
 def test_condas_hook_stays_with_the_generation_but_not_in_a_clone(tmp_path, shell, clone):
     root, link = tmp_path / "it's a/1", tmp_path / "my env"
     put(root / layout.IN_USE)
-    entrances.write(layout.Layout(str(tmp_path)), "w", str(root), [])
+    activation.write(layout.Layout(str(tmp_path)), "w", str(root), [])
     link.mkdir() if clone else link.symlink_to(root)
     hook = root / "etc/conda/activate.d" / ("gpulab." + {"tcsh": "csh", "fish": "fish"}.get(shell, "sh"))
     script = f'{"." if shell == "sh" else "source"} "{hook}"; printenv CONDA_PREFIX; printenv PATH'

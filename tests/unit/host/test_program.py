@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._program import _files, python_request, sources
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.program import _files, python_request, sources
 from tests.hosts.system import CHECKOUT
 
 

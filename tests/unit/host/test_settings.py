@@ -1,4 +1,4 @@
-from ansible_collections.gpulab.stack.plugins.module_utils._host.settings import read_block, set_block
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.settings import read_block, set_block
 
 
 def test_the_rest_of_a_file_is_kept_byte_for_byte(tmp_path):

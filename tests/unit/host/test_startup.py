@@ -7,7 +7,7 @@ import venv
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import startup
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import startup
 from tests.wheel_builder import shared_object
 
 SHOW = "import json, os; print(json.dumps([dict(os.environ), open('/proc/self/maps').read()]))"

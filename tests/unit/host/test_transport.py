@@ -4,19 +4,19 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _transport
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote import transport
 
 MB = 1 << 20
 
 
 @pytest.fixture
 def file_of(remote, tmp_path, monkeypatch):
-    monkeypatch.setattr(_transport, "_PIECE", MB)
+    monkeypatch.setattr(transport, "_PIECE", MB)
 
     def make(name, size):
         (tmp_path / name).write_bytes(os.urandom(size))
-        return remote.supplier.add(tmp_path / name)
+        return remote.artifacts.add(tmp_path / name)
 
     return make
 

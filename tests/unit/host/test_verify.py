@@ -9,11 +9,11 @@ import venv
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import gpus, inside_cuda, verify
-from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import gpus, inside_cuda, verify
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._verification import needs_of
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.verification import needs_of
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 
 FAULTY_TORCH = """
 import json, os, types

@@ -5,14 +5,14 @@ from dataclasses import replace
 from datetime import date
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence.host import Driver, Gpu, Host, OperatingSystem
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence.prefix import Build, Generation, Prefix
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.plan import make_plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.wheels import read_given_wheels
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.cache import Cache
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import Lock, PipPackage
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import Cache
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock, PipPackage
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.wheels import read_given_wheels
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import Driver, Gpu, Host, OperatingSystem
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Build, Generation, Prefix
 
 GTX_1080_TI, RTX_3090, RTX_5090 = "10de:1b06", "10de:2204", "10de:2b85"
 
@@ -47,13 +47,13 @@ class Controller:
     def plan(self, machine, lock=False, role=None, **variables):
         self.runs += 1
         (self.folder / f"run{self.runs}").mkdir()
-        book = Lockbook(self.folder, self.folder / f"run{self.runs}")
-        wishes = read_wishes({f"gpulab_{name}": value for name, value in variables.items()}, self.folder)
-        wheels = read_given_wheels(wishes, self)
-        plan = make_plan(machine, wishes, _facts.load(), book, wheels, role)
+        lock_store = LockStore(self.folder, self.folder / f"run{self.runs}")
+        config = read_config({f"gpulab_{name}": value for name, value in variables.items()}, self.folder)
+        wheels = read_given_wheels(config, self)
+        plan = make_plan(machine, config, _facts.load(), lock_store, wheels, role)
         if lock:
-            book.fill(plan.orders, self)
-            plan = make_plan(machine, wishes, _facts.load(), book, wheels)
+            lock_store.fill(plan.pending_locks, self)
+            plan = make_plan(machine, config, _facts.load(), lock_store, wheels)
         return plan
 
     def say(self, line):

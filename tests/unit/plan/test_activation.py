@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence.prefix import Build
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Build
 from tests.unit.plan.lab import RTX_3090, Controller, host
 
 WISH = {"name": "t", "framework": "torch"}
@@ -15,10 +15,10 @@ UPDATE = "protect people's files and jobs in t"
 
 @pytest.fixture
 def plan(tmp_path):
-    def make(prefix, environment=WISH, **wishes):
+    def make(prefix, environment=WISH, **config):
         machine = host(RTX_3090, driver="580.65.06")
         machine = replace(machine, prefix=replace(machine.prefix, **{"path": "/p", **prefix}))
-        return controller.plan(machine, environments=[environment], **wishes)
+        return controller.plan(machine, environments=[environment], **config)
 
     controller = Controller(tmp_path)
     return make
@@ -44,14 +44,14 @@ def test_an_adopted_conda_cannot_start_under_pythonhome_so_the_line_goes_without
 
 
 @pytest.mark.parametrize(
-    ("prefix", "wishes"),
+    ("prefix", "config"),
     [
         ({}, {}),
         ({"writable": False}, {"scope": "system"}),
     ],
 )
-def test_an_earlier_releases_build_is_protected_in_a_step_that_no_rollback_counts(plan, prefix, wishes):
-    assert [step.changes for step in plan(prefix | OLD, **wishes).steps if step.title == UPDATE] == [None]
+def test_an_earlier_releases_build_is_protected_in_a_step_that_no_rollback_counts(plan, prefix, config):
+    assert [step.changes for step in plan(prefix | OLD, **config).steps if step.title == UPDATE] == [None]
 
 
 def test_a_noexec_prefix_is_refused_but_can_be_emptied(plan):

@@ -5,21 +5,21 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import foreign
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import find_environments
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit.fit import environment_findings
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit.found import read_found, search_terms
-from ansible_collections.gpulab.stack.plugins.plugin_utils._bundle.rehearsal import Rehearsal
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence.host import (
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.container.image import pull_name
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.container.placement import system_of
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import summary
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.fit import environment_findings
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.found import read_found, search_terms
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle.rehearsal import Rehearsal
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import (
     Containers,
     Docker,
     OperatingSystem,
     Service,
 )
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan import summary
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.container.image import pull_name
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.container.placement import system_of
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup
 from tests.unit.plan.lab import GTX_1080_TI, RTX_5090, Controller, host
 
@@ -201,14 +201,14 @@ def test_bad_input(plan, variables, keys, words):
 
 def test_a_bundle_finds_both_locks_and_the_archive(plan, tmp_path):
     address, asked = "https://m.example.org/base.tar", []
-    supplier = SimpleNamespace(
+    artifacts = SimpleNamespace(
         gather=lambda lock, **_: asked.append(lock.name) or [],
         download=lambda url, _: asked.append(url),
         examine=lambda *_, **__: {},
     )
     step = plan(server(), {"container_archive": f"{address}#sha256={'0' * 64}"}).steps[-1]
     assert step.lock is None  # or the bundle would take that lock alone
-    Rehearsal(supplier, dict, tmp_path, fetching=False).run(step.run)
+    Rehearsal(artifacts, dict, tmp_path, fetching=False).run(step.run)
     assert asked == ["_image", "work", address]
 
 
@@ -218,6 +218,6 @@ def test_the_audit_does_not_hold_the_hosts_system_against_a_container(tmp_path, 
     (root / "lib/python3.7/site-packages/mindspore_gpu-1.0.1.dist-info").mkdir(parents=True)
     (root / ("container.json" if contained else "other")).touch()
     facts = _facts.load()
-    [found] = read_found(foreign.find(**search_terms(facts), places=[str(root)], prefix=str(tmp_path)), facts)
+    [found] = read_found(find_environments.find(**search_terms(facts), places=[str(root)], prefix=str(tmp_path)), facts)
     machine = Setup(os="ubuntu-16.04", glibc="2.23", gpus=(GTX_1080_TI,), driver="418.87.01")
     assert [each.code for each in environment_findings(found, machine, (), (), facts)] == codes

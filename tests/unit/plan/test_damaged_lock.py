@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook, Order
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import Lock, LockRequest, PipPackage
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock, LockRequest, PipPackage
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore, PendingLock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
 REQUEST = LockRequest("work", {"framework": "tiny"}, glibc="2.36")
 PACKAGE = PipPackage("tiny", "1", "tiny-1-py3-none-any.whl", "a" * 64, 1, "pypi")
@@ -18,17 +18,19 @@ NEWER = replace(LOCK, pip=(replace(PACKAGE, sha256="b" * 64),))
 
 @pytest.fixture
 def path(tmp_path):
-    supplier = SimpleNamespace(say=print, lock=lambda request, previous: LOCK)
-    [written] = Lockbook(tmp_path / "locks", tmp_path / "first", tmp_path / "cache").fill([Order(REQUEST)], supplier)
+    artifacts = SimpleNamespace(say=print, lock=lambda request, previous: LOCK)
+    [written] = LockStore(tmp_path / "locks", tmp_path / "first", tmp_path / "cache").fill(
+        [PendingLock(REQUEST)], artifacts
+    )
     return written
 
 
 def test_it_is_restored_by_a_real_run_alone_and_nothing_is_lost(path, tmp_path):
     path.write_text(damaged := path.read_text()[:-40])
-    book, said = Lockbook(path.parent, tmp_path / "second", tmp_path / "cache"), []
-    assert (book.find(REQUEST), path.read_text()) == (None, damaged)
-    assert book.fill([Order(REQUEST)], SimpleNamespace(say=said.append)) == [path]
-    assert book.find(REQUEST) == LOCK
+    lock_store, said = LockStore(path.parent, tmp_path / "second", tmp_path / "cache"), []
+    assert (lock_store.find(REQUEST), path.read_text()) == (None, damaged)
+    assert lock_store.fill([PendingLock(REQUEST)], SimpleNamespace(say=said.append)) == [path]
+    assert lock_store.find(REQUEST) == LOCK
     assert [each.read_text() for each in path.parent.glob("*.damaged.txt")] == [damaged]
     assert "was damaged" in said[0]
 
@@ -46,4 +48,4 @@ def test_it_is_restored_by_a_real_run_alone_and_nothing_is_lost(path, tmp_path):
 def test_it_is_refused_where_the_copy_might_change_versions(path, tmp_path, text, cache, words):
     path.write_text(text)
     with pytest.raises(InputError, match=words):
-        Lockbook(path.parent, tmp_path / "second", tmp_path / cache).find(REQUEST)
+        LockStore(path.parent, tmp_path / "second", tmp_path / cache).find(REQUEST)

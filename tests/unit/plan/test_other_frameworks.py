@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _rules
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import Lock, PipPackage
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock, PipPackage
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import errors
 from tests.unit.plan.lab import RTX_3090, Controller, host, installed
 
 MACHINE = host(RTX_3090, driver="580.95.05")

@@ -3,9 +3,9 @@ from datetime import date, timedelta
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence.prefix import Build
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan import plan as planner
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import plan as planner
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Build
 from tests.unit.plan.lab import GTX_1080_TI, RTX_3090, RTX_5090, Controller, host, installed
 
 TORCH = [{"name": "train", "framework": "torch"}]
@@ -50,7 +50,7 @@ def test_one_line_gives_each_host_its_build(controller, machine, wanted):
 )
 def test_an_impossible_wish_has_a_code_and_no_step(controller, machine, wish, code):
     plan = controller.plan(machine, environments=[{"name": "a", **wish}])
-    assert (codes(plan)[0], plan.steps, plan.orders) == (code, [], [])
+    assert (codes(plan)[0], plan.steps, plan.pending_locks) == (code, [], [])
 
 
 def test_an_optional_gpu_gives_the_cpu_build_and_says_so(controller):
@@ -64,7 +64,7 @@ def test_unlike_hosts_do_not_take_each_others_lock(controller):
     new = controller.plan(host(RTX_3090, driver="580.95.05"), lock=True, environments=TORCH)
     like = controller.plan(host(RTX_3090, driver="580.95.05"), environments=TORCH)
     assert build(old) != build(new)
-    assert (like.orders, like.environments[0].lock) == ([], new.environments[0].lock)
+    assert (like.pending_locks, like.environments[0].lock) == ([], new.environments[0].lock)
 
 
 def test_a_host_that_joins_later_gets_the_locked_release(controller):

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence.prefix import Build, Generation, Verification
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan import summary
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import Lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import summary
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Build, Generation, Verification
 from tests.unit.plan.lab import GTX_1080_TI, Controller, host
 
 MACHINE = host(GTX_1080_TI, driver="535.183.01")
@@ -17,7 +17,7 @@ class Recorder:
     """A host that takes a build and does nothing."""
 
     def __init__(self):
-        self.supplier, self.asked = self, {}
+        self.artifacts, self.asked = self, {}
 
     def call(self, operation, **arguments):
         self.asked = arguments

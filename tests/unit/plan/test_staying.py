@@ -6,15 +6,15 @@ from datetime import date, timedelta
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook, Order
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import (
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import (
     CondaPackage,
     Lock,
     LockRequest,
     PipPackage,
 )
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lost_lock import LostLock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore, PendingLock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lost_lock import LostLock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from tests.unit.plan.lab import GTX_1080_TI, RTX_3090, Controller, host, installed
 
 TORCH = {"name": "train", "framework": "torch"}
@@ -80,12 +80,12 @@ def test_without_its_lock_a_host_still_gets_another_framework_or_python(controll
 
 
 def test_a_lock_that_a_new_host_made_in_a_copy_is_not_followed_but_an_upgrade_is(controller):
-    wishes = {"environments": [TORCH | {"python": "3.11"}]}
-    machine, then = controller.built(MACHINES["new"], **wishes)
+    config = {"environments": [TORCH | {"python": "3.11"}]}
+    machine, then = controller.built(MACHINES["new"], **config)
     controller.lose_locks()
     controller.release = 2
-    controller.built(MACHINES["new"], **wishes)
-    assert controller.planned(machine, **wishes)[0].lock.id == then.lock.id
+    controller.built(MACHINES["new"], **config)
+    assert controller.planned(machine, **config)[0].lock.id == then.lock.id
 
     more = {"environments": [TORCH | {"python": "3.11", "packages": ["tqdm"]}]}
     controller.built(MACHINES["new"], **more)
@@ -93,8 +93,8 @@ def test_a_lock_that_a_new_host_made_in_a_copy_is_not_followed_but_an_upgrade_is
         controller.plan(machine, **more)
 
     controller.release = 3
-    _, upgraded = controller.built(MACHINES["new"], upgrade="train", **wishes)
-    assert controller.planned(machine, **wishes)[0].lock == upgraded.lock
+    _, upgraded = controller.built(MACHINES["new"], upgrade="train", **config)
+    assert controller.planned(machine, **config)[0].lock == upgraded.lock
 
 
 def test_a_hold_of_release_0_1_lasts_through_a_rebuild(controller):
@@ -118,14 +118,14 @@ def test_a_host_that_stayed_behind_keeps_its_own_versions_when_a_package_is_adde
 
 def test_an_upgrade_on_trial_reaches_the_folder_only_when_that_very_lock_is_confirmed(controller, tmp_path):
     request = LockRequest("_conda", {"packages": ["conda"]})
-    [path] = Lockbook(tmp_path, tmp_path / "first").fill([Order(request)], controller)
-    before, book, controller.release = path.read_text(), Lockbook(tmp_path, tmp_path / "second"), 2
-    assert book.fill([Order(request, afresh=True)], controller, on_trial=True) == []
-    new = book.find(request)
-    book.confirm("_conda", "0" * 12)
+    [path] = LockStore(tmp_path, tmp_path / "first").fill([PendingLock(request)], controller)
+    before, lock_store, controller.release = path.read_text(), LockStore(tmp_path, tmp_path / "second"), 2
+    assert lock_store.fill([PendingLock(request, afresh=True)], controller, on_trial=True) == []
+    new = lock_store.find(request)
+    lock_store.confirm("_conda", "0" * 12)
     assert (new.pip[0].version, path.read_text()) == ("2", before)
-    book.confirm("_conda", new.id)
-    assert Lockbook(tmp_path, tmp_path / "third").find(request) == new
+    lock_store.confirm("_conda", new.id)
+    assert LockStore(tmp_path, tmp_path / "third").find(request) == new
     assert [each.read_text() for each in tmp_path.glob("*.earlier.txt")] == [before]
 
 

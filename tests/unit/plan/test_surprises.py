@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
 from tests.unit.plan.lab import Controller, host, installed
 from tests.wheel_builder import wheel
 
@@ -18,13 +18,13 @@ def controller(tmp_path):
 
 def test_a_wheel_that_changed_under_its_name_is_taken_only_when_asked(controller, tmp_path):
     path = wheel(tmp_path, {"demo.py": "x = 1"}, tag="py3-none-any")
-    wishes = {"environments": [{"name": "a", "framework": path.name, "device": "cpu"}], "cache": "cache"}
-    first = controller.plan(host(), lock=True, **wishes).environments[0].lock
+    config = {"environments": [{"name": "a", "framework": path.name, "device": "cpu"}], "cache": "cache"}
+    first = controller.plan(host(), lock=True, **config).environments[0].lock
     wheel(tmp_path, {"demo.py": "x = 22"}, tag="py3-none-any")
     with pytest.raises(InputError, match="has changed since it was locked"):
-        controller.plan(host(), **wishes)
-    second = controller.plan(host(), lock=True, upgrade="a", **wishes).environments[0].lock
-    assert controller.plan(host(), **wishes).environments[0].lock == second != first
+        controller.plan(host(), **config)
+    second = controller.plan(host(), lock=True, upgrade="a", **config).environments[0].lock
+    assert controller.plan(host(), **config).environments[0].lock == second != first
 
 
 def test_a_damaged_wheel_among_the_packages_is_refused_by_the_plan(controller, tmp_path):

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit import Auditor
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError, errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError, errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Auditor
 from tests.audit.fleet import record
 from tests.unit.docker.test_docker_plan import titles, with_docker
 from tests.unit.plan.lab import RTX_3090, Controller, host

@@ -3,7 +3,7 @@
 import shlex
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup
 
 FACTS = _facts.Facts()

@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import check
 from tests.unit.rules.setups import FACTS, outcome, setup
 

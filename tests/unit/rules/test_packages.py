@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from packaging.requirements import Requirement
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import as_chosen, check, solve
 from tests.unit.rules.setups import FACTS, outcome, setup
 

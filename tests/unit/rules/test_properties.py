@@ -7,7 +7,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError, errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError, errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup, as_chosen, check, solve
 from tests.unit.rules.setups import FACTS
 

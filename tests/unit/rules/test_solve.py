@@ -3,9 +3,9 @@ from datetime import date
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._facts.wheels.needs import WheelNeeds
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import check, solve
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wheels.needs import WheelNeeds
 from tests.unit.rules.setups import FACTS, outcome, setup
 
 # So that a release added to the facts later does not change what is expected.

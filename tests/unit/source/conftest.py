@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.builds import Builder
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations.builder import Builder
 from tests.source.fleet import Fleet
 
 

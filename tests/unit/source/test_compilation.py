@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.source import compilation
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source import compilation
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from tests import source
 from tests.hosts.system import wait_for
 from tests.nvidia.contents import plant
@@ -46,7 +46,7 @@ def held(fleet, then=""):
 def test_hosts_at_once_compile_once_and_then_have_a_given_wheel(fleet):
     hosts = [fleet.host("h1", gcc=None), fleet.host("h2"), fleet.host("h3")]
     assert [fleet.titles(each) for each in hosts] == [COMPILE] * 3
-    steps = [next(step for step in fleet.plan(each).steps if step.unfolds) for each in hosts]
+    steps = [next(step for step in fleet.plan(each).steps if step.replan_after) for each in hosts]
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda step: step.run(fleet.remote), steps))
     fleet.new_run()
@@ -167,7 +167,7 @@ def test_a_packaged_bazel_that_does_not_run_gives_way_to_the_dist_archive(fleet,
 
     def obtain(remote, installer):
         asked.append(installer.location)
-        return remote.supplier.add(fleet.folder / dist) if installer.is_url else real(remote, installer)
+        return remote.artifacts.add(fleet.folder / dist) if installer.is_url else real(remote, installer)
 
     monkeypatch.setattr(compilation, "obtain", obtain)
     fleet.compile(fleet.host("h1"))

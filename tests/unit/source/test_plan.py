@@ -5,8 +5,11 @@ import pytest
 import yaml
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError, errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.source.answers import answers, arguments
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source.answers import (
+    answers,
+    arguments,
+)
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError, errors
 from tests.source.fleet import recipe
 from tests.unit.plan.lab import GTX_1080_TI, RTX_3090, RTX_5090
 
@@ -90,7 +93,7 @@ def test_a_wheel_serves_only_the_gpus_and_the_c_library_that_it_was_compiled_for
     served = fleet.plan(fleet.host("h2", RTX_3090, glibc="2.35"))
     assert served.steps[-1].title == "build a" and "cuda_toolkit" not in served.roles
     assert served.environments[0].stack.conda_specs == ("cudatoolkit=11.2", "cudnn=8.1")
-    assert fleet.plan(fleet.host("h3", RTX_3090, gcc="9.4.0", glibc="2.27")).steps[-1].unfolds
+    assert fleet.plan(fleet.host("h3", RTX_3090, gcc="9.4.0", glibc="2.27")).steps[-1].replan_after
     assert "6.1, 7.0, 8.6" in fleet.plan(fleet.host("h4", **options), assume={"gpu": "V100"}).steps[-1].after
 
 

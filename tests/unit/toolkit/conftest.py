@@ -7,14 +7,15 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import base, probe
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence, _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.toolkit import plan_toolkits
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.mirrors import Mirrors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.toolkit import read_toolkits
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.values import Values
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit import plan_toolkits
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.toolkit import read_toolkits
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, errors
 from tests.hosts import serve
 from tests.nvidia.downloads import Downloads
 
@@ -27,12 +28,12 @@ class Machine:
         self.prefix = folder / "prefix"
         self.root = self.prefix / "toolkits"
         self.nvidia = Downloads(folder / "www", server.url)
-        self.supplier = Supplier(folder / "cache", Mirrors(self.nvidia.mirrors), lambda line: None)
+        self.artifacts = Artifacts(folder / "cache", Mirrors(self.nvidia.mirrors), lambda line: None)
         # With no compiler in sight, an old toolkit gets a warning where a new one would get conda-forge's.
         self.overrides = {"gpus": (), "glibc": "2.36"}
 
     def plan(self, cuda=(), needs=(), **options):
-        host = _evidence.read(json.loads(json.dumps(probe.collect(str(self.prefix)))))
+        host = _hostinfo.read(json.loads(json.dumps(probe.collect(str(self.prefix)))))
         private = {
             "toolkits": tuple(kit for kit in host.toolkits if kit.origin == "prefix"),
             "libraries": tuple(file for file in host.libraries if file.path.startswith(str(self.prefix))),
@@ -40,10 +41,10 @@ class Machine:
             "packages": (),
         }
         host, facts = replace(host, **private | self.overrides), _facts.Facts(self.nvidia.facts)
-        wishes = read_toolkits(Values({"gpulab_cuda": list(cuda)}), self.folder)
-        self.found = _evidence.diagnose(host, facts)
+        config = read_toolkits(Values({"gpulab_cuda": list(cuda)}), self.folder)
+        self.found = _hostinfo.diagnose(host, facts)
         options = {"scope": "user", "driver": None} | options
-        return plan_toolkits(host, wishes, facts, needs=needs, found=self.found, **options)
+        return plan_toolkits(host, config, facts, needs=needs, found=self.found, **options)
 
     def converge(self, cuda=(), needs=()):
         """Runs the steps, and sees that none is left."""

@@ -4,8 +4,8 @@ import tarfile
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import archive
-from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import archive
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
 from tests.archive import Link
 from tests.nvidia.contents import tar
 

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _rules
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence.host import Gpu
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError, errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError, errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import Gpu
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules.model import Setup
 from tests.nvidia.contents import old_cudnn, old_toolkit, plant, real_cudnn, tar, under
 from tests.nvidia.downloads import cudnn_archive
@@ -109,7 +109,7 @@ def test_a_hand_copy_is_mended_and_nothing_is_downloaded(machine, fault):
         link.write_text("someone's only copy of 5.0")
     wish = [{"version": "8.0", "cudnn": "5.1"}]
     if fault != "private":  # which is a finding only in a shared place
-        assert "library-link-broken" in machine.plan(wish).mends
+        assert "library-link-broken" in machine.plan(wish).fixes
     machine.converge(wish)
     assert (os.readlink(link), real.stat().st_mode & 0o044) == (real.name, 0o044)
     assert "library-link-broken" not in [finding.code for finding in machine.found]

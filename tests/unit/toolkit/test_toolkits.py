@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._evidence.host import Gpu
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.toolkit.install import belongs, components
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.install import belongs, components
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import Gpu
 from tests.nvidia.contents import old_cudnn, old_toolkit, plant
 from tests.nvidia.downloads import component, runfile
 from tests.nvidia.packages import old_compiler

@@ -1,8 +1,8 @@
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.toolkit import read_toolkits
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.toolkit import read_toolkits
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
 
 def read(cuda, *base_dir):
@@ -10,8 +10,8 @@ def read(cuda, *base_dir):
 
 
 def test_versions_come_as_yaml_gives_them():
-    wishes = read([12, 8.0, "11.8.0", {"version": "9.0.176", "state": "absent"}])
-    assert (wishes.versions, wishes.absent) == (("12", "8.0", "11.8.0"), ("9.0",))
+    config = read([12, 8.0, "11.8.0", {"version": "9.0.176", "state": "absent"}])
+    assert (config.versions, config.absent) == (("12", "8.0", "11.8.0"), ("9.0",))
     assert read("12.8").versions == ("12.8",)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import installed_packages
+from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import installed_packages
 from ansible_collections.gpulab.stack.plugins.module_utils._host.uninstall import packages
 from ansible_collections.gpulab.stack.plugins.module_utils._host.uninstall.sweep import IF_LAST, Sweep
 

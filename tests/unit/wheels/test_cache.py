@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wheels import read_wheel, read_wheel_cached, reader
+from ansible_collections.gpulab.stack.plugins.plugin_utils._facts.wheels import read_wheel, read_wheel_cached, reader
 from tests.wheel_builder import elf, fatbin, wheel
 
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import InputError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wheels import archive, read_wheel
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._facts.wheels import archive, read_wheel
 from tests.wheel_builder import LINUX, dll, elf, fatbin, wheel
 
 LIBRARY = elf({".nv_fatbin": fatbin([70], [70]), ".rodata": b"libcudnn.so.8\0"})

@@ -3,7 +3,7 @@
 import pypi_simple
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wheels import read_wheel
+from ansible_collections.gpulab.stack.plugins.plugin_utils._facts.wheels import read_wheel
 
 pytestmark = [pytest.mark.network, pytest.mark.slow]
 

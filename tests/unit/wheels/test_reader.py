@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wheels import read_wheel
+from ansible_collections.gpulab.stack.plugins.plugin_utils._facts.wheels import read_wheel
 from tests.wheel_builder import cubin, dll, elf, fatbin, shared_object, tool, wheel
 
 WINDOWS = "cp36-cp36m-win_amd64"

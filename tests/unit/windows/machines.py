@@ -1,6 +1,6 @@
 """Windows hosts as probe.ps1 describes them."""
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _hostinfo
 
 GTX_1050_TI, RTX_4070, RTX_5090 = "1C82", "2786", "2B85"
 TOOLKITS = r"C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA"
@@ -61,4 +61,4 @@ def evidence(*gpus, driver=None, processes="", build="19045", **windows):
 
 
 def host(*gpus, **options):
-    return _evidence.read(evidence(*gpus, **options))
+    return _hostinfo.read(evidence(*gpus, **options))

@@ -11,10 +11,10 @@ from ansible.playbook.play_context import PlayContext
 from ansible.plugins.loader import connection_loader
 
 from ansible_collections.gpulab.stack.plugins.action._base import GpulabAction
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.cache import CachedFile
-from ansible_collections.gpulab.stack.plugins.plugin_utils._windows.transport import WindowsTransport
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.windows import WindowsTransport
 
 PREFIX = r"C:\实验 室"
 
@@ -39,8 +39,8 @@ def connect(kind, folder, far_side):
     connection.close = lambda: None
     action = GpulabAction(SimpleNamespace(), connection, PlayContext(), None, None, None)
     action.local, action.windows = False, connection._shell._IS_WINDOWS
-    wishes = read_wishes({"gpulab_prefix": PREFIX, "gpulab_transfer_port": False}, folder)
-    return WindowsTransport(action, SimpleNamespace(say=print), wishes, "127.0.0.1")
+    config = read_config({"gpulab_prefix": PREFIX, "gpulab_transfer_port": False}, folder)
+    return WindowsTransport(action, SimpleNamespace(say=print), config, "127.0.0.1")
 
 
 @pytest.mark.parametrize("kind", ["winrm", "psrp"])
@@ -83,7 +83,7 @@ def test_a_call_is_repeated_through_powershell_only_if_python_never_started(tmp_
         reply = "GPULAB-REPLY " + json.dumps({"value": {"windows": {"python": r"C:\a b\python.exe"}}})
         return (1, direct, "no") if commands[-1] == "direct" else (0, reply, "")
 
-    remote = WindowsTransport(SimpleNamespace(execute=execute), None, read_wishes({}, tmp_path), "127.0.0.1", cmd=True)
+    remote = WindowsTransport(SimpleNamespace(execute=execute), None, read_config({}, tmp_path), "127.0.0.1", cmd=True)
     remote.call("probe.collect")
     for _ in range(2):
         with pytest.raises(GpulabError) if direct else nullcontext():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
 from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import cudnn
 from tests.windows.programs import cudnn_archive
 

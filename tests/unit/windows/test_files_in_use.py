@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import base
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
 
 
 @pytest.mark.parametrize(("windows", "refusals", "moved"), [(True, 3, True), (True, 999, False), (False, 1, False)])

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import survey
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import survey
 from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import places
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._audit import Auditor, Record
-from ansible_collections.gpulab.stack.plugins.plugin_utils._bundle import contents
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.lockbook import Lockbook
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Auditor, Record
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle import contents
 from tests.unit.plan.lab import Controller
 from tests.unit.windows.machines import GTX_1050_TI, evidence, host, toolkit
 from tests.unit.windows.test_plan import Recorder
@@ -48,15 +48,15 @@ def test_the_audit_judges_environments_where_it_can_search(tmp_path, cudnn, tool
 
 
 def test_a_bundle_gets_the_installers_and_a_python_that_the_host_has_already(tmp_path, monkeypatch):
-    wishes = {"environments": [{"name": "a", "framework": "tensorflow"}], "cuda": [{"version": "11.2", "cudnn": "8"}]}
+    config = {"environments": [{"name": "a", "framework": "tensorflow"}], "cuda": [{"version": "11.2", "cudnn": "8"}]}
     machine, cache = host(GTX_1050_TI, driver="582.28"), {"gpulab_cache": str(tmp_path / "cache")}
-    tools = Controller(tmp_path).plan(machine, lock=True, **wishes).steps[0].lock
+    tools = Controller(tmp_path).plan(machine, lock=True, **config).steps[0].lock
     machine = replace(machine, windows=replace(machine.windows, tools=tools.id))
-    wished = read_wishes({f"gpulab_{name}": value for name, value in wishes.items()} | cache, tmp_path)
+    wished = read_config({f"gpulab_{name}": value for name, value in config.items()} | cache, tmp_path)
     web, gathered = Recorder(), []
-    monkeypatch.setattr(Supplier, "download", lambda _, *given, **options: web.download(*given, **options))
-    monkeypatch.setattr(Supplier, "gather", lambda _, lock, **options: gathered.append(lock.name) or [])
+    monkeypatch.setattr(Artifacts, "download", lambda _, *given, **options: web.download(*given, **options))
+    monkeypatch.setattr(Artifacts, "gather", lambda _, lock, **options: gathered.append(lock.name) or [])
     collector = contents.Collector(wished, print, tmp_path)
-    contents.collect("pc", machine, lambda: None, wished, _facts.load(), Lockbook(tmp_path, tmp_path), collector)
+    contents.collect("pc", machine, lambda: None, wished, _facts.load(), LockStore(tmp_path, tmp_path), collector)
     assert gathered == ["_tools", "_conda", "a"]
     assert all(word in " ".join(collector.contents.downloads) for word in ("cuda_11.2", "cudnn", "zlib", "buildtools"))

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import base
-from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import fronts
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
+from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import launchers as fronts
 
 
 class Cut(BaseException):

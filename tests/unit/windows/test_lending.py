@@ -5,11 +5,11 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import store
-from ansible_collections.gpulab.stack.plugins.module_utils._host.base import HostError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.cache import CachedFile
-from ansible_collections.gpulab.stack.plugins.plugin_utils._transport import named
-from ansible_collections.gpulab.stack.plugins.plugin_utils._windows.lending import lend
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import store
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.file_server import lend
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import named
 
 DATA = bytes(range(256)) * 9000
 get = build_opener(ProxyHandler({})).open

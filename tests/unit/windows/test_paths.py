@@ -10,17 +10,18 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host import base, conda_cache, rot
-from ansible_collections.gpulab.stack.plugins.module_utils._host.layout import Layout
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import cache_repair, conda_cache
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.layout import Layout
 from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import installers
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.plan import Plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.steps import Step
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.windows import paths
-from ansible_collections.gpulab.stack.plugins.plugin_utils._rollout.turn import locked_plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.cache import CachedFile
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import CondaPackage, Lock, PipPackage
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import CondaPackage, Lock, PipPackage
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations import windows_paths
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Step
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import locked_plan
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import Plan
 from tests.unit.plan.lab import Controller
 from tests.unit.windows.machines import host
 
@@ -60,37 +61,37 @@ def locked(folder, conda=(), wheel=(), python="3.13.1"):
 def test_a_conda_package_is_refused_from_the_first_character_too_many(tmp_path):
     given = locked(tmp_path, conda=[JUPYTERLAB])
     fits = 259 - len(rf"\.gpulab\generations\train\1\Lib\{JUPYTERLAB}")
-    assert paths.measure(host(prefix=prefix_of(fits)), *given).in_cache == len(f"python-3.13.1-0/{JUPYTERLAB}")
+    assert windows_paths.measure(host(prefix=prefix_of(fits)), *given).in_cache == len(f"python-3.13.1-0/{JUPYTERLAB}")
     with pytest.raises(GpulabError, match=r"(?s)\.js is 1 characters too long.*gpulab_prefix.*LongPathsEnabled"):
-        paths.measure(host(prefix=prefix_of(fits + 1)), *given)
-    assert paths.measure(host(prefix=prefix_of(fits + 1), **LIFTED), *given).beyond == ()
+        windows_paths.measure(host(prefix=prefix_of(fits + 1)), *given)
+    assert windows_paths.measure(host(prefix=prefix_of(fits + 1), **LIFTED), *given).beyond == ()
 
 
 def test_of_a_wheel_only_what_is_opened_must_fit(tmp_path):
     machine, data = host(prefix=prefix_of(100)), JUPYTERLAB.removeprefix("site-packages/")
-    [beyond] = paths.measure(machine, *locked(tmp_path, wheel=[HEADER, data])).beyond
+    [beyond] = windows_paths.measure(machine, *locked(tmp_path, wheel=[HEADER, data])).beyond
     assert beyond.endswith(".js")
     with pytest.raises(GpulabError, match=r"\.py is \d+ characters too long"):
-        paths.measure(machine, *locked(tmp_path, wheel=[f"a-1.data/purelib/{data}.py"]))
+        windows_paths.measure(machine, *locked(tmp_path, wheel=[f"a-1.data/purelib/{data}.py"]))
     with pytest.raises(GpulabError, match=r"\.inc is"):  # pip, unlike uv, cannot write it
-        paths.measure(machine, *locked(tmp_path, wheel=[HEADER], python="3.6.15"))
+        windows_paths.measure(machine, *locked(tmp_path, wheel=[HEADER], python="3.6.15"))
 
 
 def test_the_refusal_comes_before_the_first_step_of_any_role(tmp_path):
     machine, (lock, files) = host(prefix=prefix_of(100)), locked(tmp_path, conda=[JUPYTERLAB])
     plan = Plan(machine, [Step("nvidia_driver", "", "", "", print), Step("framework", "", "", "", print, lock=lock)])
-    remote = SimpleNamespace(supplier=SimpleNamespace(gather=lambda lock, base_dir: files))
-    site = SimpleNamespace(plan=lambda *_: plan, wishes=read_wishes({}, tmp_path), remote=remote)
+    remote = SimpleNamespace(artifacts=SimpleNamespace(gather=lambda lock, base_dir: files))
+    site = SimpleNamespace(plan=lambda *_: plan, config=read_config({}, tmp_path), remote=remote)
     with pytest.raises(GpulabError, match="train does not fit"):
         locked_plan(site, machine, "nvidia_driver")
     assert locked_plan(site, replace(machine, windows=replace(machine.windows, long_paths=True))) is plan
 
 
 def test_a_prefix_in_which_nothing_fits_is_refused_by_the_plan(tmp_path):
-    plan, wishes = Controller(tmp_path).plan, {"environments": [{"name": "t", "framework": "torch"}], "gpu": "optional"}
+    plan, config = Controller(tmp_path).plan, {"environments": [{"name": "t", "framework": "torch"}], "gpu": "optional"}
     with pytest.raises(GpulabError, match="has 150 characters"):
-        plan(host(prefix=prefix_of(150)), **wishes)
-    assert plan(host(prefix=prefix_of(150), **LIFTED), **wishes).steps
+        plan(host(prefix=prefix_of(150)), **config)
+    assert plan(host(prefix=prefix_of(150), **LIFTED), **config).steps
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ def test_the_caches_are_deleted_by_the_form_of_their_path_that_has_no_limit(monk
     deleted = []
     monkeypatch.setattr(base, "WINDOWS", True)
     monkeypatch.setattr(base.shutil, "rmtree", lambda path, ignore_errors: deleted.append(path.replace("/", "\\")))
-    rot.drop_unpacked(Layout(r"C:\p"))
+    cache_repair.drop_unpacked(Layout(r"C:\p"))
     assert deleted == [r"\\?\C:\p\.gpulab\pkgs", r"\\?\C:\p\.gpulab\uv"]
 
 

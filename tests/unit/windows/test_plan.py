@@ -8,12 +8,12 @@ import pytest
 import yaml
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError, InputError, errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._plan import holds
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components import holds
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError, errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup, check
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.cache import CachedFile
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.supplier import Supplier
-from ansible_collections.gpulab.stack.plugins.plugin_utils._wishes.inventory import read_wishes
 from tests.hosts import serve
 from tests.hosts.system import CHECKOUT
 from tests.unit.plan.lab import Controller
@@ -34,7 +34,7 @@ class Recorder:
 
     def __init__(self, **answers):
         self.answers, self.calls, self.downloads = answers, {}, []
-        self.supplier = SimpleNamespace(download=self.download)
+        self.artifacts = SimpleNamespace(download=self.download)
 
     def download(self, url, checksum, fresh=False):
         self.downloads.append((url, checksum))
@@ -145,7 +145,7 @@ def test_the_table_that_the_anaconda_lab_reported(release, cuda, works, fails):
 def test_an_installer_whose_download_always_breaks_at_99_percent_arrives(plan, tmp_path):
     content, remote = os.urandom(1 << 20), Recorder()
     (tmp_path / "cuda.exe").write_bytes(content)
-    remote.supplier = Supplier(tmp_path / "cache", read_wishes({}, tmp_path).mirrors, remote.say)
+    remote.artifacts = Artifacts(tmp_path / "cache", read_config({}, tmp_path).mirrors, remote.say)
     with serve(tmp_path) as server:
         server.break_after["cuda.exe"] = len(content) * 99 // 100
         wish = {"version": "8.0", "installer": f"{server.url}/cuda.exe", "sha256": hashlib.sha256(content).hexdigest()}
@@ -250,14 +250,14 @@ def test_without_rights_a_toolkit_comes_from_archives(plan):
         "set the user's variables",
     ]
     assert codes(made) == {"compiler-mismatch": "warning"}
-    for wishes in (
+    for config in (
         {"cuda": ["9.0"]},
         {"driver": "580"},
         {"visual_studio": True},
         {"cuda": ["12.8"], "scope": "system"},
     ):
         with pytest.raises(InputError, match="needs an administrator"):
-            plan(machine, **wishes)
+            plan(machine, **config)
 
 
 @pytest.mark.parametrize(
@@ -310,7 +310,7 @@ def test_device_query_is_run_once_the_driver_works(plan):
 
 
 @pytest.mark.parametrize(
-    ("wishes", "words"),
+    ("config", "words"),
     [
         ({"driver": "580.95.05"}, "Windows driver's version"),
         ({"cuda": [{"version": "12.8", "source": "apt"}]}, "not for Windows"),
@@ -324,9 +324,9 @@ def test_device_query_is_run_once_the_driver_works(plan):
         ({"conda": "miniforge", "conda_installer": "Miniforge3.exe", "role": "miniconda"}, "only with its checksum"),
     ],
 )
-def test_what_is_not_served_is_refused_in_words(plan, wishes, words):
+def test_what_is_not_served_is_refused_in_words(plan, config, words):
     with pytest.raises(InputError, match=words):
-        plan(host(RTX_4070, driver="596.49", folders=toolkit("9.0.176")), **wishes)
+        plan(host(RTX_4070, driver="596.49", folders=toolkit("9.0.176")), **config)
 
 
 @pytest.mark.parametrize(("kind", "scope"), [("miniforge", "user"), ("miniconda", "system")])
@@ -350,11 +350,11 @@ def test_the_default_toolkit_can_be_rolled_back_and_held(plan, tmp_path):
     home = rf"{TOOLKITS}\v8.0"
     variables = {"machine": {"CUDA_PATH": home, "CUDA_PATH_V8_0": home, "Path": rf"{home}\bin"}}
     machine = host(folders=toolkit("8.0.61") | toolkit("9.0.176"), variables=variables)
-    wishes = {"cuda": ["9.0"], "visual_studio": False}
-    assert holds.state(machine, read_wishes({}, tmp_path))["cuda"] == "8.0"
-    assert [step.changes for step in plan(machine, **wishes).steps if step.changes] == ["cuda"]
+    config = {"cuda": ["9.0"], "visual_studio": False}
+    assert holds.state(machine, read_config({}, tmp_path))["cuda"] == "8.0"
+    assert [step.changes for step in plan(machine, **config).steps if step.changes] == ["cuda"]
     held = replace(machine, prefix=replace(machine.prefix, notes={"cuda": {"wish": "9.0", "keeps": "8.0"}}))
-    assert not any(step.changes for step in plan(held, **wishes).steps)
+    assert not any(step.changes for step in plan(held, **config).steps)
 
 
 def test_advice_is_in_the_hosts_own_words():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from ansible.plugins.loader import shell_loader
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._windows.transport import COMMAND, SCRIPTS
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.windows import COMMAND, SCRIPTS
 from tests.hosts import images
 
 PLANTED = [

@@ -1,14 +1,14 @@
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils import _evidence, _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from tests.unit.windows.machines import GTX_1050_TI, RTX_4070, TOOLKITS, evidence, host, toolkit
 
 V8, V9 = rf"{TOOLKITS}\v8.0", rf"{TOOLKITS}\v9.0"
 
 
 def found(machine):
-    return {finding.code: finding.message for finding in _evidence.diagnose(machine, _facts.load())}
+    return {finding.code: finding.message for finding in _hostinfo.diagnose(machine, _facts.load())}
 
 
 def test_a_gpu_without_a_driver_is_found_behind_another_adapter():
@@ -22,7 +22,7 @@ def test_the_driver_is_told_from_windows_own_number_when_the_gpu_is_disabled():
     raw = evidence(RTX_4070, driver="595.79")
     raw["commands"]["nvidia-smi"] = {"status": 9, "out": "NVIDIA-SMI has failed", "err": ""}
     raw["windows"]["devices"][1]["problem"] = 22
-    machine = _evidence.read(raw)
+    machine = _hostinfo.read(raw)
     assert (machine.driver.version, machine.driver.works) == ("595.79", False)
     assert "code 22" in found(machine)["driver-not-loaded"]
 
@@ -67,6 +67,6 @@ def test_no_answer_of_a_host_gives_a_traceback(junk):
     for key in (*evidence()["windows"], "folders", "studios", "old_studios", "reboot", "survey", "wsl", "condas"):
         raw = evidence(GTX_1050_TI, driver="582.28")
         raw["windows"][key] = junk
-        machine = _evidence.read(raw)
+        machine = _hostinfo.read(raw)
         assert machine.as_json()["os"]["id"] == "windows"
         found(machine)

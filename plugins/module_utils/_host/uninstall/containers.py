@@ -9,9 +9,9 @@ import shutil
 from functools import partial
 from typing import Any, Dict, List, Optional, Sequence
 
-from .. import docker, docker_bridges, docker_cdi, docker_settings, images
-from ..apt_undo import ENVIRONMENT
-from ..base import HostError, Ran, must, read_json, read_text, run
+from ..container import docker, docker_bridges, docker_cdi, docker_settings, images
+from ..lib.base import HostError, Ran, must, read_json, read_text, run
+from ..packages.apt_undo import ENVIRONMENT
 from .packages import ENGINE, RUNTIME, Packages
 from .sweep import Sweep, below, delete, drop_if_empty
 

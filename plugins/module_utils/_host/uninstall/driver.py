@@ -5,9 +5,9 @@ import shutil
 from functools import partial
 from typing import List, Optional, Sequence
 
-from .. import driver, driver_build, driver_fabric, driver_record, driver_watch
-from ..apt_undo import ENVIRONMENT
-from ..base import must, read_json, read_text
+from ..driver import driver, driver_build, driver_fabric, driver_record, driver_watch
+from ..lib.base import must, read_json, read_text
+from ..packages.apt_undo import ENVIRONMENT
 from .packages import Packages, matching
 from .sweep import Sweep, below, delete, drop_if_empty
 

@@ -4,9 +4,10 @@ import os
 from functools import partial
 from typing import List
 
-from .. import container, images, layout
-from ..base import read_json, run
-from ..inside_launcher import docker
+from ..container import container, images
+from ..container.inside_launcher import docker
+from ..lib import layout
+from ..lib.base import read_json, run
 from .sweep import Sweep
 
 

@@ -5,7 +5,12 @@ import re
 import socket
 from typing import List, Optional
 
-from .. import docker_proof, docker_settings, installed_packages, journal, layout, survey, toolkit, toolkit_survey
+from .. import journal
+from ..container import docker_proof, docker_settings
+from ..lib import layout
+from ..packages import installed_packages
+from ..probe import survey, toolkit_survey
+from ..toolkit import toolkit
 from . import driver, needs, sources, toolkits
 from .containers import Containers
 from .packages import ENGINE, RUNTIME, TOOLKITS, Packages

@@ -6,8 +6,8 @@ import os
 import re
 from typing import Sequence
 
-from .. import layout
-from ..base import read_text
+from ..lib import layout
+from ..lib.base import read_text
 from .sweep import Needs, below
 
 

@@ -5,9 +5,9 @@ import os
 import re
 from typing import Dict, Iterable, List, NamedTuple, Sequence, Set
 
-from .. import apt, apt_locks, apt_undo, installed_packages
-from ..apt_names import matches
-from ..base import HostError, must, read_text
+from ..lib.base import HostError, must, read_text
+from ..packages import apt, apt_locks, apt_undo, installed_packages
+from ..packages.apt_names import matches
 from .sweep import Needs, Sweep, why_needed
 
 TOOLKITS = ("cuda-*", "libcudnn*", "g++-*")

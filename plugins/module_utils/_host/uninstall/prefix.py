@@ -7,14 +7,16 @@ import socket
 from functools import partial
 from typing import List, Optional, Sequence
 
-from .. import generations, layout, settings, toolkit_contents, usage
-from ..base import WINDOWS, HostError, read_text, run
-from ..mutex import is_held, locked
+from ..environment import generations, usage
+from ..lib import layout, settings
+from ..lib.base import WINDOWS, HostError, read_text, run
+from ..lib.mutex import is_held, locked
+from ..toolkit import toolkit_contents
 from . import needs, toolkits
 from .sweep import Json, Needs, Sweep, below, delete, drop_if_empty, journal_steps
 
 if not WINDOWS:
-    from .. import source
+    from ..environment import source
     from . import images
 
 _OTHERS_FIX = "Run `gpulab uninstall` there. If that host is gone, delete its name in {0}/journal and {0}/verified."

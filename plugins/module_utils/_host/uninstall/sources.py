@@ -5,8 +5,9 @@ import re
 from functools import partial
 from typing import Dict, List, Sequence, Set, Tuple
 
-from .. import apt_sources, cudnn
-from ..base import read_text, run, write_text
+from ..lib.base import read_text, run, write_text
+from ..packages import apt_sources
+from ..toolkit import cudnn
 from .packages import Packages, matching
 from .sweep import Sweep, below, delete, drop_if_empty
 

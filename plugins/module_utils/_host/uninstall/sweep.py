@@ -6,7 +6,7 @@ import json
 import os
 from typing import Any, Callable, Dict, List, Optional, Sequence
 
-from ..base import HostError, remove_tree
+from ..lib.base import HostError, remove_tree
 
 Json = Dict[str, Any]
 Needs = Dict[str, str]  # by the real path of a file or folder, why it must stay

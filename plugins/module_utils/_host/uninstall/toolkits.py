@@ -5,13 +5,14 @@ import re
 from functools import partial
 from typing import Dict, List, Optional, Sequence
 
-from .. import layout, toolkit_contents, toolkit_folders, toolkit_settings, toolkit_wrapper
-from ..base import WINDOWS, must, read_text, run, write_text
-from ..cudnn_links import linked_from
+from ..lib import layout
+from ..lib.base import WINDOWS, must, read_text, run, write_text
+from ..toolkit import toolkit_contents, toolkit_folders, toolkit_settings, toolkit_wrapper
+from ..toolkit.cudnn_links import linked_from
 from .sweep import Needs, Sweep, below, delete, why_needed
 
 if not WINDOWS:
-    from .. import toolkit
+    from ..toolkit import toolkit
 
 _OLD = ".gpulab-old-"
 

@@ -7,9 +7,10 @@ import re
 import shutil
 from typing import Any, Dict, List, Optional  # noqa: F401
 
-from .. import layout, toolkit_folders
-from ..base import HostError, read_text, write_json
-from ..toolkit_contents import COPIED_CUDNN, copied_cudnn
+from ..lib import layout
+from ..lib.base import HostError, read_text, write_json
+from ..toolkit import toolkit_folders
+from ..toolkit.toolkit_contents import COPIED_CUDNN, copied_cudnn
 from .toolkits import unzip
 
 # Where each kind of file belongs, whichever of the layouts from 5 to 9 the archive has.

@@ -7,8 +7,8 @@ import struct
 import tempfile
 from typing import Dict, Iterator, List, Sequence, Tuple
 
-from .. import layout
-from ..base import HostError, run
+from ..lib import layout
+from ..lib.base import HostError, run
 from . import system
 
 DRIVER = "nvcuda.dll"

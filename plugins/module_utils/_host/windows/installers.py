@@ -6,8 +6,9 @@ import shutil
 import time
 from typing import Any, Dict, List
 
-from .. import store, toolkit_folders
-from ..base import HostError, extended, run, scratch_folder
+from ..lib import store
+from ..lib.base import HostError, extended, run, scratch_folder
+from ..toolkit import toolkit_folders
 from . import system
 
 _PATIENCE = 4 * 3600

@@ -5,9 +5,9 @@ import os
 import re
 from typing import List
 
-from .. import layout
-from ..base import read_text
-from . import fronts
+from ..lib import layout
+from ..lib.base import read_text
+from . import launchers
 
 
 def usual() -> List[str]:
@@ -21,7 +21,7 @@ def usual() -> List[str]:
 
 
 def real(root: str) -> str:
-    return fronts.target(root) or os.path.realpath(root)
+    return launchers.target(root) or os.path.realpath(root)
 
 
 def site(root: str) -> str:

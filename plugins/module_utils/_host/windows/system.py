@@ -6,7 +6,7 @@ import importlib
 import os
 from typing import Any, Dict, Iterator
 
-from ..base import must
+from ..lib.base import must
 
 THIS_BOOT = r"SOFTWARE\gpulab\ThisBoot"
 _NEEDED = (

@@ -6,9 +6,10 @@ import zipfile
 import zlib
 from typing import Callable, List, Optional
 
-from .. import layout, toolkit_folders
-from ..archive import FETCH_AGAIN
-from ..base import HostError, read_json, run, write_json
+from ..lib import layout
+from ..lib.archive import FETCH_AGAIN
+from ..lib.base import HostError, read_json, run, write_json
+from ..toolkit import toolkit_folders
 from . import installers, system, variables
 
 UNINSTALL = r"SOFTWARE\Microsoft\Windows\CurrentVersion\Uninstall"

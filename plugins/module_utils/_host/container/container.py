@@ -1,0 +1,115 @@
+"""A generation whose environment is in an image. The host has its launchers, its Dockerfile and its package records."""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import socket
+import sys
+from typing import Any, Dict, List, Optional, Sequence
+
+from ..lib import layout
+from ..lib.base import read_json, run, source_of, write_json, write_text
+from . import images
+from .inside_launcher import ENVIRONMENT, HOME, docker
+
+Json = Dict[str, Any]
+
+_FRONT = """#!/bin/sh
+# Made by gpulab. This environment is in a container, built from ../image/Dockerfile.
+[ -e {mark} ] && exec {program} "$@"
+exec {python} -IS {launcher} launch {program} "$@"
+"""
+
+
+def fill(where: layout.Layout, name: str, root: str, recipe: Json) -> List[str]:
+    """As install.fill."""
+    identity = recipe["image"]["id"]
+    repository = images.REPOSITORY + re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
+    tag = "{}:{}-{}-{}".format(repository, identity, _owner(where, name), os.path.basename(root))
+    settings = {"format": layout.FORMAT, "image": tag, "gpus": {"": []}}
+    write_json(_settings_path(root), settings)
+    attach(root, recipe)
+    bare = ["run", "--rm", "--network=none", "--env=NVIDIA_VISIBLE_DEVICES=void", "--entrypoint=cat", tag]
+    contents = json.loads(images.ask("start the container", *bare, HOME + "/contents.json"))
+
+    site = _below(root, contents["site"])
+    for record in contents["records"]:
+        os.makedirs(_below(site, record), exist_ok=True)
+    for path, text in contents["files"].items():
+        write_text(_below(site, path), text)
+    programs = {program: ENVIRONMENT + "/bin/" + program for program in contents["programs"]}
+    for program, inside in dict(programs, shell="bash").items():
+        words = {
+            "mark": HOME + "/" + identity,  # there only when this is called from inside the container
+            "program": inside,
+            "python": "/usr/bin/python3" if os.path.exists("/usr/bin/python3") else sys.executable,
+            "launcher": os.path.join(root, "launcher.py"),
+        }
+        text = _FRONT.format(**{key: shlex.quote(value) for key, value in words.items()})
+        write_text(_below(os.path.join(root, "bin"), program), text, 0o755)
+    write_text(os.path.join(root, "launcher.py"), source_of("container.inside_launcher"))
+    write_text(os.path.join(root, layout.IN_USE), "")
+    return ["bin/python", "bin/shell", "launcher.py", "container.json", layout.IN_USE]
+
+
+def update(root: str) -> List[str]:
+    """Give an image of an earlier release the new start-up hook. Returns the files that were written."""
+    files = {
+        os.path.join(site, "_gpulab_startup.py"): source_of("environment.inside_startup")
+        for site in layout.site_packages(root)
+    }
+    files[os.path.join(root, "launcher.py")] = source_of("container.inside_launcher")
+    for path, text in files.items():
+        write_text(path, text)
+    return list(files)
+
+
+def attach(root: str, recipe: Json) -> None:
+    """Give a generation its image on this host."""
+    images.ask("name the image", "tag", images.obtain(os.path.join(root, "image"), recipe), settings_of(root)["image"])
+
+
+def detach(root: str) -> None:
+    run(docker("rmi", settings_of(root)["image"]))
+
+
+def settings_of(root: str) -> Json:
+    """Empty for a generation that is in no container."""
+    found = read_json(_settings_path(root))
+    return found if isinstance(found, dict) and isinstance(found.get("image"), str) else {}
+
+
+def set_gpus(root: str, arguments: Sequence[str]) -> None:
+    """By host, since hosts that share a prefix may reach their GPUs in different ways. "" serves all others."""
+    settings, own = settings_of(root), {"": list(arguments), socket.gethostname(): list(arguments)}
+    if settings["gpus"].get(socket.gethostname()) != own[""] and os.access(root, os.W_OK):
+        write_json(_settings_path(root), dict(settings, gpus=dict(settings["gpus"], **own)))
+
+
+def sweep(where: layout.Layout, name: str) -> None:
+    """Take their names from the images of generations that are gone. Docker deletes an image with its last name."""
+    used = {settings_of(where.generation(name, number)).get("image") for number in where.numbers(name)}
+    for tag in set(present() or ()) - used:
+        if "-{}-".format(_owner(where, name)) in tag.rpartition(":")[2]:
+            run(docker("rmi", tag))
+
+
+def present() -> Optional[List[str]]:
+    """The names of gpulab's images, or None when Docker does not tell this user."""
+    found = images.names(images.REPOSITORY + "*")
+    return None if found is None else sorted(found)
+
+
+def _owner(where: layout.Layout, name: str) -> str:
+    return hashlib.sha256(os.fsencode(where.link(name))).hexdigest()[:8]
+
+
+def _settings_path(root: str) -> str:
+    return os.path.join(root, "container.json")
+
+
+def _below(folder: str, path: str) -> str:
+    """What an image says stays inside the generation."""
+    return os.path.join(folder, os.path.normpath("/" + path).lstrip("/"))

@@ -1,0 +1,83 @@
+"""Start a container that must see every GPU.
+
+Its image is made on the spot, of the host's C library and nothing else. So nothing is pulled, and the `nvidia-smi`
+that runs in it, with the driver's libraries and the devices, can only have come from NVIDIA's runtime.
+"""
+
+import glob
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+from typing import Any, Dict, List, Optional
+
+from ..lib.base import HostError, Ran, must, run, write_json
+from ..packages.apt_undo import ENVIRONMENT
+from ..probe import probe_containers
+from . import docker
+
+RECORD = "/var/lib/gpulab/docker.json"
+FORMAT = 1
+_LIST = ["nvidia-smi", "-L"]
+_ALSO = ("libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1")  # apart from libc before glibc 2.34
+_APART = ["run", "--rm", "--network=none", "--env=PATH=" + ENVIRONMENT["PATH"] + ":/usr/lib/wsl/lib"]
+
+
+def prove(gpu_args: List[str], flag: bool, versions: Dict[str, Optional[str]]) -> Dict[str, Any]:
+    """Raise unless Docker gives all GPUs for `gpu_args`. Also try `--gpus` if `flag`, and Podman if it has a version.
+
+    What was proven is recorded under `versions`, and returned with Podman's complaint.
+    """
+    on_host = _run(_LIST)
+    if not _count(on_host):
+        fix = "Run the role nvidia_driver first; `gpulab audit` names the cause."
+        raise HostError("The driver does not answer.", fix, "driver-not-loaded", on_host.out + on_host.err)
+    record = dict(versions, format=FORMAT, settings=probe_containers.settings_stamp(), late=None)  # type: Any
+    complaint = ""
+    os.makedirs(os.path.dirname(RECORD), exist_ok=True)
+    # Not in /tmp, which may be mounted noexec.
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(RECORD), prefix="proof-") as folder:
+        root, image = _root(folder + "/root"), "gpulab-proof:{}".format(os.getpid())
+        with tarfile.open(folder + "/root.tar", "w") as archive:
+            archive.add(root, ".")
+        must(docker.DOCKER + ["import", folder + "/root.tar", image], "make an image", timeout=300, env=ENVIRONMENT)
+        try:
+            ran = _run(docker.DOCKER + _APART + gpu_args + [image] + _LIST)
+            if _count(ran) != _count(on_host):
+                message = "A container sees {} of the host's {} GPUs.".format(_count(ran), _count(on_host))
+                fix = "Give the output to `gpulab explain`, and look at /etc/nvidia-container-runtime/config.toml."
+                raise HostError(message, fix, "container-runtime-missing", ran.out + ran.err)
+            # dockerd looks for NVIDIA's hook once, when it starts. Its words for lacking it differ by release.
+            if flag and _count(_run(docker.DOCKER + _APART + ["--gpus=all", image] + _LIST)) != _count(on_host):
+                record["late"] = docker.daemon()
+        finally:
+            _run(docker.DOCKER + ["rmi", "--force", image])
+        if versions.get("podman"):
+            device = ["--device=nvidia.com/gpu=all", "--security-opt=label=disable"]
+            ran = _run(["podman"] + _APART + device + ["--rootfs", root] + _LIST)
+            if _count(ran) != _count(on_host):
+                record["podman"], complaint = None, (ran.err + ran.out).strip()[-600:] or "It lists too few GPUs."
+    write_json(RECORD, record)
+    return {"gpus": _count(on_host), "late": bool(record["late"]), "podman": complaint}
+
+
+def _root(root: str) -> str:
+    needed = re.findall(r"(/\S+) \(0x", must(["ldd", "/bin/sh"], "find the C library", env=ENVIRONMENT))
+    folders = {os.path.dirname(path) for path in needed}
+    needed += [path for folder in folders for name in _ALSO for path in glob.glob(os.path.join(folder, name))]
+    # By debian_version, NVIDIA's hook knows where the loader searches.
+    for path in set(needed + glob.glob("/etc/debian_version")):
+        os.makedirs(root + os.path.dirname(path), exist_ok=True)
+        shutil.copy(path, root + path)
+    for folder in ("/etc", "/tmp", "/usr/bin", "/var/cache/ldconfig"):
+        os.makedirs(root + folder, exist_ok=True)
+    return root
+
+
+def _count(ran: Ran) -> int:
+    return 0 if ran.status else len(re.findall(r"^GPU \d+:", ran.out, re.M))
+
+
+def _run(command: List[str]) -> Ran:
+    return run(command, timeout=180, env=ENVIRONMENT)

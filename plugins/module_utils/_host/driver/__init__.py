@@ -1,0 +1,1 @@
+"""The NVIDIA driver on Linux."""

@@ -1,0 +1,237 @@
+"""A change of driver, which ends with the new driver or the old one, whatever stops it.
+
+The whole change is one call, so it needs no controller. Its record says how far it has come, and `settle` takes it from
+there: a systemd unit calls that when the change's process has ended and at each boot, and so does the next run.
+
+    changing -> done                waiting (for a reboot) -> done
+             -> waiting                                    -> undoing
+             -> undoing -> undone, or stuck if not all of the old packages came back
+"""
+
+import contextlib
+import errno
+import os
+import shutil
+from typing import Any, Dict, Iterator, List, Optional
+
+from ..lib.base import FREE_SPACE, HostError, read_json, write_json
+from ..lib.mutex import locked_with_commands
+from ..packages import apt, apt_locks, apt_undo
+from . import driver, driver_build, driver_pins, driver_previous, driver_repair, driver_stash, driver_watch
+from .driver_record import FOLDER, FORMAT, LOCK, RECORD, unsettled
+
+Json = Dict[str, Any]
+
+_PACKAGES = FOLDER + "/packages"
+_RESERVE = FOLDER + "/reserve"
+_SPARE_BYTES = 32 << 20  # for dpkg's own records
+_PREVIOUS = FOLDER + "/previous.json"
+_HELD = []  # type: List[str]
+
+
+@contextlib.contextmanager
+def exclusively() -> Iterator[None]:
+    """Hold the lock of the driver's changes. The calls below may be made within it."""
+    with contextlib.ExitStack() as stack:
+        if not _HELD:
+            stack.enter_context(locked_with_commands(LOCK))
+            _HELD.append(LOCK)
+            stack.callback(_HELD.clear)
+        yield
+
+
+def prepare(touched: List[str], runfile: bool, previous: Optional[Json] = None) -> None:
+    """Keep the way back. It changes nothing that anyone uses.
+
+    With `previous`, which is for driver_previous.describe, the old packages also outlast a change that works.
+    """
+    driver.require_physical()
+    with exclusively():
+        _settle()
+        _clear()
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(RECORD)
+        try:
+            os.makedirs(FOLDER, 0o700)
+            if previous:
+                kept = driver_previous.describe(touched, **previous)
+                write_json(_PREVIOUS, kept)
+                touched = sorted(set(touched) | set(kept["packages"]))
+            size = apt_undo.save(touched, _PACKAGES)
+            driver_stash.keep(runfile)
+            # Whoever fills the disk meanwhile also takes the room that the old packages leave.
+            with open(_RESERVE, "wb") as stream:
+                os.posix_fallocate(stream.fileno(), 0, size + _SPARE_BYTES)
+        except BaseException:
+            _clear()
+            raise
+
+
+def abandon() -> None:
+    """After `prepare`, when the change is not to be made."""
+    with exclusively():
+        if not os.path.exists(RECORD):
+            _clear()
+
+
+def make(
+    change: apt.Change, actions: List[Json], module: Json, loading: Json, runfile: bool, more: Optional[Json] = None
+) -> Json:
+    """Returns the record. `module` is for driver_build.require, and `loading` for driver.load.
+
+    `more` goes into the record: `for_kernel` for a change at boot, or `running_only` if a newer kernel gets no module.
+    """
+    with exclusively():
+        if os.path.exists(RECORD) or not os.path.exists(_RESERVE):
+            raise HostError("Another run has just changed the driver.", "Run again.")
+        record = {
+            "version": module["version"],
+            "packages": {action["name"]: action["new"] for action in actions},
+            "before": driver.state(),
+            "units": driver_repair.unit_states(),
+            "runfile": runfile,
+            "loading": loading,
+        }  # type: Json
+        record.update(more or {})
+        before = record["before"]
+        try:
+            driver_watch.start()
+            _flush()
+            _note(record, "changing")
+        except BaseException:
+            _clear()
+            raise
+        try:
+            if runfile:
+                driver_stash.remove_runfile()
+            driver_build.use_kernels_compiler(module["version"])
+            _commit(change, actions, module["version"])
+            driver_repair.repair(record["units"])
+            if not record.get("running_only"):
+                driver_build.require(**module)
+            due = driver.load(module["version"], before=before, **loading)
+            if not due:
+                driver.require_fabric(before)
+            driver_pins.refresh()
+            if os.path.exists(_PREVIOUS):
+                driver_previous.keep(read_json(_PREVIOUS), _PACKAGES)
+            _note(record, "waiting" if due else "done", due=due)
+        except (HostError, OSError) as error:
+            cause = HostError.of(error)
+            if "for_kernel" in record and cause.details["code"] not in ("", "disk-full"):
+                record["failed_on"] = os.uname().release  # so that not every boot tries it
+            return _undo(record, cause)
+        os.unlink(_RESERVE) if due else _clear()
+        return record
+
+
+def settle() -> Optional[Json]:
+    """Wait for a change that is under way, and end one that was cut off or whose reboot has come."""
+    if not os.path.exists(RECORD) and not os.path.exists(FOLDER):
+        return None
+    with exclusively():
+        return _settle()
+
+
+def _settle() -> Optional[Json]:
+    record = read_json(RECORD)  # type: Json
+    if not isinstance(record, dict) or record.get("format") != FORMAT:
+        driver_watch.stop()
+        return None
+    if not unsettled(record, driver.boot_id()):
+        if record.get("state") in ("done", "undone"):
+            _clear()
+        return record
+    if record["state"] != "waiting":
+        message = "The change to driver {} was cut off: its process was killed, or the host went down."
+        return _undo(record, HostError(message.format(record["version"]), "Run again."))
+
+    now = apt_undo.present(apt_undo.known())
+    untouched = all((now[name].version if name in now else "") == new for name, new in record["packages"].items())
+    try:
+        # Nothing is gained by going back to a driver that did not work, or over someone's later change.
+        if untouched and record["before"]["answers"]:
+            driver.require_after_reboot(record["version"])
+            driver.require_fabric(record["before"])
+    except HostError as error:
+        return _undo(dict(record, failed_on=os.uname().release), error)
+    _note(record, "done")
+    _clear()
+    return record
+
+
+def _commit(change: apt.Change, actions: List[Json], version: str) -> None:
+    answer = apt.commit(change, actions)
+    if not answer["failed"]:
+        return
+    message = "The packages for driver {} failed: {}.".format(version, ", ".join(answer["failed"][:8]))
+    log = driver_build.build_errors(version)
+    if os.strerror(errno.ENOSPC) in answer["output"] + log or _disk_is_full():
+        raise HostError(message + " The disk is full.", FREE_SPACE, "disk-full", answer["output"])
+    if log:
+        fix = "This driver may not suit that kernel or its compiler: ask for another branch."
+        raise HostError(message + " The module did not build:\n" + log, fix, "dkms-not-built", answer["output"])
+    raise HostError(message, "Mend what the output names, then run again.", output=answer["output"])
+
+
+def _disk_is_full() -> bool:
+    """DKMS hides why a copy failed, and its log is on the same disk."""
+    return any(shutil.disk_usage(folder).free < 1 << 20 for folder in ("/usr", "/var/lib"))
+
+
+def _undo(record: Json, cause: HostError) -> Json:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(_RESERVE)
+    record.setdefault("failure", cause.details)
+    with contextlib.suppress(OSError):
+        _note(record, "undoing")
+    try:
+        apt_locks.wait()
+        back = apt_undo.restore(_PACKAGES)
+        if back["astray"] and os.strerror(errno.ENOSPC) in back["output"]:
+            raise HostError("The disk is full.")
+        driver_stash.put_back(record["runfile"])
+        driver_repair.repair(record.get("units", {}))
+        told = driver.revive(record["before"], **record["loading"])
+        if record.get("for_kernel") == os.uname().release:
+            told = "The old driver has no module for this kernel: boot the earlier kernel, or ask for another branch."
+        driver_pins.refresh()
+    except (HostError, OSError) as error:
+        outcome = "Going back failed too, and the next run tries again: {}".format(error)
+        return dict(record, state="undoing", outcome=outcome)
+    if back["astray"]:
+        outcome = "Going back failed for {}; the old packages are kept in {} for `dpkg -i`:\n{}\n{}"
+        _note(
+            record, "stuck", outcome=outcome.format(", ".join(back["astray"]), _PACKAGES, back["output"][-1500:], told)
+        )
+        driver_watch.stop()
+    else:
+        _note(record, "undone", outcome="The packages are as they were before. " + told)
+        _clear()
+    return record
+
+
+def _note(record: Json, state: str, **more: Any) -> None:
+    record.update(more, format=FORMAT, state=state, boot_id=driver.boot_id())
+    write_json(RECORD, record)
+
+
+def _flush() -> None:
+    """The way back must outlast a loss of power."""
+    for folder, _, names in os.walk(FOLDER):
+        for name in names + ["."]:
+            descriptor = os.open(os.path.join(folder, name), os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+def _clear() -> None:
+    """The large part first, while the unit would still finish this after a crash."""
+    shutil.rmtree(_PACKAGES, ignore_errors=True)
+    for path in (_RESERVE, driver_stash.STASH):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(path)
+    driver_watch.stop()
+    shutil.rmtree(FOLDER, ignore_errors=True)

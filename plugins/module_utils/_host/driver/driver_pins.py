@@ -1,0 +1,82 @@
+"""The apt pins that keep the installed driver at its version. New libraries do not work with the loaded module.
+
+Pins bind `apt upgrade` and unattended upgrades alike. They name no kernel, and none of the branch's modules for a later
+kernel, so those go on arriving. They leave `apt-mark hold` to the administrator. gpulab's own apt calls do not read
+them.
+"""
+
+import os
+from typing import Any, Dict, List, Mapping
+
+from ..lib.base import read_json, read_text, write_text
+from ..packages import apt_undo
+from ..packages.apt_names import driver_version, matches, prebuilt_parts
+from .driver_record import FORMAT, PINS, UPDATES
+
+_HEAD = "# Written by gpulab, and kept current by apt's hooks. Delete this file to update the driver by hand.\n"
+_LIFTED = _HEAD + "# Nothing is pinned for now: a new kernel needs a newer driver.\n"
+_REFUSE = "\nPackage: {0}\nPin: version *\nPin-Priority: -1\n"
+_PIN = "\nPackage: {0}\nPin: version {1}\nPin-Priority: 990\n" + _REFUSE
+_MODULES = "linux-modules-nvidia-"
+
+
+def settings() -> Dict[str, Any]:
+    """What driver_updates.set_up was given. Empty if gpulab does not look after this host's updates."""
+    found = read_json(UPDATES)
+    return found if isinstance(found, dict) and found.get("format") == FORMAT else {}
+
+
+def pinned(patterns: List[str]) -> Dict[str, str]:
+    """The installed packages that are numbered after a driver, with their versions."""
+    return _numbered(_installed(), patterns)
+
+
+def pins_for(installed: Mapping[str, str], patterns: List[str]) -> str:
+    """The pins for a host that has these packages, by name and version.
+
+    A pin does not keep `apt full-upgrade` from removing a package, so two upgrades that would do that are refused too.
+    One is to a kernel's objects and signatures, when Canonical rebuilds them for a later release. The other is to the
+    modules' metapackage of a retired branch, which depends on a later branch's. It then no longer stands in for
+    nvidia-dkms, so that is pinned even if it is not installed.
+    """
+    packages = _numbered(installed, patterns)
+    if not packages:
+        return ""
+    prebuilt = {name: version for name, version in installed.items() if prebuilt_parts(name)[1]}
+    kinds = {prebuilt_parts(name)[0][len(_MODULES) :] for name in prebuilt if name.startswith(_MODULES)}
+    for kind in kinds:
+        common = packages.get("nvidia-kernel-common-" + kind.replace("-open", ""))
+        if common:
+            packages.setdefault("nvidia-dkms-" + kind, common)
+    text = "".join(_PIN.format(*each) for each in sorted(dict(packages, **prebuilt).items()))
+    branch = max(kinds, default="")[:3]
+    later = [
+        "{}{}[{}-9]{}-*".format(_MODULES, branch[:place], int(digit) + 1, "[0-9]" * (2 - place))
+        for place, digit in enumerate(branch)
+        if digit != "9"
+    ]
+    return text + (_REFUSE.format(" ".join(later)) if later else "")
+
+
+def write(lifted: bool = False) -> None:
+    text = _LIFTED if lifted else _HEAD + pins_for(_installed(), settings()["patterns"])
+    if read_text(PINS) != text:
+        write_text(PINS, text)
+
+
+def are_lifted() -> bool:
+    return read_text(PINS) == _LIFTED
+
+
+def refresh(lifted: bool = False) -> None:
+    """Follow the installed packages, unless someone has deleted the pins."""
+    if os.path.exists(PINS) and settings():
+        write(lifted)
+
+
+def _installed() -> Dict[str, str]:
+    return {name: each.version for name, each in apt_undo.present(apt_undo.known()).items()}
+
+
+def _numbered(installed: Mapping[str, str], patterns: List[str]) -> Dict[str, str]:
+    return {name: full for name, full in installed.items() if matches(name, patterns) and driver_version(full)}

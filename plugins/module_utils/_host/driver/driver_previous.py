@@ -1,0 +1,43 @@
+"""The packages of the driver that the last change replaced, kept for a rollback. Archives drop superseded releases."""
+
+import contextlib
+import os
+import shutil
+from typing import Any, Dict, List
+
+from ..lib.base import read_json, write_json
+from ..packages import apt_undo
+from ..packages.apt_names import matches
+from .driver_record import FORMAT, PREVIOUS, PREVIOUS_FOLDER
+
+
+def describe(touched: List[str], version: str, flavor: str, own: List[str], companions: List[str]) -> Dict[str, Any]:
+    """The record of the installed driver: all of its `own` packages, and those `companions` that a change touches."""
+    packages = {
+        name: package.version
+        for name, package in apt_undo.present(apt_undo.known()).items()
+        if matches(name, own) or (name in touched and matches(name, companions))
+    }
+    return {"format": FORMAT, "version": version, "flavor": flavor, "packages": packages}
+
+
+def keep(record: Dict[str, Any], packed: str) -> None:
+    """Take the record's packages from the folder `packed`, in place of those that were kept before."""
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(PREVIOUS)
+    shutil.rmtree(PREVIOUS_FOLDER, ignore_errors=True)
+    os.makedirs(PREVIOUS_FOLDER)
+    os.chmod(PREVIOUS_FOLDER, 0o755)
+    for name in record["packages"]:
+        source = apt_undo.archive(packed, name)
+        os.chmod(source, 0o600)  # it holds the host's settings
+        os.link(source, apt_undo.archive(PREVIOUS_FOLDER, name))
+    write_json(PREVIOUS, record)
+
+
+def files() -> Dict[str, str]:
+    """Each kept package's file, or nothing if one is missing. It needs no root."""
+    record = read_json(PREVIOUS)
+    names = record.get("packages", ()) if isinstance(record, dict) else ()
+    found = {name: apt_undo.archive(PREVIOUS_FOLDER, name) for name in names}
+    return found if all(map(os.path.isfile, found.values())) else {}

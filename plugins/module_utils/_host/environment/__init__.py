@@ -1,0 +1,1 @@
+"""Generations of environments: building, verifying, switching and deleting them."""

@@ -1,0 +1,54 @@
+"""After an installation has failed or died: whatever gpulab keeps may have rotted, and must not fail the next."""
+
+import contextlib
+import glob
+import os
+from typing import Any, Dict, Iterable
+
+from ..lib import layout, store
+from ..lib.base import WINDOWS, HostError, remove_tree, run, write_text
+
+
+def discard(where: layout.Layout, recipe: Dict[str, Any], failure: HostError) -> HostError:
+    """Returns the error to raise. The next run brings again what is missing."""
+    details = failure.details
+    if details["code"] == "disk-full" or "was killed by signal 9" in details["output"]:
+        return failure
+    # Not this recipe's alone, or the next run would fail at the next build.
+    stored = glob.glob(os.path.join(glob.escape(where.store), "[0-9a-f]" * 64, "*"))
+    tools = [] if WINDOWS else [os.path.join(where.link(layout.TOOLS), "bin", name) for name in ("micromamba", "uv")]
+    damaged = [path for path in stored if os.path.isfile(path) and not store.intact(path)]
+    damaged += [path for path in tools if os.path.exists(path) and run([path, "--version"], timeout=600).status]
+    if "image" in recipe and not damaged:  # a container's build has many other ways to fail
+        return failure
+    for path in damaged:
+        with contextlib.suppress(OSError):
+            os.unlink(path)
+    drop_unpacked(where)
+    if damaged:
+        more = " and {} more".format(len(damaged) - 1) if damaged[1:] else ""
+        return HostError("Found damaged on the host, and removed: {}{}.".format(damaged[0], more), "Run again.")
+    fix = "Run again: the packages that were unpacked earlier may have been damaged, and are unpacked anew."
+    return HostError(details["message"], details["fix"] or fix, details["code"], details["output"])
+
+
+def begin_unpacking(where: layout.Layout) -> None:
+    """After a loss of power, the packages that the last build had unpacked look whole, but are empty."""
+    if os.path.exists(_mark(where)):
+        drop_unpacked(where)
+    write_text(_mark(where), "")
+
+
+def end_unpacking(where: layout.Layout) -> None:
+    """Once they are on the disk."""
+    os.unlink(_mark(where))
+
+
+def _mark(where: layout.Layout) -> str:
+    return os.path.join(where.private, "unflushed")
+
+
+def drop_unpacked(where: layout.Layout, stores: Iterable[str] = ("pkgs", "uv")) -> None:
+    """Nothing tells whether these are whole. Environments have hard links to what they use, and lose nothing."""
+    for name in stores:
+        remove_tree(os.path.join(where.private, name))

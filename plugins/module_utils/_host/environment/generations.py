@@ -1,0 +1,178 @@
+"""Build aside, verify, switch in at once. Whatever stops this halfway, the link names a finished generation."""
+
+import contextlib
+import os
+from typing import Any, Dict, List, Optional  # noqa: F401
+
+from ..lib import layout
+from ..lib.base import WINDOWS, HostError, must, read_json, remove_tree, set_link, write_json, write_text
+from ..lib.flush import flush
+from ..lib.mutex import locked
+from ..windows import launchers
+from . import activation, cache_repair, filling, forwarding, kernels, manifest, retire, startup, verify
+from .carry import Carrier
+
+if not WINDOWS:
+    from ..container import container
+
+Json = Dict[str, Any]
+
+
+def build(prefix: str, name: str, record: Json, recipe: Json, check: Optional[Json], replaces: Optional[int]) -> Json:
+    """Make `record["id"]` the current generation of `name`, in place of generation `replaces`."""
+    where = layout.Layout(prefix)
+    _refuse_shared_root(prefix)
+    with locked(where.mutex):
+        before = where.current(name)
+        if before is None and os.path.lexists(where.link(name)):
+            raise HostError(where.link(name) + " is not gpulab's.", "Move it away, or choose another name.")
+        # Another run may have just built it, or all that this host lacks may be its image.
+        may_serve = before != replaces or recipe.get("image", {}).get("restore")
+        if before is not None and may_serve and (where.record(name, before) or {}).get("id") == record["id"]:
+            report = _adopt(where, name, before, recipe, check)
+            _publish(where, name, bool(recipe.get("everyone")))
+            return {"report": report, "kept": []}
+        if before != replaces and check is not None:
+            message = "Another run has just put a different build of {} into this prefix.".format(name)
+            raise HostError(message, "Run again. Hosts that share a prefix need one build: see docs/shared.md.")
+        kept = retire.delete(where, name, [n for n in where.numbers(name) if retire.is_debris(where, name, n)])
+        number = max(where.used_numbers(name), default=0) + 1
+        root = where.generation(name, number)
+
+        def prove() -> Optional[Json]:
+            report = _verify(where, name, number, check)
+            if recipe.get("smoke_test"):
+                must([os.path.join(root, recipe["smoke_test"]), "--version"], "start " + recipe["smoke_test"])
+            return report
+
+        write_text(root + layout.UNFINISHED, "")
+        try:
+            cache_repair.begin_unpacking(where)
+            made = filling.Filling(where, name, number, recipe, activates=check is not None)
+            report = made.run(prove)
+        except BaseException:
+            remove_tree(root)
+            if "image" in recipe:
+                container.sweep(where, name)
+            with contextlib.suppress(OSError, HostError):
+                flush(where.private)
+                cache_repair.end_unpacking(where)
+                if not os.path.exists(root):
+                    os.unlink(root + layout.UNFINISHED)
+            raise
+        cache_repair.end_unpacking(where)
+        write_json(root + ".json", dict(record, format=layout.FORMAT, packages=made.packages, vital=made.vital))
+        os.unlink(root + layout.UNFINISHED)
+        kept += switch_to(where, name, number, made.carrier)
+        _publish(where, name, bool(recipe.get("everyone")))
+        # Only what the plan has named is deleted.
+        named = [n for n in where.numbers(name) if n in recipe.get("delete", ()) and n not in (number, before)]
+        return {"report": report, "kept": kept + retire.delete(where, name, named)}
+
+
+def switch_to(where: layout.Layout, name: str, number: int, carrier: Optional[Carrier]) -> retire.Kept:
+    """Returns what of people's work stays behind."""
+    if carrier and carrier.target.passed_on:  # from now on, this generation is where those files are
+        manifest.Manifest(carrier.target.root, carrier.target.files).save()
+    (launchers.switch if WINDOWS else set_link)(where.link(name), where.generation(name, number))
+    forwarding.follow(where, name)
+    if not carrier:
+        return []
+    carrier.files()  # those that a job has made since
+    if carrier.carried or carrier.source.passed_on:
+        flush(where.private)
+        manifest.Manifest(carrier.source.root, carrier.source.files, carrier.carried).save()
+    by_reason = {}  # type: Dict[str, List[str]]
+    for what, why in sorted(carrier.left.items()):
+        by_reason.setdefault(why, []).append(what)
+    root = carrier.source.root
+    return [{"path": root, "left": retire.brief(things), "why": why} for why, things in sorted(by_reason.items())]
+
+
+def publish(prefix: str, name: str, everyone: bool) -> None:
+    _refuse_shared_root(prefix)
+    _publish(layout.Layout(prefix), name, everyone)
+
+
+def _publish(where: layout.Layout, name: str, everyone: bool) -> None:
+    if not WINDOWS and os.access(where.prefix, os.W_OK):
+        activation.publish(where, name)
+    kernels.update(where, name, everyone)
+
+
+def reverify(prefix: str, name: str, number: int, recipe: Json, check: Json) -> Json:
+    """The start-up hook is brought up to date first. That needs no new generation, and does not disturb a job."""
+    where = layout.Layout(prefix)
+    root = where.generation(name, number)
+    if os.access(root, os.W_OK) and (WINDOWS or not container.settings_of(root)):
+        startup.write(root, recipe)
+    return {"report": _verify(where, name, number, check, resume=True), "kept": []}
+
+
+def remove(prefix: str, name: str) -> Json:
+    where = layout.Layout(prefix)
+    _refuse_shared_root(prefix)
+    with locked(where.mutex):
+        if where.current(name) is not None:
+            (launchers.remove if WINDOWS else os.unlink)(where.link(name))
+        activation.withdraw(where, name)
+        kernels.withdraw(where, name)
+        for path in where.verifications(name).values():
+            os.unlink(path)
+        kept = retire.delete(where, name, where.numbers(name))
+        folder = os.path.join(where.generations, name)
+        return {"report": None, "kept": kept + [{"path": folder, "why": why} for why in forwarding.remove(where, name)]}
+
+
+def _adopt(where: layout.Layout, name: str, number: int, recipe: Json, check: Optional[Json]) -> Optional[Json]:
+    root = where.generation(name, number)
+    if "image" not in recipe or container.settings_of(root).get("image") in (container.present() or ()):
+        return _verify(where, name, number, check)
+    container.attach(root, recipe)
+    try:
+        return _verify(where, name, number, check)
+    except BaseException:
+        container.detach(root)
+        raise
+
+
+def _verify(
+    where: layout.Layout, name: str, number: int, check: Optional[Json], resume: bool = False
+) -> Optional[Json]:
+    """With `resume`, GPUs on which this generation has computed already are not tried again."""
+    if check is None:
+        return None
+    root = where.generation(name, number)
+    if not WINDOWS and container.settings_of(root):
+        container.set_gpus(root, check.get("gpu_args", ()))
+    circumstances = {"generation": number, "packages": layout.packages(root), "host": check["host"]}
+    path = where.verification(name, guest=not os.access(where.prefix, os.W_OK))
+    earlier = read_json(path) if resume else None
+    same = isinstance(earlier, dict) and all(earlier.get(key) == value for key, value in circumstances.items())
+    report = verify.interpreter(
+        where.python(root),
+        check["expect"],
+        check["module"],
+        check["libraries"],
+        tools=where.link(layout.TOOLS),
+        programs=check.get("programs"),
+        packages=check.get("packages"),
+        conda_packages=check.get("conda_packages", ()),
+        proven=earlier.get("report", {}).get("proven") if earlier and same else None,
+    )
+    saved = dict(circumstances, format=layout.FORMAT, report=report)
+    if read_json(path) != saved:
+        write_json(path, saved)
+    return report
+
+
+def _refuse_shared_root(prefix: str) -> None:
+    """Root runs programs from the prefix, so no other user may be able to swap them."""
+    if WINDOWS or os.geteuid() != 0:  # on Windows, PowerShell has checked before it started this Python
+        return
+    path = layout.open_to_others(os.path.realpath(prefix))
+    if path:
+        raise HostError(
+            "Root would run programs from {}, but another user can change {}.".format(prefix, path),
+            "Connect as that user with `gpulab_scope: user`, or choose a prefix that only root can write.",
+        )

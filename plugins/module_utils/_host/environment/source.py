@@ -1,0 +1,168 @@
+"""A build from source as a job that outlives its connection: PREFIX/builds/NAME-VARIANT, with its log and its wheel.
+
+The worker holds the job's mutex for as long as it lives, so hosts that share the prefix can tell whether it does.
+"""
+
+import base64
+import contextlib
+import glob
+import hashlib
+import os
+import socket
+import tempfile
+import traceback
+from typing import Any, Dict, List, Optional
+
+from ..lib import layout, store
+from ..lib.base import HostError, read_json, write_json
+from ..lib.mutex import locked
+from ..toolkit.toolkit_folders import discard
+from . import source_stages
+
+Json = Dict[str, Any]
+
+FORMAT = 1
+_LOOK = 100  # seconds that one call waits; longer than it takes to see that a lease's holder is dead
+_SCRATCH = "gpulab-build-"
+
+
+def sweep(prefix: str) -> None:
+    """Delete the scratch folders that this host's killed workers have left."""
+    for folder in _folders(prefix, "*"):
+        job = _record(folder, "job")
+        scratch = str(job.get("scratch"))
+        if job.get("host") == socket.gethostname() and os.path.basename(scratch).startswith(_SCRATCH):
+            with contextlib.suppress(OSError):
+                if os.lstat(scratch).st_uid == os.geteuid() and not _running(folder):
+                    discard(scratch)
+
+
+def find(prefix: str, name: str, capabilities: List[str], glibc: str) -> Optional[Json]:
+    """A job for such a host that runs, has its wheel, or has failed while nobody was looking."""
+    for folder in _folders(prefix, name + "-*"):
+        job = _record(folder, "job")
+        serves = job and set(capabilities) <= set(job["capabilities"]) and _numbers(job["glibc"]) <= _numbers(glibc)
+        if serves and (_running(folder) or _to_report(folder)):
+            return _named(folder)
+    return None
+
+
+def start(prefix: str, name: str, capabilities: List[str], glibc: str, order: Json) -> Json:
+    folder = _folder(prefix, name, hashlib.sha256(" ".join(capabilities + [glibc]).encode()).hexdigest()[:6])
+    with locked(os.path.join(folder, ".starting")):
+        if _running(folder) or _to_report(folder):  # another controller was quicker
+            return _named(folder)
+        if not os.access(order["scratch"], os.W_OK | os.X_OK):
+            fix = "Name a folder on a local disk as `scratch` under `build`."
+            raise HostError("There is no folder {} to compile in.".format(order["scratch"]), fix)
+        if layout.noexec_mount(order["scratch"]):
+            fix = "Name a folder that allows programs as `scratch` under `build`."
+            raise HostError("A compiler cannot run in {}, which is mounted noexec.".format(order["scratch"]), fix)
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(os.path.join(folder, "result.json"))
+        with contextlib.suppress(FileNotFoundError):
+            os.replace(_named(folder)["log"], os.path.join(folder, "previous.log"))
+        scratch = tempfile.mkdtemp(prefix=_SCRATCH, dir=order["scratch"])
+        job = {"capabilities": capabilities, "glibc": glibc, "host": socket.gethostname(), "scratch": scratch}
+        write_json(os.path.join(folder, "job.json"), dict(job, format=FORMAT))
+        reader, writer = os.pipe()
+        child = os.fork()
+        if child == 0:
+            try:
+                os.setsid()
+                if os.fork() == 0:
+                    _work(prefix, folder, scratch, order, writer)
+            finally:
+                os._exit(0)
+        os.close(writer)
+        os.waitpid(child, 0)
+        os.read(reader, 1)  # until the worker has the mutex
+    return _named(folder)
+
+
+def follow(prefix: str, name: str, variant: str) -> Json:
+    """Wait a while. Returns the log's last line as `running`, or an `error`, or the wheel."""
+    folder = _folder(prefix, name, variant)
+    job, log = _record(folder, "job"), _named(folder)["log"]
+    if _running(folder, _LOOK):
+        return {"running": "".join(source_stages.tail(log)[-1:])}
+    result = _record(folder, "result")
+    if not result:
+        message = "The build on {} was cut short, as by a reboot or a lack of memory.".format(job.get("host"))
+        fix = "Run again. If memory ran out, lower `jobs` under `build`."
+        result = {"error": HostError(message, fix, output="\n".join(source_stages.tail(log))).details}
+    if "error" in result:
+        write_json(os.path.join(folder, "result.json"), dict(result, format=FORMAT, reported=True))
+        result["error"]["message"] += " Its whole log is {}.".format(log)
+    return dict(result, variant=variant, capabilities=job.get("capabilities"), glibc=job.get("glibc"))
+
+
+def read(prefix: str, name: str, variant: str, offset: int, length: int) -> str:
+    folder = _folder(prefix, name, variant)
+    with open(os.path.join(folder, _record(folder, "result")["name"]), "rb") as stream:
+        stream.seek(offset)
+        return base64.b64encode(stream.read(length)).decode("ascii")
+
+
+def _work(prefix: str, folder: str, scratch: str, order: Json, started: int) -> None:
+    log = _named(folder)["log"]
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666), 1)
+    os.dup2(1, 2)
+    os.nice(10)  # others work here
+    with locked(os.path.join(folder, ".mutex")):
+        source_stages.announce("Process {} on {}, in {}".format(os.getpid(), socket.gethostname(), scratch))
+        os.close(started)
+        try:
+            wheel = source_stages.Build(layout.Layout(prefix), scratch, log, order).make(folder)
+            result = {"name": os.path.basename(wheel), "sha256": store.sha256(wheel), "size": os.path.getsize(wheel)}
+        except HostError as error:
+            result = {"error": error.details, "no_bazel": isinstance(error, source_stages.NoBazel)}
+        except Exception as error:
+            fix = "If a disk is full, free some space, or name another as `scratch` under `build`."
+            result = {
+                "error": HostError("The build stopped: {}.".format(error), fix, "", traceback.format_exc()).details
+            }
+        with contextlib.suppress(OSError):
+            discard(scratch)
+        write_json(os.path.join(folder, "result.json"), dict(result, format=FORMAT))
+
+
+def _running(folder: str, patience: float = 0) -> bool:
+    if _record(folder, "result"):
+        return False
+    try:
+        with locked(os.path.join(folder, ".mutex"), patience):
+            return False
+    except HostError:
+        return True
+
+
+def _to_report(folder: str) -> bool:
+    result = _record(folder, "result")
+    if "name" not in result:
+        return bool(result) and not result.get("reported")
+    wheel = os.path.join(folder, result["name"])
+    return os.path.isfile(wheel) and store.sha256(wheel) == result["sha256"]
+
+
+def _record(folder: str, name: str) -> Json:
+    layout.listdir(folder)  # or NFS may remember that the file was missing
+    record = read_json(os.path.join(folder, name + ".json"))
+    return record if isinstance(record, dict) and record.get("format") == FORMAT else {}
+
+
+def _folder(prefix: str, name: str, variant: str) -> str:
+    return os.path.join(prefix, "builds", name + "-" + variant)
+
+
+def _folders(prefix: str, pattern: str) -> List[str]:
+    return sorted(glob.glob(os.path.join(glob.escape(prefix), "builds", pattern, "")))
+
+
+def _named(folder: str) -> Json:
+    return {"variant": folder.rstrip("/").rsplit("-", 1)[1], "log": os.path.join(folder, "build.log")}
+
+
+def _numbers(version: str) -> List[int]:
+    return [int(part) for part in version.split(".")]

@@ -1,0 +1,83 @@
+"""One process of a verification: the interpreter under test, started in an empty process environment."""
+
+import glob
+import json
+import os
+import tempfile
+from typing import Any, Dict, List, NamedTuple, Optional
+
+from ..lib import layout
+from ..lib.base import WINDOWS, run, scratch_folder, source_of
+from ..windows import system
+from .inside_verify import MARK
+
+Json = Dict[str, Any]
+Outcome = NamedTuple("Outcome", [("status", int), ("reports", List[Json]), ("output", str)])
+
+NO_GPU = "-1" if WINDOWS else ""  # as CUDA_VISIBLE_DEVICES
+# A build that reaches a GPU only through PTX compiles its kernels on first use, which can take many minutes.
+_TIMEOUT = 1800
+_PACKAGE = "_gpulab_verify"
+
+
+class Interpreter:
+    def __init__(self, python: str, tools: Optional[str], read_only: bool) -> None:
+        """With `tools`, gpulab's own, the driver may be absent."""
+        self.python, self._read_only = python, read_only
+        pattern = os.path.join(glob.escape(tools or ""), "targets", "*", "lib", "stubs", "libcuda.so")
+        self._stubs = glob.glob(pattern) if tools else []
+        self._stub = None  # type: Optional[str]
+
+    def ask(self, request: Json, devices: Optional[str]) -> Outcome:
+        """`devices` is its CUDA_VISIBLE_DEVICES; None leaves that as it is here."""
+        outcome = self._start(dict(request, driver_stub=self._stub), devices)
+        if outcome.status and self._stubs and not self._stub and "libcuda.so" in outcome.output:
+            # Some builds link the driver's library. NVIDIA publishes a stub of it for machines without a driver.
+            self._stub = self._stubs[0]
+            return self.ask(request, devices)
+        return outcome
+
+    def _start(self, request: Json, devices: Optional[str]) -> Outcome:
+        files = {
+            "__init__.py": "",
+            "import_name.py": source_of("environment.import_name"),
+            "inside_compute.py": source_of("environment.inside_compute"),
+            "inside_cuda.py": source_of("environment.inside_cuda"),
+            "inside_verify.py": source_of("environment.inside_verify"),
+            "request.json": json.dumps(request),
+        }
+        with scratch_folder(_scratch_parent()) as scratch:
+            os.mkdir(os.path.join(scratch, _PACKAGE))
+            for name, text in files.items():
+                with open(os.path.join(scratch, _PACKAGE, name), "w") as stream:
+                    stream.write(text)
+            command = [self.python] + (["-B"] if self._read_only else [])
+            command += ["-m", _PACKAGE + ".inside_verify", os.path.join(scratch, _PACKAGE, "request.json")]
+            ran = run(command, timeout=_TIMEOUT, env=_environment(scratch, devices), cwd=scratch)
+        reports = [json.loads(line[len(MARK) :]) for line in ran.out.splitlines() if line.startswith(MARK)]
+        # cuDNN says on standard output which of its parts it cannot open.
+        said = "\n".join(line for line in ran.out.splitlines() if line.strip() and not line.startswith(MARK))
+        return Outcome(ran.status, reports, (said + "\n" + ran.err).strip())
+
+
+def _scratch_parent() -> Optional[str]:
+    """Some packages compile into their home when they are imported, so it should allow programs."""
+    places = [] if WINDOWS else [tempfile.gettempdir(), "/var/tmp", "/dev/shm"]
+    return next((each for each in places if os.access(each, os.W_OK) and not layout.noexec_mount(each)), None)
+
+
+def _environment(home: str, devices: Optional[str]) -> Dict[str, str]:
+    environment = {
+        "HOME": home,
+        "PATH": "/usr/bin:/bin",
+        "LC_ALL": "C.UTF-8",
+        # Others may be working on the GPU: take only the memory that the test needs.
+        "TF_FORCE_GPU_ALLOW_GROWTH": "true",
+        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+    }
+    if WINDOWS:
+        environment.update(system.bare_environment(home))
+    if devices == NO_GPU:
+        environment["JAX_PLATFORMS"] = "cpu"
+    devices = os.environ.get("CUDA_VISIBLE_DEVICES") if devices is None else devices
+    return environment if devices is None else dict(environment, CUDA_VISIBLE_DEVICES=devices)

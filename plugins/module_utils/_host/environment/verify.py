@@ -1,0 +1,212 @@
+"""Prove an interpreter: its framework on each GPU, in a process of its own, then each package that was asked for."""
+
+import os
+import re
+from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
+
+from ..lib import layout
+from ..lib.base import WINDOWS, HostError
+from ..windows import dlls
+from . import arithmetic, gpus
+from .inside_compute import COMPUTE
+from .trial import NO_GPU, Interpreter, Outcome
+
+Json = Dict[str, Any]
+
+_NVIDIA_LIBRARY = re.compile(r"(/lib|\\(nv)?)(cuda|cudnn|cublas|cufft|curand|cusolver|cusparse|nccl|nvrtc)[^/\\]*$")
+# How CUDA, and the frameworks that pass its errors on, say that others have a GPU or its memory.
+_TAKEN = re.compile(r"(?i)out.of.memory|busy or unavailable|DEVICES?_?UNAVAILABLE|ALLOC_FAILED|RESOURCE_EXHAUSTED")
+# How CUDA, PyTorch and Triton say that there is no GPU or no driver.
+_NO_GPU = re.compile(
+    r"(?i)no CUDA.capable|driver version is insufficient|no NVIDIA driver|No CUDA GPUs|0 active drivers"
+)
+# How a package says that it needs its user's screen, account or settings, which a verification does not have.
+_NO_LOGIN = re.compile(
+    r"(?m)^(?=\S).*(\bDISPLAY\b|\bX (connection|server)\b|connect to display|\b[Aa]uthenticat(e|ion) "
+    r"|\bAPI (key|token)\b|not find .*[/\\]\.(config|kaggle)\b)"
+)
+_BROKEN = re.compile(r"No module named|cannot import name|cannot open shared object|undefined symbol|DLL load failed")
+
+
+def interpreter(
+    python: str,
+    expect: str,
+    module: Optional[str] = None,
+    libraries: Sequence[str] = (),
+    tools: Optional[str] = None,
+    read_only: bool = False,
+    programs: Optional[Mapping[str, Sequence[str]]] = None,
+    packages: Optional[Mapping[str, Sequence[str]]] = None,
+    conda_packages: Sequence[str] = (),
+    proven: Optional[Mapping[str, str]] = None,
+    finds: Sequence[str] = (),
+) -> Json:
+    """Raises HostError on failure.
+
+    `expect` is gpu, cpu, linked or pending; all but the first compute on the CPU. `programs` are the tools of CUDA that
+    each framework needs, and `packages` the libraries that each further distribution does. `proven` is that of an
+    earlier report on the same environment: those GPUs are left alone.
+
+    `finds` is for an interpreter without gpulab's start-up hook: where its framework looks for CUDA by itself. That is
+    `wheels`, NVIDIA's, or `toolkit`, the machine's default one.
+    """
+    python = layout.expand(python)
+    if not (os.path.isfile(python) and os.access(python, os.X_OK)):
+        raise HostError(python + " is not a program.", "Give the path of the environment's python.")
+    tested = Interpreter(python, tools if expect in ("linked", "pending") else None, read_only)
+    proof = _Proof(tested, expect, programs or {}, proven or {})
+    report = proof.framework(module, libraries, finds)
+    if report.pop("gpu_build") is False and expect != "cpu":
+        message = "This {} {} is built without CUDA.".format(report["framework"], report["version"])
+        raise HostError(message, "Install its GPU build.", "cpu-only-build")
+
+    named = [{"name": name, "conda": False, "libraries": each} for name, each in sorted((packages or {}).items())]
+    named += [{"name": name, "conda": True, "libraries": ()} for name in conda_packages]
+    report["packages"] = proof.packages(named, report["framework"])
+    return dict(report, **proof.result(bool(report["devices"])))
+
+
+def _wants_login(output: str) -> bool:
+    return bool(_NO_LOGIN.search(output)) and not _BROKEN.search(output)
+
+
+def _unusable(failures: Sequence[Tuple[str, str]]) -> HostError:
+    """Each failure is a package's name and what it printed."""
+    fix = (
+        "Add what is missing to `packages` or `conda_packages`, or install it on the host if it is a system library. "
+        "Or choose another version of the package, or take it out of the environment."
+    )
+    if len(failures) == 1:
+        return HostError("The package {} cannot be used.".format(failures[0][0]), fix, output=failures[0][1])
+    names = [name for name, _ in failures]
+    causes = []
+    for name, output in failures:
+        lines = re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", output) or output.splitlines() or [""]
+        causes.append("{}: {}".format(name, lines[-1]))
+    message = "The packages {} and {} cannot be used.".format(", ".join(names[:-1]), names[-1])
+    return HostError(message, fix, output="\n".join(causes))
+
+
+class _Proof:
+    def __init__(
+        self, tested: Interpreter, expect: str, programs: Mapping[str, Sequence[str]], proven: Mapping[str, str]
+    ) -> None:
+        self._tested, self._expect, self._programs, self._earlier = tested, expect, programs, proven
+        self._gpus = gpus.find() if expect == "gpu" else []
+        self._passed_over = {gpu.id: gpu.busy for gpu in self._gpus if gpu.busy and gpu.id not in proven}
+        self._names = dict(proven)  # the first framework's name for each GPU that computed
+
+    def framework(self, module: Optional[str], libraries: Sequence[str], finds: Sequence[str] = ()) -> Json:
+        request = {
+            "module": module,
+            "libraries": libraries,
+            "finds": finds,
+            "tools": self._programs,
+            "given": arithmetic.GIVEN,
+            "for_gpu": self._expect != "cpu",
+        }
+        report = None
+        for gpu in self._untried():
+            report = self._on_gpu(request, gpu) or report
+            if report and (report["gpu_build"] is False or not report["devices"]):
+                break  # it does not use a GPU, so the others would show nothing more
+        if report is None:
+            # Where nvidia-smi names no GPU, the framework is given all that there may be, and says what is wrong.
+            all_at_once = self._expect == "gpu" and not self._gpus
+            report = self._checked(self._compute(request, None if all_at_once else NO_GPU), module)
+        return report
+
+    def packages(self, named: List[Json], framework: str) -> Dict[str, str]:
+        """What became of each: imported, computed, cpu (a CPU build computed), no-module, needs-gpu or needs-login."""
+        results = {}
+        failures = []  # type: List[Tuple[str, str]]
+        while named:
+            usable = [gpu.device for gpu in self._gpus if gpu.id in self._names and not gpu.busy]
+            devices = usable[0] if usable else None if self._expect == "gpu" and not self._gpus else NO_GPU
+            outcome = self._tested.ask({"packages": named}, devices)
+            for package, found in zip(named, outcome.reports):
+                results[package["name"]] = self._package(package, found["module"], framework)
+            # One that fails after others is tried again in a new process: two packages need not bear each other.
+            done = len(outcome.reports)
+            if not done and devices == NO_GPU and self._expect != "cpu" and self._wants_gpu(outcome):
+                results[named[0]["name"]], done = "needs-gpu", 1
+            elif not done and outcome.status >= 0 and _wants_login(outcome.output):
+                results[named[0]["name"]], done = "needs-login", 1
+            elif not done:
+                failures.append((named[0]["name"], outcome.output))
+                done = 1
+            named = named[done:]
+        if failures:
+            raise _unusable(failures)
+        return results
+
+    def result(self, computed: bool) -> Json:
+        over = self._passed_over
+        proven = {key: name for key, name in self._names.items() if key not in over}
+        # For a package that gpulab cannot compute with, the import and its libraries are all that is proved.
+        result = self._expect if computed or self._expect == "pending" else "linked"
+        listed = [{"number": gpu.number, "id": gpu.id, "why": over[gpu.id]} for gpu in self._gpus if gpu.id in over]
+        found = {"result": result, "proven": proven, "passed_over": listed if computed else []}
+        if computed and self._gpus:
+            devices = [proven[gpu.id] for gpu in self._gpus if gpu.id in proven]
+            found.update(result="gpu" if devices else "pending", devices=devices)
+        return found
+
+    def _untried(self) -> List[gpus.Gpu]:
+        return [gpu for gpu in self._gpus if gpu.id not in self._earlier and gpu.id not in self._passed_over]
+
+    def _package(self, package: Json, module: Optional[str], framework: str) -> str:
+        if module not in COMPUTE or module == framework:
+            return "imported" if module else "no-module"
+        report = self.framework(module, package["libraries"])
+        return "cpu" if report["gpu_build"] is False else "computed"
+
+    def _wants_gpu(self, outcome: Outcome) -> bool:
+        return bool(_NO_GPU.search(outcome.output) or (WINDOWS and dlls.DRIVER in outcome.output))
+
+    def _on_gpu(self, request: Json, gpu: gpus.Gpu) -> Optional[Json]:
+        """None when it had to be passed over."""
+        outcome = self._compute(request, gpu.device)
+        if outcome.status or not outcome.reports or outcome.reports[0]["results"] == []:
+            # A job may have taken it since it was looked at.
+            now = next((each for each in gpus.find() if each.id == gpu.id), gpu)
+            why = now.busy or ("other programs have it" if now.shared and _TAKEN.search(outcome.output) else "")
+            if gpu.device != gpu.id and (not outcome.status or _NO_GPU.search(outcome.output)):
+                why = why or "it is split by MIG, and this build does not see its parts"
+            if why:
+                self._passed_over[gpu.id] = why
+                return None
+        report = self._checked(outcome, request["module"], " on GPU {}".format(gpu.number))
+        if report["devices"] and report["gpu_build"]:
+            self._names.setdefault(gpu.id, re.sub(r"0(?=\)?$)", str(gpu.number), report["devices"][0]))
+        return report
+
+    def _compute(self, request: Json, devices: Optional[str]) -> Outcome:
+        request = dict(request, gpu=devices != NO_GPU)
+        outcome = self._tested.ask(request, devices)
+        if outcome.status and WINDOWS and request["module"] and re.search(r"(?i)\bdll\b", outcome.output):
+            lacking, folders = dlls.missing(self._tested.python, request["module"], request["libraries"])
+            if self._expect in ("linked", "pending") and list(lacking) == [dlls.DRIVER]:
+                # There is no stub of the driver for Windows, so a build that links it cannot be imported yet.
+                return self._tested.ask(dict(request, skip_import=True), devices)
+            if lacking:
+                raise dlls.failure(lacking, folders, outcome.output)
+        return outcome
+
+    def _checked(self, outcome: Outcome, module: Optional[str], where: str = "") -> Json:
+        if outcome.status or not outcome.reports:
+            message = "{} failed its verification{} (exit status {})."
+            raise HostError(message.format(module or self._tested.python, where, outcome.status), output=outcome.output)
+        report = outcome.reports[0]
+        results = report.pop("results")
+        if results == []:
+            raise HostError("{} finds no GPU{}.".format(report["framework"], where), output=outcome.output)
+        for device, *computed in results or ():
+            what = arithmetic.mistake(computed)
+            if what:
+                message = "{} computed a wrong {}{}.".format(report["framework"], what, where or " on " + device)
+                fix = "Look for Xid errors in `dmesg`, and test the hardware."
+                raise HostError(message, fix, output=outcome.output)
+        report["devices"] = sorted({result[0] for result in results or ()})
+        report["libraries"] = [path for path in report["libraries"] if _NVIDIA_LIBRARY.search(path)]
+        return report

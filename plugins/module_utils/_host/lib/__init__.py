@@ -1,0 +1,1 @@
+"""Commands, files, locks and the store, which all other host code uses."""

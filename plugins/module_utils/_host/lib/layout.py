@@ -1,0 +1,279 @@
+"""Where things lie in a prefix, and the records that gpulab keeps there."""
+
+import contextlib
+import glob
+import hashlib
+import ntpath
+import os
+import re
+import socket
+import stat
+import struct
+import sys
+from typing import Any, Dict, List, Optional
+
+from ..windows import launchers, system
+from .base import WINDOWS, read_json, read_text
+
+if sys.platform != "win32":
+    import fcntl
+    import pwd
+
+FORMAT = 1
+SYSTEM_STORE = "/var/cache/gpulab"  # the files that were sent for apt and for the system's toolkits
+
+# Two builds that are not environments. Their names cannot be an environment's, which begin with a letter or digit.
+CONDA = "_conda"
+TOOLS = "_tools"
+IMAGE = "_image"  # a lock alone: what installs an environment inside an image
+_ACL_USER, _ACL_GROUP = 0x02, 0x08
+
+# After a generation's path.
+UNFINISHED = ".unfinished"
+GOING = ".going"
+# In a generation.
+IN_USE = ".gpulab-in-use"  # jobs hold a lock on it; it is the last file that an installation writes
+MANIFEST = ".gpulab-files.json"
+FORWARDS = ".gpulab-forwards"  # it has been deleted, and only its Python is left; see forwarding
+REPLACED = " by hand"  # after a record's name: a person has installed this package again, from another place
+
+
+def home() -> str:
+    """The home of the user who runs this. $HOME may be another's under become, and is trusted only if it is ours."""
+    if WINDOWS:
+        return os.environ["USERPROFILE"]
+    given = os.environ.get("HOME", "")
+    if os.path.isdir(given) and os.stat(given).st_uid == os.geteuid():
+        return given
+    return pwd.getpwuid(os.geteuid()).pw_dir
+
+
+def login_shell() -> str:
+    with contextlib.suppress(KeyError):  # a container's user may have no entry
+        return os.environ.get("SHELL") or pwd.getpwuid(os.geteuid()).pw_shell
+    return ""
+
+
+def expand(path: str) -> str:
+    path = os.path.expandvars(path) if WINDOWS else path
+    return os.path.normpath(home() + path[1:] if path == "~" or path.startswith("~/") else os.path.expanduser(path))
+
+
+class Layout:
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+        # Told by the path, because the controller asks about hosts of both kinds.
+        self.windows = bool(re.match(r"[A-Za-z]:", prefix))
+        self.join = ntpath.join if self.windows else os.path.join
+        self.private = self.join(prefix, ".gpulab")
+        self.store = self.join(self.private, "store")
+        self.generations = self.join(self.private, "generations")
+        self.trash = self.join(self.private, "trash")
+        self.kept = self.join(prefix, "kept")  # people's files from generations that are gone
+        self.mutex = self.join(self.private, "mutex")
+
+    def link(self, name: str) -> str:
+        if name == CONDA:
+            return self.join(self.prefix, "conda")
+        if name == TOOLS:
+            return self.join(self.private, "tools")
+        return self.join(self.prefix, "envs", name)
+
+    def python(self, root: str) -> str:
+        return self.join(root, "python.exe" if self.windows else "bin/python")
+
+    def generation(self, name: str, number: int) -> str:
+        return self.join(self.generations, name, str(number))
+
+    def numbers(self, name: str) -> List[int]:
+        """Every generation's number, finished or not."""
+        return [
+            number
+            for number in self.used_numbers(name)
+            if not forwards(self.generation(name, number)) or os.path.lexists(self.generation(name, number) + ".json")
+        ]
+
+    def used_numbers(self, name: str) -> List[int]:
+        """Also those of deleted generations, whose paths people's files may still name."""
+        entries = (entry.split(".")[0] for entry in listdir(self.join(self.generations, name)))
+        return sorted({int(entry) for entry in entries if entry.isdigit()})
+
+    def current(self, name: str) -> Optional[int]:
+        """The generation that the link names, or None when there is no link of gpulab's."""
+        link = self.link(name)
+        parts = ((os.readlink(link) if os.path.islink(link) else WINDOWS and launchers.target(link)) or "").split(
+            os.sep
+        )
+        return int(parts[-1]) if parts[-3:-1] == ["generations", name] and parts[-1].isdigit() else None
+
+    def record(self, name: str, number: int) -> Optional[Dict[str, Any]]:
+        """What was built there. The record is written last: a generation without one was never finished."""
+        record = read_json(self.generation(name, number) + ".json")
+        return record if isinstance(record, dict) and not is_going(self.generation(name, number)) else None
+
+    def verification(self, name: str, guest: bool = False) -> str:
+        """By host, since hosts that share a prefix each have their own GPU. A guest may not write to the prefix."""
+        folder = self.join(home(), ".cache", "gpulab", digest(self.prefix)) if guest else self.private
+        return self.join(folder, "verified", socket.gethostname(), name + ".json")
+
+    def verifications(self, name: str) -> Dict[str, str]:
+        """The records of every host that has verified this environment."""
+        folder = self.join(self.private, "verified")
+        paths = {host: self.join(folder, host, name + ".json") for host in listdir(folder)}
+        return {host: path for host, path in paths.items() if os.path.exists(path)}
+
+
+def condarc_name(prefix: str) -> str:
+    return "gpulab-{}.yml".format(digest(prefix))
+
+
+def digest(prefix: str) -> str:
+    return hashlib.sha256(os.fsencode(prefix)).hexdigest()[:8]
+
+
+def existing(path: str) -> str:
+    """The path, or the nearest folder above it that exists."""
+    while not os.path.exists(path) and os.path.dirname(path) != path:
+        path = os.path.dirname(path)
+    return path
+
+
+def noexec_mount(path: str) -> Optional[str]:
+    """The mount point of the file system that this path is or will be on, if no program may run from it."""
+    path = os.path.realpath(existing(path))
+    if WINDOWS or not os.statvfs(path).f_flag & os.ST_NOEXEC:
+        return None
+    while path != "/" and os.statvfs(os.path.dirname(path)).f_flag & os.ST_NOEXEC and not os.path.ismount(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def umask_for(path: str) -> int:
+    """Everyone may read a prefix, whatever the builder's umask. In a group's own folder, the group may also write."""
+    shared = stat.S_ISGID | stat.S_IWGRP
+    return (
+        0o002 if not WINDOWS and os.geteuid() and os.stat(existing(expand(path))).st_mode & shared == shared else 0o022
+    )
+
+
+def open_to_others(*paths: str) -> Optional[str]:
+    """A file or folder through which a user other than root could swap one of these, by its name or by its target."""
+    for given in paths:
+        for path in sorted({os.path.abspath(given), os.path.realpath(given)}):
+            start = path
+            while path != os.path.dirname(path):
+                if os.path.exists(path):
+                    status = os.stat(path)
+                    guarded = status.st_mode & stat.S_ISVTX and path != start
+                    group = status.st_gid != 0 and not _is_staff(path, status.st_gid)
+                    shared = status.st_mode & stat.S_IWGRP and (group or _has_writers_by_acl(path))
+                    if status.st_uid != 0 or ((shared or status.st_mode & stat.S_IWOTH) and not guarded):
+                        return path
+                path = os.path.dirname(path)
+    return None
+
+
+def _has_writers_by_acl(path: str) -> bool:
+    """Whether its ACL names a user or a group other than root's that may write. The layout is posix_acl_xattr.h's."""
+    try:
+        entries = struct.iter_unpack("<HHI", os.getxattr(path, "system.posix_acl_access")[4:])
+    except OSError:
+        return False
+    return any(tag in (_ACL_USER, _ACL_GROUP) and rights & os.W_OK and who for tag, rights, who in entries)
+
+
+def _is_staff(path: str, group: int) -> bool:
+    """Debian once gave /usr/local to this group, whose members can therefore write root's PATH already."""
+    local = os.stat("/usr/local/bin") if path.startswith("/usr/local") and os.path.isdir("/usr/local/bin") else None
+    return bool(local and local.st_gid == group and local.st_mode & stat.S_IWGRP)
+
+
+def is_contained(root: str) -> bool:
+    return all(os.path.exists(os.path.join(root, name)) for name in ("container.json", "launcher.py"))
+
+
+def forwards(root: str) -> bool:
+    return os.path.islink(root) or os.path.exists(os.path.join(root, FORWARDS))
+
+
+def mounts_in(root: str) -> List[str]:
+    """Relative to it. Only this table shows a bind mount from the same disk."""
+    inside = os.path.realpath(root) + "/"
+    points = (line.split()[1] for line in (read_text("/proc/self/mounts") or "").splitlines() if not WINDOWS)
+    plain = (re.sub(r"\\([0-7]{3})", lambda code: chr(int(code.group(1), 8)), point) for point in points)
+    return sorted(point[len(inside) :] for point in plain if point.startswith(inside))
+
+
+def is_going(root: str) -> bool:
+    """Whether its deletion has begun."""
+    return os.path.lexists(root + GOING) or forwards(root)
+
+
+def in_use(root: str) -> bool:
+    """Whether a Python runs from this generation, or a shell has activated it; see inside_startup and entrances."""
+    if WINDOWS:
+        return system.is_open(os.path.join(root, IN_USE))
+    try:
+        path = os.path.join(root, IN_USE)
+        with open(path, "r+" if os.access(path, os.W_OK) else "r") as stream:  # NFS wants it open for writing
+            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return False
+    except OSError:  # locked, or a file system that cannot tell
+        return True
+    return False
+
+
+def listdir(folder: str) -> List[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def site_packages(root: str) -> List[str]:
+    if WINDOWS:
+        return glob.glob(os.path.join(glob.escape(root), "Lib", "site-packages"))
+    # conda's Python 3.10 and later link lib/python3.1 to the real folder.
+    found = glob.glob(os.path.join(glob.escape(root), "lib", "python[23]*", "site-packages"))
+    return sorted(folder for folder in found if not os.path.islink(os.path.dirname(folder)))
+
+
+def packages(root: str) -> List[str]:
+    """The names of the package records in an environment, conda's and pip's."""
+    names = [name for name in listdir(os.path.join(root, "conda-meta")) if name.endswith(".json")]
+    for folder in site_packages(root):
+        records = (name for name in listdir(folder) if name.endswith((".dist-info", ".egg-info", ".egg-link", ".egg")))
+        names += [name + (REPLACED if _is_by_hand(root, os.path.join(folder, name)) else "") for name in records]
+    return names
+
+
+def requirement(label: str) -> str:
+    """`six-1.16.0.dist-info` and conda's `six-1.16.0-pyh6c4a22f_0.json` both give `six==1.16.0`."""
+    record = label.partition(REPLACED)[0]
+    if record.endswith(".json"):
+        return "==".join(record.rsplit("-", 2)[:2])
+    return "==".join(re.sub(r"\.(dist-info|egg-info|egg-link|egg)$", "", record).split("-")[:2])
+
+
+def package_name(label: str) -> str:
+    return re.sub(r"[-_.]+", "-", requirement(label).partition("==")[0]).lower()
+
+
+def _is_by_hand(root: str, record: str) -> bool:
+    """A fork may have the name and the version of the locked package."""
+    try:
+        if os.stat(os.path.join(record, "RECORD")).st_mtime <= os.stat(os.path.join(root, IN_USE)).st_mtime:
+            return False
+    except OSError:
+        return False
+    installer, origin = (read_text(os.path.join(record, name)) or "" for name in ("INSTALLER", "direct_url.json"))
+    return installer.strip() != "conda" and "/.gpulab/store/" not in origin
+
+
+def python_of(root: str) -> str:
+    """Such as `python3.11`. Compiled packages and venvs work with one such release only."""
+    if WINDOWS:
+        return "".join(name[:-4] for name in listdir(root) if re.match(r"python\d\d+t?\.dll$", name)) or "python"
+    sites = [] if is_contained(root) else site_packages(root)
+    return next((os.path.basename(os.path.dirname(site)) for site in sites), "python")

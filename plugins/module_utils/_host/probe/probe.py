@@ -1,0 +1,98 @@
+"""Collect raw evidence about a host in one go. It writes nothing, decides nothing, and needs no root or driver.
+
+The evidence, which a probe for another system fills likewise (any part but `format` may be left out):
+
+    format, system   the schema's number; "linux" or "windows"
+    identity         hostname, user, uid, home, arch, kernel, libc
+    environment      name -> value, of a few variables
+    files            path -> text, of the small files that exist
+    entries          path -> {kind, target, real, mode, size}, of the files and folders that exist
+    commands         name -> {status, out, err}, of the tools that exist
+    pci              NVIDIA's devices: {address, vendor, device, class, boot_vga, subsystem_*, driver}
+    switch_bridges   the PCI addresses through which NVSwitches that are not on the bus are managed; needs root
+    unread_bridges   without root, those that may be such
+    compilers        kernel release -> the gcc that built it, as gcc-12
+    barred           whether there are GPU devices, and this login may open none
+    disks            path -> {free, total, device}
+    processes        those that hold a GPU: {pid, user, command, desktop}
+    containers       CDI specifications, the group docker, and the state of dockerd and its settings
+    prefix           what gpulab keeps in its own folder
+    toolkits         what gpulab has done about toolkits and cuDNN
+"""
+
+import contextlib
+import os
+from typing import Any, Dict, Iterable
+
+from ..lib.base import login_variable
+from . import probe_containers, probe_files, probe_holders, probe_pci, probe_tools, survey, toolkit_survey
+
+FORMAT = 1
+_VARIABLES = ("LD_LIBRARY_PATH", "CUDA_HOME", "CONDA_EXE", "KUBERNETES_SERVICE_HOST")
+_PLACES = ("/", "/boot", "/usr", "/usr/local", "/var", "/tmp")
+
+
+def collect(prefix: Any = None, scope: str = "user") -> Dict[str, Any]:
+    identity = _identity()
+    own = survey.collect(prefix, scope)
+    toolkits = probe_files.toolkits(own["path"])
+    modules = probe_files.kernel_modules()
+    bridges = probe_pci.switch_bridges()
+    # Tools come first: on a server it is nvidia-smi's call that loads the module, as any CUDA program's would.
+    commands = probe_tools.answers(toolkits, modules, identity["kernel"], fabric=bool(bridges["unread"]))
+    condas = probe_files.condas(identity["home"], own["path"])
+    cache = commands.get("ldconfig", {}).get("out", "")
+    table = commands.get("nvidia-smi", {}).get("out", "")
+    return {
+        "format": FORMAT,
+        "system": "linux",
+        "identity": identity,
+        "environment": {name: login_variable(name) for name in _VARIABLES if login_variable(name) is not None},
+        "files": probe_files.texts(toolkits, identity["home"]),
+        "entries": probe_files.entries(toolkits, condas, modules, cache),
+        "commands": commands,
+        "pci": probe_pci.devices(),
+        "switch_bridges": bridges["marked"],
+        "unread_bridges": bridges["unread"],
+        "compilers": probe_files.kernel_compilers(),
+        "barred": barred(),
+        "disks": _disks(_PLACES + (identity["home"],)),
+        "processes": probe_holders.collect(table),
+        "containers": probe_containers.collect(commands.get("systemctl", {}).get("out", "")),
+        "prefix": own,
+        "toolkits": toolkit_survey.collect(own["path"], toolkits),
+    }
+
+
+def _identity() -> Dict[str, Any]:
+    system = os.uname()
+    identity = {
+        "hostname": system.nodename,
+        "user": probe_holders.user_name(os.geteuid()),
+        "uid": os.geteuid(),
+        "home": os.path.expanduser("~"),
+        "arch": system.machine,
+        "kernel": system.release,
+    }
+    with contextlib.suppress(OSError, ValueError):
+        identity["libc"] = os.confstr("CS_GNU_LIBC_VERSION")
+    return identity
+
+
+def barred() -> bool:
+    """A scheduler's cgroup keeps even root from the GPUs outside a job. access() asks it, and wakes no GPU."""
+    nodes = probe_files.matches("/dev/nvidia[0-9]*")
+    return bool(nodes) and not any(os.access(node, os.R_OK | os.W_OK) for node in nodes)
+
+
+def _disks(places: Iterable[str]) -> Dict[str, Dict[str, int]]:
+    disks = {}
+    for place in places:
+        with contextlib.suppress(OSError):
+            space = os.statvfs(place)
+            disks[place] = {
+                "free": space.f_bavail * space.f_frsize,
+                "total": space.f_blocks * space.f_frsize,
+                "device": os.stat(place).st_dev,
+            }
+    return disks

@@ -1,0 +1,70 @@
+"""The probe's look at what gives containers their GPUs. It asks no daemon, so it needs no root and wakes none."""
+
+import contextlib
+import grp
+import os
+import re
+from typing import Any, Dict, List
+
+from ..container import docker_settings
+from ..lib.base import HostError, read_text
+from .probe_files import matches
+
+_SPECIFICATIONS = ("/etc/cdi/*.json", "/etc/cdi/*.yaml", "/run/cdi/*.json", "/run/cdi/*.yaml")
+_DOCKER_CGROUP = re.compile(r"/docker[-/]([0-9a-f]{64})")
+
+
+def collect(units: str) -> Dict[str, Any]:
+    """`units` is what `systemctl show` said."""
+    own = [block for block in units.split("\n\n") if re.search(r"^Id=docker\.service$", block, re.M)]
+    pid = re.search(r"^MainPID=([1-9]\d*)$", "".join(own), re.M)
+    found = {
+        "cdi": _specifications(),
+        "settings": settings_stamp(),
+        "daemon": daemon_stamp(pid.group(1)) if pid else "",
+        "running": _running() if pid else 0,
+    }  # type: Dict[str, Any]
+    with contextlib.suppress(KeyError):
+        found["members"] = grp.getgrnam("docker").gr_mem
+    try:
+        docker_settings.parse(docker_settings.content(docker_settings.STANDARD), docker_settings.STANDARD)
+    except HostError as error:
+        found["fault"] = error.details["message"]
+    except OSError:
+        pass  # for root's eyes only; the step that changes it looks again
+    return found
+
+
+def daemon_stamp(pid: str) -> str:
+    return "{} {}".format((read_text("/proc/sys/kernel/random/boot_id") or "").strip(), pid)
+
+
+def settings_stamp() -> str:
+    try:
+        return str(os.stat(docker_settings.STANDARD).st_mtime_ns)
+    except OSError:
+        return ""
+
+
+def _running() -> int:
+    cgroups = (read_text("/proc/{}/cgroup".format(pid), 4096) or "" for pid in os.listdir("/proc") if pid.isdigit())
+    return len({name for text in cgroups for name in _DOCKER_CGROUP.findall(text)})
+
+
+def _specifications() -> List[Dict[str, Any]]:
+    found = []
+    for path in filter(os.path.isfile, matches(*_SPECIFICATIONS)):
+        text = read_text(path) or ""
+        if re.search(r"""kind"?: *["']?nvidia\.com/gpu\b(?![.-])""", text):
+            version = re.search(r"""cdiVersion"?: *["']?([\d.]+)""", text)
+            gone = sorted(filter(_gone, set(re.findall(r"""hostPath"?: *["']?(/[^\s"']+)""", text))))
+            found.append({"path": path, "version": version.group(1) if version else "", "gone": gone[:20]})
+    return found
+
+
+def _gone(path: str) -> bool:
+    try:
+        os.stat(path)
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError)
+    return False

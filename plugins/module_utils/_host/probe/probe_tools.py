@@ -1,0 +1,95 @@
+"""The probe's questions to the host's own tools, asked side by side and each with a time limit."""
+
+import os
+import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Dict, List, NamedTuple, Optional
+
+from ..lib.base import TIMED_OUT, login_variable, run
+from ..toolkit.toolkit_folders import exposed
+from .probe_files import matches, within
+
+# `keep` picks the lines worth sending; `otherwise` replaces the arguments when the tool does not know them.
+Question = NamedTuple("Question", [("command", List[str]), ("keep", str), ("otherwise", List[str])])
+
+PATIENCE = 30  # seconds; eight GPUs without a persistence daemon take about half of it to wake
+_LONGEST = 1 << 18
+_USAGE_ERROR = 2
+# A login without a terminal has neither the sbin folders nor WSL's on its PATH.
+_ALSO_SEARCHED = ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin", "/usr/lib/wsl/lib"]
+_GPU_FIELDS = "--query-gpu=name,pci.bus_id,pci.device_id,driver_version,memory.total"
+_PACKAGES = (
+    r"nvidia|cuda|cudnn|cublas|nccl|nvlsm|infiniband-diags|nvsdm|dkms|docker|containerd|podman|mokutil|shim-signed|ubuntu-drivers"
+    r"|^\S+ +(linux-(image|headers|generic|virtual)|gcc|g\+\+|make |build-essential|unattended-upgrades|kmod )"
+)
+_UNITS = ["nvidia-fabricmanager.service", "nvidia-persistenced.service", "display-manager.service", "docker.service"]
+
+
+def answers(
+    toolkits: List[str], modules: Dict[str, str], kernel: str, fabric: bool = False
+) -> Dict[str, Dict[str, Any]]:
+    possible = _questions(toolkits, modules, kernel)
+    if fabric:
+        possible["nvidia-smi fabric"] = _ask("nvidia-smi", "-q", "-i", "0", keep=r"^\s*(Fabric$|State )")
+    questions = {name: asked for name, asked in possible.items() if asked}
+    with ThreadPoolExecutor(8) as pool:
+        return dict(zip(questions, pool.map(_answer, questions.values())))
+
+
+def _questions(toolkits: List[str], modules: Dict[str, str], kernel: str) -> Dict[str, Optional[Question]]:
+    questions = {
+        "nvidia-smi": _ask("nvidia-smi"),
+        # Older drivers do not know compute_cap.
+        "nvidia-smi query": _ask(
+            "nvidia-smi", _GPU_FIELDS + ",compute_cap", "--format=csv", otherwise=[_GPU_FIELDS, "--format=csv"]
+        ),
+        "dpkg": _ask(
+            "dpkg-query", "-W", "-f", "${db:Status-Abbrev} ${Package} ${Version} ${Architecture}\n", keep=_PACKAGES
+        ),
+        "ldconfig": _ask(
+            "ldconfig", "-p", keep=r"^\s*lib(cu(da|dnn|blas|fft|rand|solver|sparse|pti)|nvidia-ml|nccl|nvrtc)"
+        ),
+        "mokutil": _ask("mokutil", "--sb-state"),
+        "mokutil keys": _ask("mokutil", "--list-enrolled", keep="Subject:"),
+        "dmesg": _ask("dmesg", keep=r"NVRM|nvidia.*(module|Unknown symbol|disagrees)|unsigned module|module.*rejected"),
+        "fabric manager": _ask("nv-fabricmanager", "--version"),
+        "docker": _ask("docker", "--version"),
+    }
+    if os.path.isdir("/run/systemd/system"):
+        questions["systemctl"] = _ask(
+            "systemctl", "show", "--property=Id,Names,LoadState,ActiveState,UnitFileState,MainPID", *_UNITS
+        )
+    if matches("/var/lib/dkms/nvidia*"):  # dkms is a slow script
+        questions["dkms"] = _ask("dkms", "status")
+    # modinfo has to unpack each module, so leave out the kernels that will not be booted again.
+    newest = sorted(modules, key=lambda release: [int(part) for part in re.findall(r"\d+", release)])[-2:]
+    for release in set(modules) & set(newest + [kernel]):
+        questions["modinfo " + release] = _ask("modinfo", modules[release], keep="^(version|license|signer):")
+    for folder in {os.path.realpath(folder) for folder in toolkits} | {"/usr"}:
+        if not within(folder, "version.json", "version.txt") and (os.geteuid() != 0 or not exposed(folder)):
+            questions["nvcc " + folder] = _ask(os.path.join(folder, "bin/nvcc"), "--version")
+    for path in matches("/usr/bin/g[c+][c+]", "/usr/bin/g[c+][c+]-[0-9]*"):
+        questions["compiler " + path] = _ask(path, "-dumpfullversion", "-dumpversion")
+    return questions
+
+
+def _ask(tool: str, *arguments: str, keep: str = "", otherwise: Optional[List[str]] = None) -> Optional[Question]:
+    program = shutil.which(tool, path=os.pathsep.join(os.get_exec_path() + _ALSO_SEARCHED))
+    return Question([program] + list(arguments), keep, otherwise or []) if program else None
+
+
+def _answer(question: Question) -> Dict[str, Any]:
+    environment, search_path = None, login_variable("LD_LIBRARY_PATH")
+    ran = run(question.command, PATIENCE)
+    if ran.status not in (0, TIMED_OUT) and search_path and question.command[0].endswith("/nvidia-smi"):
+        # In some containers, only this variable leads to the driver's libraries.
+        environment = dict(os.environ, LC_ALL="C", LD_LIBRARY_PATH=search_path)
+        again = run(question.command, PATIENCE, environment)
+        ran, environment = (again, environment) if again.status in (0, _USAGE_ERROR) else (ran, None)
+    if ran.status == _USAGE_ERROR and question.otherwise:
+        ran = run(question.command[:1] + question.otherwise, PATIENCE, environment)
+    out = ran.out
+    if question.keep:
+        out = "\n".join(filter(re.compile(question.keep).search, out.splitlines()))[-_LONGEST:]
+    return {"status": ran.status, "out": out[:_LONGEST], "err": ran.err[-4000:]}

@@ -1,0 +1,167 @@
+"""Telling people's files in a toolkit's folder from gpulab's, so that only gpulab's are ever deleted."""
+
+import glob
+import os
+import shutil
+import stat
+import time
+from typing import Callable, Dict, List, Optional, Set
+
+from ..lib.base import WINDOWS, HostError, must, read_json, rename, run, write_json
+from ..lib.layout import Layout, listdir
+from .cudnn_links import linked_from
+from .toolkit_wrapper import HOST_BIN, REAL_NVCC, is_wrapper
+
+MARK = ".gpulab.json"
+LIST = ".gpulab-files.json"
+COPIED_CUDNN = ".gpulab-cudnn.json"  # on Windows, where cuDNN is copied into a toolkit
+
+IsOwn = Callable[[str, os.stat_result], bool]
+
+
+def record(home: str) -> None:
+    """List what is in a folder that gpulab has just filled."""
+    files = {}
+    for folder, folders, names in os.walk(home):
+        for path in (os.path.join(folder, name) for name in folders + names):
+            files[os.path.relpath(path, home)] = _stamp(path, os.lstat(path))
+    write_json(os.path.join(home, LIST), {"format": 1, "files": files})
+
+
+def peoples_files(home: str) -> List[str]:
+    """What someone has added or changed in a folder of gpulab's, relative to it. A folder stands for all in it."""
+    listed = (read_json(os.path.join(home, LIST)) or {}).get("files")
+    is_own = _by_list(home, listed) if listed else _by_time(home)
+    later = _added_by_gpulab(home)
+
+    def search(inner: str) -> List[str]:
+        found = []  # type: List[str]
+        for name in (os.path.join(inner, each) for each in os.listdir(os.path.join(home, inner))):
+            status = os.lstat(os.path.join(home, name))
+            if name not in later and not linked_from(os.path.join(home, name)) and not is_own(name, status):
+                found.append(name)
+            elif stat.S_ISDIR(status.st_mode) and os.path.basename(name) != "__pycache__":
+                found += search(name)
+        return found
+
+    return sorted(search(""))
+
+
+def can_tell(home: str) -> bool:
+    """Without a list it goes by the files' times, which a `chmod -R` or a restore from a backup wipes out."""
+    mark = os.stat(os.path.join(home, MARK))
+    return bool(read_json(os.path.join(home, LIST))) or mark.st_ctime < mark.st_mtime + 60
+
+
+def rescue(old: str, name: str, state: str, successor: Optional[str] = None) -> None:
+    """Move people's files out of `old`: into its `successor` where their place is free, and otherwise to `kept`."""
+    place = kept_place(state, name)
+    for inner in peoples_files(old):
+        target = os.path.join(successor or "", inner)
+        free = successor and os.path.isdir(os.path.dirname(target)) and not os.path.lexists(target)
+        move(os.path.join(old, inner), target if free and inner == _original(inner) else os.path.join(place, inner))
+
+
+def kept_place(state: str, name: str) -> str:
+    """A path in PREFIX/kept that nothing has yet."""
+    return unused(os.path.join(Layout(os.path.dirname(state)).kept, name + time.strftime("-%Y%m%d-%H%M%S")))
+
+
+def unused(path: str) -> str:
+    """The path, with a number after it if something is there."""
+    names = [path] + ["{}.{}".format(path, number) for number in range(2, len(listdir(os.path.dirname(path))) + 2)]
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def move(source: str, target: str) -> None:
+    """Also to another file system, with owners and modes. The source goes only when the copy is whole."""
+    if os.path.lexists(target):
+        raise HostError("{} cannot be moved to {}, which exists.".format(source, target), "Run again.")
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    if not WINDOWS:
+        must(["mv", "--", source, target], "move {} to {}".format(source, target))
+    elif os.path.splitdrive(source)[0].lower() == os.path.splitdrive(target)[0].lower():
+        rename(source, target)
+    else:
+        shutil.move(source, target)
+
+
+def born(path: str) -> Optional[float]:
+    """When it was made, if its file system records that."""
+    if WINDOWS:
+        return os.stat(path).st_ctime
+    said = run(["stat", "--format=%.3W", "--", path], timeout=60).out.strip()
+    return (float(said) or None) if said.replace(".", "").isdigit() else None
+
+
+def _stamp(path: str, status: os.stat_result) -> str:
+    if stat.S_ISLNK(status.st_mode):
+        return "-> " + os.readlink(path)
+    return "folder" if stat.S_ISDIR(status.st_mode) else "{} {}".format(status.st_size, status.st_mtime_ns)
+
+
+def _by_list(home: str, listed: Dict[str, str]) -> IsOwn:
+    def is_own(name: str, status: os.stat_result) -> bool:
+        then = listed.get(_original(name), "")
+        now = _stamp(os.path.join(home, name), status)
+        # A copy of the whole folder, as from a backup, may have times in whole seconds.
+        return then == now or (now.endswith("0" * 9) and then[:-9] == now[:-9]) or name.endswith("__pycache__")
+
+    return is_own
+
+
+def _original(name: str) -> str:
+    return os.path.join("bin", "nvcc") if name == os.path.join("bin", REAL_NVCC) else name
+
+
+def _by_time(home: str) -> IsOwn:
+    """For a folder without a list. All of gpulab's files came between its making and its mark."""
+    mark = os.stat(os.path.join(home, MARK))
+    first, last = (born(home) or mark.st_mtime - 6 * 3600) - 0.02, mark.st_mtime
+    # These are hard links, whose time of change moves whenever another link is made.
+    linked = {os.path.join("bin", name) for name in ("nvcc", REAL_NVCC)}
+    for path in glob.glob(os.path.join(glob.escape(home), "conda-meta", "*.json")):
+        linked.update((read_json(path) or {}).get("files", ()))
+
+    def is_own(name: str, status: os.stat_result) -> bool:
+        if status.st_uid != mark.st_uid:
+            return False
+        if name in linked:
+            return status.st_mtime <= last
+        if not stat.S_ISDIR(status.st_mode):
+            return first <= status.st_ctime <= last and status.st_mtime <= last
+        if status.st_ctime <= last or WINDOWS:
+            return status.st_ctime <= last
+        # A new entry sets both times of a folder. Moving the folder here sets only one.
+        made = born(os.path.join(home, name))
+        return status.st_ctime == status.st_mtime and first <= (made or first) <= last
+
+    return is_own
+
+
+def _added_by_gpulab(home: str) -> Set[str]:
+    names = {MARK, LIST, COPIED_CUDNN, HOST_BIN, os.path.join(HOST_BIN, "gcc"), os.path.join(HOST_BIN, "g++")}
+    if is_wrapper(os.path.join(home, "bin", "nvcc")):
+        names.add(os.path.join("bin", "nvcc"))
+    names.update(os.path.join("bin", name) for name in (read_json(os.path.join(home, MARK)) or {}).get("needs", ()))
+    copied = copied_cudnn(home)
+    folders = {os.path.dirname(name) for name in copied}
+    return names | set(copied) | folders | set(map(os.path.dirname, folders))
+
+
+def copied_cudnn(toolkit: str) -> List[str]:
+    """The files that gpulab has copied into a Windows toolkit, without those that someone has replaced since."""
+    path = os.path.join(toolkit, COPIED_CUDNN)
+    known = read_json(path) or {}
+
+    def replaced(name: str) -> bool:
+        file = os.path.join(toolkit, name)
+        # Until the record says where they are from, the copying is under way or was cut off.
+        if "from" not in known or not os.path.exists(file):
+            return False
+        source = os.path.join(known["from"], name)
+        if os.path.exists(source) and os.path.getsize(source) != os.path.getsize(file):
+            return True
+        return os.path.getmtime(file) > os.path.getmtime(path)
+
+    return [name for name in known.get("files", ()) if not replaced(name)]

@@ -1,0 +1,188 @@
+"""The folders that hold a toolkit or a cuDNN: built aside, marked as gpulab's, and switched in by one rename."""
+
+import contextlib
+import glob
+import os
+import shutil
+import stat
+from typing import Any, Callable, Dict, Iterator, List, Optional
+
+from ..journal import others_at_work
+from ..lib.base import FREE_SPACE, WINDOWS, HostError, read_json, read_text, rename, write_json
+from ..lib.flush import flush
+from ..lib.layout import Layout, listdir, open_to_others
+from ..lib.mutex import locked
+from . import toolkit_contents
+from .cudnn_links import linked_from
+from .toolkit_contents import MARK
+
+FORMAT = 1
+
+
+def changing(state: str) -> Any:
+    """One run at a time."""
+    return locked(os.path.join(state, "toolkits.lock"))
+
+
+@contextlib.contextmanager
+def building(home: str, mark: Dict[str, Any], inputs: List[str], state: str) -> Iterator[str]:
+    """Give an empty folder that becomes `home` if the block succeeds. The block may add to `mark`.
+
+    People's files in the folder that it replaces move into it, or else to `kept` in the prefix of `state`.
+    """
+    if os.path.lexists(home) and not os.path.exists(os.path.join(home, MARK)):
+        raise HostError(home + " exists, and gpulab did not make it.", "Move it away, then run again.")
+    shared = not WINDOWS and os.geteuid() == 0 and open_to_others(os.path.dirname(home))
+    if shared:
+        message = "Root would use {}, but another user can change {}.".format(home, shared)
+        raise HostError(message, "Give that folder to root, or connect as that user with `gpulab_scope: user`.")
+    stage = beside(home, "new")
+    discard(stage)
+    os.makedirs(stage)
+    try:
+        _need_room(stage, inputs)
+        yield stage
+        seal(stage, mark)
+        flush(stage)
+        _set_aside(home, state)
+        rename(stage, home)
+        dispose(home, state, successor=home)
+    finally:
+        discard(stage)
+
+
+def seal(folder: str, mark: Dict[str, Any]) -> None:
+    toolkit_contents.record(folder)
+    write_json(os.path.join(folder, MARK), dict(mark, format=FORMAT))
+
+
+def install_once(
+    state: str, home: str, seen: str, mark: Dict[str, Any], inputs: List[str], fill: Callable[[str], None]
+) -> List[str]:
+    """Build `home`, unless a host that shares the prefix has since the plan, which had `seen` this version there.
+
+    Returns the folders to which people's files were moved.
+    """
+    with changing(state):
+        before = set(_kept(state))
+        there = read_json(os.path.join(home, MARK))
+        version = there.get("version") if isinstance(there, dict) else None
+        if version in (None, seen) or version != mark.get("version", version):
+            with building(home, mark, inputs, state) as stage:
+                fill(stage)
+        kept = sorted(set(_kept(state)) - before)
+    if not others_at_work(os.path.dirname(state)):  # who may be sending the same files
+        used_up(inputs)
+    return kept
+
+
+def remove(home: str, state: str) -> List[str]:
+    """It vanishes at once, so that no half of it is ever taken for the whole. Returns where people's files went.
+
+    In a folder that gpulab did not make, nothing tells the toolkit's files from other files. It is kept whole.
+    """
+    before = set(_kept(state))
+    if os.path.islink(home):
+        os.unlink(home)
+    elif os.path.isdir(home) and not os.path.exists(os.path.join(home, MARK)):
+        refuse_busy(home)
+        if prune_links(home):
+            toolkit_contents.move(home, toolkit_contents.kept_place(state, os.path.basename(home)))
+    else:
+        _set_aside(home, state)
+    dispose(home, state)
+    return sorted(set(_kept(state)) - before)
+
+
+def prune_links(home: str) -> bool:
+    """Take gpulab's links to cuDNN out of a toolkit. Return whether it holds more, and delete it if not."""
+    for folder, _, names in os.walk(home, topdown=False):
+        for path in filter(linked_from, (os.path.join(folder, name) for name in names)):
+            os.unlink(path)
+    for folder, folders, names in os.walk(home):
+        if names or any(os.path.islink(os.path.join(folder, name)) for name in folders):
+            return True
+    discard(home)
+    return False
+
+
+def dispose(home: str, state: str, successor: Optional[str] = None) -> None:
+    """Delete the folder that was set aside for `home`. Its mark goes after people's files, and before all else."""
+    old = beside(home, "old")
+    if not os.path.islink(old) and os.path.exists(os.path.join(old, MARK)):
+        if toolkit_contents.can_tell(old):
+            toolkit_contents.rescue(old, os.path.basename(home), state, successor)
+            os.unlink(os.path.join(old, MARK))
+        else:
+            toolkit_contents.move(old, toolkit_contents.kept_place(state, os.path.basename(home)))
+    discard(old)
+
+
+def exposed(home: str) -> Optional[str]:
+    """Where a user other than root could change what is run or loaded from this toolkit."""
+    parts = ("bin/nvcc", "bin/nvcc.profile", "bin/ptxas", "nvvm/bin/cicc", "lib64", "extras/CUPTI/lib64")
+    return open_to_others(*(os.path.join(home, part) for part in parts))
+
+
+def refuse_busy(home: str) -> None:
+    inside = " " + os.path.realpath(home) + "/"
+    users = []
+    for maps in glob.glob("/proc/[0-9]*/maps"):
+        if inside in (read_text(maps) or ""):
+            process = os.path.dirname(maps)
+            users.append("{} ({})".format((read_text(process + "/comm") or "?").strip(), os.path.basename(process)))
+    if users:
+        message = "{} is in use by {}.".format(home, ", ".join(sorted(users)[:10]))
+        raise HostError(message, "Run again when they have finished.", "gpu-busy")
+
+
+def discard(path: str) -> None:
+    if os.path.islink(path):
+        os.unlink(path)
+    elif os.path.isdir(path):
+        # An installer may leave folders that even their owner cannot write to.
+        for folder, _, _ in os.walk(path):
+            if not os.access(folder, os.W_OK):
+                os.chmod(folder, 0o700)
+        shutil.rmtree(path)
+
+
+def used_up(sent: List[str]) -> None:
+    """Delete installers from the store: each is gigabytes, and the controller keeps its own."""
+    for path in sent:
+        with contextlib.suppress(OSError):
+            os.unlink(path)
+            os.rmdir(os.path.dirname(path))
+
+
+def open_to_all(path: str) -> None:
+    mode = stat.S_IMODE(os.stat(path).st_mode)
+    wanted = mode | (0o555 if os.path.isdir(path) else 0o444)
+    if wanted != mode:
+        os.chmod(path, wanted)
+
+
+def _kept(state: str) -> List[str]:
+    folder = Layout(os.path.dirname(state)).kept
+    return [os.path.join(folder, name) for name in listdir(folder) if name.startswith(("cuda-", "cudnn-", "gcc-"))]
+
+
+def _set_aside(home: str, state: str) -> None:
+    dispose(home, state)  # what a run that was cut off has left
+    if os.path.lexists(home):
+        refuse_busy(home)
+        rename(home, beside(home, "old"))
+
+
+def beside(home: str, word: str) -> str:
+    return os.path.join(os.path.dirname(home), ".gpulab-{}-{}".format(word, os.path.basename(home)))
+
+
+def _need_room(folder: str, inputs: List[str]) -> None:
+    """Stop before filling a disk that others use. Nothing unpacks to less than its packed size."""
+    needed, free = sum(os.path.getsize(path) for path in inputs), shutil.disk_usage(folder).free
+    if needed > free:
+        message = "{} has {} MiB free, and needs more than {}.".format(
+            os.path.dirname(folder), free >> 20, needed >> 20
+        )
+        raise HostError(message, FREE_SPACE, "disk-full")

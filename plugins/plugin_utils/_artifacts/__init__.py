@@ -1,0 +1,1 @@
+"""The controller's cache, its HTTP client, the resolvers, and locks."""

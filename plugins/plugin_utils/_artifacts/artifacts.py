@@ -1,0 +1,102 @@
+"""The one door to downloads and locks. Importing it is cheap: the solvers and the HTTP client load when first used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .._config.mirrors import Mirrors
+from .._core.findings import GpulabError, errors
+from .cache import Cache, CachedFile
+from .lock import Hardware, Lock, LockRequest
+from .lost_lock import LostLock
+
+if TYPE_CHECKING:
+    from .contents import Files
+    from .download import Downloader
+    from .gather import Gatherer
+
+
+class Artifacts:
+    def __init__(self, cache_dir: Path, mirrors: Mirrors, say: Callable[[str], None]) -> None:
+        self.cache = Cache(cache_dir)
+        self.mirrors = mirrors
+        self.say = say
+
+    @cached_property
+    def _downloader(self) -> Downloader:
+        from .download import Downloader
+
+        return Downloader(self.cache, self.mirrors, self.say)
+
+    def download(self, url: str, checksum: str | None, *, fresh: bool = False) -> CachedFile:
+        """Fetch an upstream URL once. `checksum` is `sha256:HEX` or `md5:HEX`; without one, `fresh` fetches it anew."""
+        return self._downloader.fetch(url, checksum, fresh=fresh)
+
+    def for_host(self) -> Artifacts:
+        """The same supplier, for addresses that a host named."""
+        from .download import Downloader
+        from .restricted_http import RestrictedHttp
+
+        wary = copy(self)
+        wary._downloader = Downloader(self.cache, self.mirrors, self.say, RestrictedHttp)
+        return wary
+
+    def add(self, path: Path) -> CachedFile:
+        return self.cache.add(path)
+
+    def lock(self, request: LockRequest, previous: Lock | None = None) -> Lock:
+        """Choose the files of an environment, keeping the versions of `previous` wherever they still fit."""
+        from .locking import make_lock
+
+        return make_lock(self._downloader, request, previous)
+
+    def gather(self, lock: Lock, *, wish: Mapping[str, Any] | None = None, base_dir: Path = Path()) -> list[CachedFile]:
+        """One installable file for each of `lock.packages`, in that order.
+
+        A wheel given by path or URL that has left the cache is looked for among the texts of `wish`, which unlike the
+        lock's own copy still has its credentials. Relative paths start at `base_dir`.
+        """
+        return self.gatherer(lock, lock.wish if wish is None else wish, base_dir).all()
+
+    def examine(
+        self, lock: Lock, hardware: Hardware, *, wish: Mapping[str, Any] | None = None, base_dir: Path = Path()
+    ) -> Mapping[str, tuple[str, ...]]:
+        """Each package that the user named and each dependency with GPU code, with the NVIDIA libraries that it loads.
+
+        Refuses a lock whose packages cannot work together or on this hardware. The files are read only if the lock
+        does not have the answer; `wish` and `base_dir` are then used as `gather` uses them.
+        """
+        from .gpu_needs import lock_findings
+
+        if isinstance(lock, LostLock):
+            raise lock.refusal()
+        if lock.examined is None and lock.stack and {"packages", "conda_packages"} & set(lock.wish):
+            from .unexamined_locks import examined
+
+            files = self.files(lock, lock.wish if wish is None else wish, base_dir)
+            with self.cache.explained():
+                lock = replace(lock, examined=examined(lock, files, hardware))
+        if refusals := errors(lock_findings(lock, hardware)):
+            raise GpulabError(f"{lock.name} cannot work on this host.", findings=refusals)
+        # Optional kernels are left to the package that brought them, unless they need libraries.
+        return {each.name: each.libraries for each in lock.examined or () if each.libraries or not each.optional}
+
+    def files(self, lock: Lock, wish: Mapping[str, Any], base_dir: Path) -> Files:
+        """For looking into a lock's files, with no more downloads than that takes."""
+        from .contents import Files
+
+        gatherer = self.gatherer(lock, wish, base_dir)
+        return Files(self._downloader, gatherer.get, gatherer.url)
+
+    def gatherer(self, lock: Lock, wish: Mapping[str, Any], base_dir: Path) -> Gatherer:
+        """For taking a lock's files one by one."""
+        from .gather import Gatherer
+
+        if isinstance(lock, LostLock):
+            raise lock.refusal()
+        return Gatherer(self._downloader, lock, wish, base_dir)

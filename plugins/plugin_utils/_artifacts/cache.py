@@ -1,0 +1,204 @@
+"""The controller's files, stored by content. Any number of processes may share one cache."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...module_utils._host.lib.layout import open_to_others
+from .._core.findings import GpulabError, InputError
+from .leftovers import remove_credentials
+
+# The format is a folder's name, so releases with different formats can share a cache without reading each other's.
+FORMAT = 1
+SHA256 = re.compile(r"[0-9a-f]{64}")
+FILE_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+!~=,-]{0,240}")
+# Stored files get this time, so that any later write shows, however soon it follows.
+_SEALED_AT = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class CachedFile:
+    path: Path  # ends in `name`
+    sha256: str
+    size: int
+    name: str
+
+
+def digest(path: Path, algorithm: str = "sha256") -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, lambda: hashlib.new(algorithm, usedforsecurity=False)).hexdigest()
+
+
+def safe_name(name: str) -> str:
+    """A name that is one harmless path component on every system."""
+    return re.sub(r"[^A-Za-z0-9_.+!~=,-]", "_", name)[-200:].lstrip(".+!~=,-") or "file"
+
+
+@contextmanager
+def full_disk_explained() -> Iterator[None]:
+    """For what the controller writes outside its cache: locks, a run's notes, and temporary files."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        place = f" at {error.filename}" if error.filename else ""
+        fix = "Free some space in TMPDIR, in ~/.ansible/tmp and in gpulab_cache, then run again."
+        raise GpulabError(f"[disk-full] The controller's disk is full{place}.", fix) from None
+
+
+class Cache:
+    """`files/SHA256/NAME` holds the bytes; a small note, filed under any text, leads to them or remembers a result."""
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self.root = directory.absolute() / f"v{FORMAT}"
+        self._cleaned = False
+
+    def folder(self, name: str) -> Path:
+        path = self.root / name
+        if os.geteuid() == 0 and (shared := open_to_others(str(path))):
+            message = f"Root would install from the cache {self.directory}, but another user can change {shared}."
+            raise InputError(message, "Run as that user, or set gpulab_cache to a folder that only root can write.")
+        path.mkdir(parents=True, exist_ok=True)
+        if not self._cleaned:
+            self._cleaned = True
+            remove_credentials(self.root)
+        return path
+
+    def slot(self, folder: str, key: str) -> Path:
+        return self.folder(folder) / hashlib.sha256(key.encode(errors="surrogateescape")).hexdigest()[:32]
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the file system's errors into ones that say what to do."""
+        try:
+            yield
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise GpulabError(
+                    f"[disk-full] The controller's disk is full at {self.directory}.",
+                    "Free some space or set gpulab_cache to a larger disk, then run again: downloads resume.",
+                ) from None
+            raise GpulabError(
+                f"The cache at {self.directory} cannot be used: {error}.",
+                "Set gpulab_cache to a folder that you can write to.",
+            ) from None
+
+    def notice_full_disk(self, output: str) -> None:
+        """Other programs write here too, and report a full disk only in words."""
+        if os.strerror(errno.ENOSPC) in output:
+            with self.explained():
+                raise OSError(errno.ENOSPC, output)
+
+    @contextmanager
+    def only_one(self, key: str) -> Iterator[None]:
+        """Keep other processes and threads from the same job. The kernel lets go when a holder is killed."""
+        from filelock import FileLock
+
+        with self.explained(), FileLock(self.slot("busy", key)):
+            yield
+
+    def read_note(self, key: str) -> str | None:
+        try:
+            return self.slot("notes", key).read_text(encoding="utf-8")
+        except (FileNotFoundError, UnicodeDecodeError):
+            return None
+
+    def notes_with(self, words: str) -> Iterator[str]:
+        """For when the key is not known. It reads every note that is longer than a file's name and state."""
+        for path in (self.root / "notes").glob("*"):
+            with suppress(OSError, UnicodeDecodeError):
+                if path.stat().st_size > 320 and words in (text := path.read_text(encoding="utf-8")):
+                    yield text
+
+    def noted_since(self, key: str, moment: float) -> bool:
+        """Whether another process did this job while we waited for our turn."""
+        path = self.slot("notes", key)
+        return path.exists() and moment < path.stat().st_mtime <= time.time()
+
+    def write_note(self, key: str, text: str) -> None:
+        path = self.slot("notes", key)
+        draft = path.with_suffix(f".{os.urandom(6).hex()}")
+        try:
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def find(self, sha256: str, name: str) -> CachedFile | None:
+        """The file with this content. It is hashed again if anything touched it, and dropped if it is damaged."""
+        path = self.root / "files" / sha256 / name
+        for candidate in [path] if path.is_file() else sorted(path.parent.glob("[!.]*")):
+            with suppress(FileNotFoundError):
+                if self.read_note(f"checked {sha256}/{candidate.name}") != _state(candidate):
+                    if digest(candidate) != sha256:
+                        candidate.unlink()
+                        continue
+                    self._seal(candidate)
+                if candidate != path:
+                    with suppress(FileExistsError):
+                        os.link(candidate, path)
+                return CachedFile(path, sha256, path.stat().st_size, name)
+        return None
+
+    def recheck(self, file: CachedFile) -> bool:
+        """Hash a file that a host found wrong, whatever its times say. A damaged one is dropped."""
+        with self.explained():
+            self.slot("notes", f"checked {file.sha256}/{file.name}").unlink(missing_ok=True)
+            return self.find(file.sha256, file.name) is not None
+
+    def recall(self, key: str, name: str | None = None) -> CachedFile | None:
+        sha256, _, noted_name = (self.read_note(key) or "").partition("/")
+        name = name or noted_name
+        return self.find(sha256, name) if SHA256.fullmatch(sha256) and FILE_NAME.fullmatch(name) else None
+
+    def remember(self, key: str, file: CachedFile) -> CachedFile:
+        self.write_note(key, f"{file.sha256}/{file.name}")
+        return file
+
+    def take(self, source: Path, name: str, sha256: str | None = None) -> CachedFile:
+        """Move a finished file in from elsewhere in the cache."""
+        sha256 = sha256 or digest(source)
+        path = self.folder(f"files/{sha256}") / name
+        source.replace(path)
+        self._seal(path)
+        return CachedFile(path, sha256, path.stat().st_size, name)
+
+    def add(self, source: Path) -> CachedFile:
+        """Copy one of the user's files in. An unchanged one is not read again."""
+        try:
+            source.open("rb").close()
+            key = f"local {source.absolute()} {_state(source)}"
+        except OSError as error:
+            raise InputError(
+                f"{source} cannot be read: {error.strerror}.", "Check the path on the controller."
+            ) from None
+        with self.only_one(key):
+            if known := self.recall(key):
+                return known
+            draft = self.slot("partial", key)
+            try:
+                shutil.copyfile(source, draft)
+                return self.remember(key, self.take(draft, safe_name(source.name)))
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def _seal(self, path: Path) -> None:
+        with suppress(PermissionError):  # another user's file in a shared cache
+            os.utime(path, (_SEALED_AT, _SEALED_AT))
+        self.write_note(f"checked {path.parent.name}/{path.name}", _state(path))
+
+
+def _state(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,0 +1,178 @@
+"""Conda packages: solving for another machine, and reading which Python distributions they bring."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+import re
+import tarfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+import rattler
+import zstandard
+from rattler import exceptions
+
+from .._config.tool_settings import authorities
+from .._core.findings import InputError
+from .._core.redact import redact, without_login
+from .cache import CachedFile
+from .download import Downloader
+from .lock import CondaPackage, checked
+from .question import METADATA_LIMIT, Conflict, Metadata
+from .web import DownloadError
+
+Record = rattler.RepoDataRecord
+_METADATA = re.compile(r"(.*/)?site-packages/[^/]+(\.dist-info/METADATA|\.egg-info(/PKG-INFO)?)")
+
+
+def spec_name(spec: str) -> str:
+    """Also refuses what is no spec, and any that would reach past conda-forge."""
+    with suppress(exceptions.InvalidMatchSpecError):
+        name = rattler.MatchSpec(spec).name.as_package_name()
+        if name and not re.search(r"::|/|\b(channel|url)\s*=", spec):
+            return name.normalized
+    raise InputError(
+        f"{redact(spec)!r} does not name a conda-forge package.", "Write a name and perhaps a version: `ffmpeg=7`."
+    )
+
+
+def admits(spec: str, package: CondaPackage) -> bool:
+    try:
+        record = rattler.PackageRecord(
+            package.name, package.version, rattler.BuildString(package.build or "0"), 0, package.subdir
+        )
+        return rattler.MatchSpec(_readable(spec)).matches(record)
+    except (exceptions.InvalidMatchSpecError, exceptions.InvalidVersionError):
+        return False
+
+
+def _readable(spec: str) -> str:
+    """The solver does not read name=version=build, which is what `conda env export` writes."""
+    return re.sub(r"^([\w.-]+)=([\w.!+]+)=(\S+)$", r"\1 ==\2 \3", spec.removeprefix("conda-forge::"))
+
+
+def _is_kept(record: Record, package: CondaPackage) -> bool:
+    """Of a lost lock's package, the file is not known, and perhaps not the build."""
+    if package.file:
+        return record.file_name == package.file
+    return str(record.version) == package.version and package.build in ("", str(record.build))
+
+
+def solve(
+    downloader: Downloader,
+    specs: Sequence[str],
+    platform: str,
+    glibc: str | None,
+    cuda: str | None = None,
+    keep: Sequence[CondaPackage] = (),
+) -> list[Record]:
+    """The packages, in install order. Those of `keep` stay wherever they fit."""
+    specs = list(map(_readable, specs))
+    for spec in specs:
+        spec_name(spec)
+    system = {"__win": "10"} if platform == "win-64" else {"__unix": "0", "__linux": "4.4", "__glibc": glibc}
+    virtual = [
+        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
+        for name, version in {**system, "__cuda": cuda}.items()
+        if version
+    ]
+    if trusted := authorities():
+        os.environ.setdefault("SSL_CERT_FILE", trusted)  # rattler's only setting for it
+    url = downloader.mirrors.conda_forge
+    # rattler writes a channel's URL into its cache. So the login goes as a header, and a token is put in on the way.
+    login, parts = downloader.web.authorization(url), urlsplit(url)
+    real = without_login(parts).geturl()
+    public = re.sub(r"/t/[^/]+(?=/|$)", "", real, count=1)
+    channels, subdirs = [rattler.Channel(public)], [rattler.Subdir(platform), rattler.Subdir("noarch")]
+
+    async def ask() -> list[Record]:
+        token = rattler.networking.MirrorMiddleware({f"{public}/": [f"{real}/"]})
+        sign = rattler.networking.AddHeadersMiddleware(lambda host, _: login if host == parts.hostname else None)
+        client = rattler.Client(
+            [rattler.networking.RetryMiddleware(), *([token] if public != real else []), *([sign] if login else [])],
+            timeout=600,
+        )
+        gateway = rattler.Gateway(downloader.cache.folder("repodata"), max_concurrent_requests=20, client=client)
+        kept = {package.name.lower(): package for package in keep if re.fullmatch(r"[\w.-]+", package.name)}
+        found = await gateway.query(channels, subdirs, list(kept), recursive=False) if kept else []
+        same = (each for records in found for each in records if _is_kept(each, kept[each.name.normalized]))
+        locked = list(
+            {each.name.normalized: each for each in sorted(same, key=lambda each: each.build_number)}.values()
+        )
+        return await rattler.solve(channels, specs, gateway, subdirs, locked_packages=locked, virtual_packages=virtual)
+
+    try:
+        records = asyncio.run(ask())
+    except exceptions.InvalidMatchSpecError as error:  # the solver reads them more strictly than spec_name can
+        fix = "Give each its own entry, with a name and perhaps a version: `conda_packages: [git, ffmpeg=7]`."
+        raise InputError(f"One of {', '.join(map(repr, specs))} does not name a conda package: {error}.", fix) from None
+    except exceptions.SolverError as error:
+        raise Conflict(str(error)) from None
+    except (exceptions.GatewayError, exceptions.FetchRepoDataError, exceptions.IoError) as error:
+        downloader.cache.notice_full_disk(str(error))
+        said = " ".join(str(error).split())
+        if said.endswith("expected value at line 1 column 1"):
+            said = "the server sent a web page, or something else that is not JSON"
+        raise DownloadError(url, f"conda-forge's list of packages: {said}") from None
+    ordered = rattler.PackageRecord.sort_topologically(sorted(records, key=lambda record: record.name.normalized))
+    by_name = {record.name.normalized: record for record in records}
+    return [by_name[record.name.normalized] for record in ordered]
+
+
+def fetch(downloader: Downloader, subdir: str, file: str, checksum: str) -> CachedFile:
+    return downloader.fetch(f"{downloader.mirrors.conda_forge}/{subdir}/{file}", checksum)
+
+
+def describe(downloader: Downloader, record: Record) -> CondaPackage:
+    md5 = (record.md5 or b"").hex()
+    name, version, build = record.name.normalized, str(record.version), str(record.build)
+    package = CondaPackage(name, version, build, record.subdir, record.file_name, "0" * 64, md5, record.size or 0)
+    package = checked(package)
+    if record.sha256:
+        return replace(package, sha256=record.sha256.hex())
+    file = fetch(downloader, package.subdir, package.file, f"md5:{md5}")  # the oldest packages list no SHA-256
+    return replace(package, sha256=file.sha256, size=file.size)
+
+
+def needed_glibc(records: Sequence[Record]) -> list[str]:
+    needs = (re.match(r"__glibc\s*>=\s*(\d+\.\d+)", need) for record in records for need in record.depends)
+    return [need[1] for need in needs if need]
+
+
+def is_for_python(record: Record) -> bool:
+    return any(re.match(r"python(\W|$)", need) for need in record.depends)
+
+
+def distributions(downloader: Downloader, package: CondaPackage) -> list[Metadata]:
+    """Read from the package itself, since names differ between conda-forge and PyPI (pytorch is torch)."""
+    key = f"distributions {package.sha256}"
+    with downloader.cache.only_one(key):
+        with suppress(ValueError, TypeError):
+            return [Metadata.parse(text.encode()) for text in json.loads(downloader.cache.read_note(key) or "")]
+        texts, found = [], []
+        for data in _metadata_files(fetch(downloader, package.subdir, package.file, f"sha256:{package.sha256}")):
+            with suppress(ValueError):
+                found.append(Metadata.parse(data))
+                texts.append(data.decode(errors="replace").partition("\n\n")[0])
+        downloader.cache.write_note(key, json.dumps(texts))
+        return found
+
+
+def _metadata_files(file: CachedFile) -> Iterator[bytes]:
+    with ExitStack() as opened:
+        if file.name.endswith(".conda"):
+            outer = opened.enter_context(zipfile.ZipFile(file.path))
+            inner = opened.enter_context(outer.open(next(name for name in outer.namelist() if name.startswith("pkg-"))))
+            archive = opened.enter_context(
+                tarfile.open(fileobj=zstandard.ZstdDecompressor().stream_reader(inner), mode="r|")
+            )
+        else:
+            archive = opened.enter_context(tarfile.open(file.path, "r:*"))
+        for member in archive:
+            if member.isfile() and _METADATA.fullmatch(member.name) and (stream := archive.extractfile(member)):
+                yield stream.read(METADATA_LIMIT)

@@ -1,0 +1,244 @@
+"""A lock: the exact files of one environment, and the text that keeps them beside the inventory."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import MISSING, asdict, dataclass, field, fields
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+
+from .._core.findings import InputError
+from .._core.redact import redact_data
+from .._facts import Facts, Gpu, load
+from .._rules.model import Stack
+from .cache import FILE_NAME, SHA256, CachedFile
+
+FORMAT = 1
+PLATFORMS = ("linux-64", "linux-aarch64", "win-64")
+# On Windows, wheels load the Visual C++ runtime, which this conda package puts beside python.exe.
+WINDOWS_RUNTIME = "vc14_runtime"
+Record = TypeVar("Record")
+
+
+class DamagedLock(InputError):
+    """Not one that a newer gpulab wrote."""
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """The GPUs and the driver that an environment is for. What is left out is not judged."""
+
+    gpus: tuple[Gpu, ...] = ()
+    driver: str | None = None
+    facts: Facts = field(default_factory=load, repr=False)
+
+
+@dataclass(frozen=True)
+class LockRequest:
+    name: str
+    wish: Mapping[str, Any] = field(default_factory=dict)  # JSON; stored as it is, but for credentials in URLs
+    stack: Stack | None = None  # None: conda packages only
+    platform: str = "linux-64"
+    glibc: str | None = None  # the target's; None stands for the oldest that conda-forge builds for
+    python: str | None = None  # None: the stack's; with no stack either, Python is not asked for
+    conda_specs: tuple[str, ...] = ()  # besides the stack's
+    requirements: tuple[str, ...] = ()  # besides the stack's: pip requirements, or paths or URLs of wheels
+    wheel: CachedFile | None = None  # the framework, when stack.source is `wheel`
+    base_dir: Path = Path()  # where relative paths start
+    hardware: Hardware = field(default_factory=Hardware, repr=False)  # bundles file a request under its repr
+
+
+@dataclass(frozen=True)
+class CondaPackage:
+    name: str
+    version: str
+    build: str
+    subdir: str
+    file: str
+    sha256: str
+    md5: str
+    size: int
+
+
+@dataclass(frozen=True)
+class PipPackage:
+    name: str
+    version: str
+    file: str  # a wheel, or a source archive that the controller builds into one
+    sha256: str
+    size: int
+    source: str  # pypi; vendor (the stack's location); url or local (named in the wish or the stack)
+
+
+@dataclass(frozen=True)
+class Examined:
+    """A package that the user named, or a dependency with GPU code, as its binaries describe it."""
+
+    name: str
+    libraries: tuple[str, ...] = ()  # NVIDIA's, which it must find in the environment
+    cuda: str | None = None
+    sass: tuple[str, ...] = ()
+    ptx: tuple[str, ...] = ()
+    optional: bool = False  # kernels that another package may choose to use
+
+
+@dataclass(frozen=True)
+class Lock:
+    name: str
+    wish: Mapping[str, Any]
+    locked: date
+    platform: str
+    glibc: str | None  # the oldest on which all of the files run; None on Windows
+    stack: Stack | None
+    conda: tuple[CondaPackage, ...]  # in install order
+    pip: tuple[PipPackage, ...] = ()
+    notes: tuple[str, ...] = ()
+    format: int = FORMAT
+    examined: tuple[Examined, ...] | None = None  # None: the lock was made without a look into its packages
+    # How it came about; see _plan/staying.py. `first`: neither it nor a lock that it grew from was an upgrade.
+    first: bool = field(default=False, compare=False)
+    after: tuple[str, ...] = field(default=(), compare=False)  # the ids of this name's locks that were known then
+    replaces: str | None = field(default=None, compare=False)  # the id of the lock that this wish had before
+
+    @property
+    def packages(self) -> tuple[CondaPackage | PipPackage, ...]:
+        return (*self.conda, *self.pip)
+
+    @property
+    def id(self) -> str:
+        """A short digest of the files to install, and of nothing else."""
+        files = sorted(f"{package.file} {package.sha256}" for package in self.packages)
+        return hashlib.sha256("\n".join(files).encode()).hexdigest()[:12]
+
+    @property
+    def size(self) -> int:
+        return sum(package.size for package in self.packages)
+
+    @property
+    def python(self) -> str | None:
+        """The full version of the locked Python."""
+        return next((package.version for package in self.conda if package.name == "python"), None)
+
+    def answers(self, wish: Mapping[str, Any]) -> bool:
+        """Whether it was made for this wish. Credentials are never stored, so they do not count."""
+        return bool(redact_data(wish) == redact_data(self.wish))
+
+    def dumps(self) -> str:
+        head = {"format": self.format, "name": self.name, "id": self.id, "locked": self.locked}
+        head |= {"platform": self.platform, "glibc": self.glibc}
+        head |= {key: value for key in ("first", "after", "replaces") if (value := getattr(self, key))}
+        head |= {"wish": self.wish}
+        head |= {"stack": asdict(self.stack) if self.stack else None, "notes": self.notes}
+        lines = [
+            "# Written by gpulab. Keep it with the inventory; to change it, edit the inventory or set gpulab_upgrade."
+        ]
+        lines.append(yaml.safe_dump(redact_data(head), sort_keys=False, allow_unicode=True, width=1000).rstrip())
+        for kind, packages in (("examined", self.examined), ("conda", self.conda), ("pip", self.pip)):
+            if packages is None:
+                continue
+            lines.append(f"{kind}:" if packages else f"{kind}: []")
+            for package in packages:
+                row = yaml.safe_dump(redact_data(asdict(package)), sort_keys=False, default_flow_style=True, width=1000)
+                lines.append(f"- {row.strip()}")
+        return "\n".join(lines) + "\n"
+
+    @classmethod
+    @lru_cache(maxsize=256)  # a plan asks for a lock several times, and an audit for every host
+    def loads(cls, text: str, where: str | Path) -> Lock:
+        try:
+            data = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+            if not isinstance(data, dict) or type(data.get("format")) is not int:
+                raise ValueError("it names no format")
+            if data["format"] > FORMAT:
+                raise InputError(
+                    f"The lock {where} has format {data['format']}, and this gpulab reads up to {FORMAT}.",
+                    "Upgrade gpulab on this controller.",
+                )
+            written_id = data.pop("id", None)
+            lock = _record(cls, data)
+            if lock.id != written_id:
+                raise ValueError("its packages do not match its id, so it was cut short or edited")
+        except (yaml.YAMLError, ValueError) as error:
+            mark = getattr(error, "problem_mark", None)
+            problem = f"line {mark.line + 1} is not YAML" if mark else " ".join(str(error).split())
+            raise DamagedLock(
+                f"The lock {where} is damaged: {problem}.",
+                "Restore it from version control, or delete it. gpulab then locks the versions that are installed.",
+            ) from None
+        return lock
+
+
+# Values that end up in paths, URLs and commands.
+_WORD = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+!-]*")
+_SHAPES: dict[type, dict[str, re.Pattern[str]]] = {
+    Lock: {
+        "platform": re.compile("|".join(PLATFORMS)),
+        "glibc": re.compile(r"\d+(\.\d+)+"),
+        "replaces": re.compile(r"[0-9a-f]{12}"),
+    },
+    Examined: {
+        **dict.fromkeys(("name", "libraries"), _WORD),
+        **dict.fromkeys(("cuda", "sass", "ptx"), re.compile(r"\d+(\.\d+)*[af]?")),
+    },
+    CondaPackage: {
+        **dict.fromkeys(("name", "version", "build"), _WORD),
+        "subdir": re.compile("|".join((*PLATFORMS, "noarch"))),
+        "file": re.compile(FILE_NAME.pattern + r"\.(conda|tar\.bz2)"),
+        "sha256": SHA256,
+        "md5": re.compile(r"[0-9a-f]{32}"),
+    },
+    PipPackage: {
+        **dict.fromkeys(("name", "version"), _WORD),
+        "file": FILE_NAME,
+        "sha256": SHA256,
+        "source": re.compile("pypi|vendor|url|local"),
+    },
+}
+
+
+def checked(package: Record) -> Record:
+    """Hold what an index said to the same rules as what a lock says."""
+    try:
+        return _record(type(package), dict(vars(package)))
+    except ValueError as error:
+        raise InputError(f"A package cannot be locked: {error}.", "Check the file's name, and the mirror.") from None
+
+
+def _record(kind: type[Record], data: Any) -> Record:
+    if not isinstance(data, dict):
+        raise ValueError(f"{data!r} stands where a mapping belongs")
+    known = {item.name: item for item in fields(kind)}  # type: ignore[arg-type]
+    values = {}
+    for name, item in known.items():
+        if name in data:
+            values[name] = _value(name, str(item.type), data[name])
+        elif item.default is MISSING:
+            raise ValueError(f"`{name}` is missing")
+    for name, shape in _SHAPES.get(kind, {}).items():
+        value = values.get(name)
+        if value is not None and not all(map(shape.fullmatch, value if isinstance(value, tuple) else [value])):
+            raise ValueError(f"{value!r} is not a valid `{name}`")
+    return kind(**values)
+
+
+def _value(name: str, annotation: str, value: Any) -> Any:
+    """Read a value as its field's annotation says, so that a field added to Stack is stored with no change here."""
+    if value is None and annotation.endswith("| None"):
+        return None
+    annotation = annotation.removesuffix(" | None")
+    if inner := re.fullmatch(r"tuple\[(\w+), \.\.\.\]", annotation):
+        if isinstance(value, list):
+            return tuple(_value(name, inner[1], item) for item in value)
+    elif record := {each.__name__: each for each in (Stack, CondaPackage, PipPackage, Examined)}.get(annotation):
+        return _record(record, value)
+    elif annotation == "date":
+        return date.fromisoformat(str(value))
+    elif isinstance(value, {"int": int, "bool": bool, "Mapping[str, Any]": dict}.get(annotation, str)):
+        return value
+    raise ValueError(f"{value!r} is not a valid `{name}`")

@@ -1,0 +1,407 @@
+"""Making a lock: conda packages first, then the wheels that go on top of them."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.version import Version
+
+from .._core.findings import Finding, GpulabError, InputError
+from .._core.redact import redact, redact_data
+from .._rules.model import Stack
+from . import conda
+from .cache import CachedFile
+from .conda_overlap import framework_names, name_in, pypi_equal, specs_that_bring
+from .contents import Contents, Files
+from .download import Downloader, in_parallel
+from .gather import Gatherer
+from .host_tools import with_tested_tools
+from .index import Index
+from .lock import PLATFORMS, WINDOWS_RUNTIME, CondaPackage, Examined, Lock, LockRequest, PipPackage, checked
+from .question import Choice, Conflict, Metadata, name_of
+from .repairs import Repair, Repairer
+from .target import OLDEST_GLIBC, Target, tagged_glibc
+from .wheels import Wheels
+
+_TOOLS = ["pip", "setuptools", "wheel"]  # old frameworks use the last two without saying so
+_ROUNDS = 6  # of moving conda packages to where the wheels need them
+
+
+def make_lock(downloader: Downloader, request: LockRequest, previous: Lock | None) -> Lock:
+    if request.platform not in PLATFORMS:
+        raise InputError(f"Nothing can be locked for {request.platform}.", f"gpulab serves {', '.join(PLATFORMS)}.")
+    cache, asked = downloader.cache, time.time()
+    key = f"lock {request!r} {request.hardware!r} {previous and previous.id} {sorted(downloader.mirrors.urls.items())}"
+    # Like hosts ask at the same moment. One solves, and the others take its answer.
+    with cache.only_one(key):
+        if cache.noted_since(key, asked):
+            with suppress(InputError):
+                return Lock.loads(cache.read_note(key) or "", "in the cache")
+        try:
+            lock = with_tested_tools(request, lambda each: _sound_lock(downloader, each, previous), downloader.say)
+        except Conflict as conflict:
+            raise _refusal(request, conflict) from None
+        text = lock.dumps()
+        cache.write_note(key, text)
+        return Lock.loads(text, f"for {request.name}")
+
+
+def _sound_lock(downloader: Downloader, request: LockRequest, previous: Lock | None) -> Lock:
+    """Lock, look into the files, and repair one problem at a time."""
+    locker, lock = _first_lock(downloader, request, previous)
+    if not lock.stack:
+        return lock
+    if not locker.has_more_than_the_framework:
+        return replace(lock, examined=())
+    tried: list[Repair] = []
+    while True:
+        contents, notes = locker.contents(lock), []
+        for problem in Repairer(contents, request.hardware, locker.older).problems():
+            if repaired := locker.repaired(lock, problem.repairs, tried):
+                locker, lock = repaired
+                break
+            if problem.finding.severity == "error":
+                raise GpulabError(f"{request.name} cannot be locked.", findings=[problem.finding])
+            notes.append(problem.finding.message)
+        else:
+            examined = (*contents.stored(), *map(Examined, locker.named_from_conda))
+            return replace(lock, examined=examined, notes=(*lock.notes, *notes, *contents.remarks()))
+
+
+def _first_lock(downloader: Downloader, request: LockRequest, previous: Lock | None) -> tuple[_Locker, Lock]:
+    """Conda packages make room for the newest releases of the user's packages, where they can."""
+    locker = _Locker(downloader, request, previous, ())
+    try:
+        try:
+            locker.hold(locker.unhindered())
+            return locker, locker.lock()
+        except Conflict:
+            if not locker.holds:
+                raise
+        locker = _Locker(downloader, request, previous, ())
+        return locker, locker.lock()
+    except Conflict as conflict:
+        raise Conflict("\n".join([str(conflict), *locker.notes])) from None
+
+
+class _Locker:
+    def __init__(
+        self, downloader: Downloader, request: LockRequest, previous: Lock | None, repairs: Sequence[Repair]
+    ) -> None:
+        self._downloader = downloader
+        self._request = request
+        self._stack = stack = request.stack
+        self._glibc = request.glibc or OLDEST_GLIBC
+        self._keep = previous.conda if previous else ()
+        self._wheels = Wheels(
+            downloader, request, {item.name: item.version for item in previous.pip} if previous else {}
+        )
+        self._repairs = repairs
+        self.holds: tuple[str, ...] = ()
+        self.notes = [repair.note for repair in repairs]
+        self._asked = list(self._wheels.extras)  # the user's own, and the equals of conda packages that cannot be had
+        self._specs = [*(stack.conda_specs if stack else ()), *request.conda_specs]
+        for repair in repairs:
+            self._wheels.extras += repair.requirements
+            self._wheels.constraints += repair.constraints
+            self._specs += repair.conda_specs
+        self._left_out = {each.name: each for repair in repairs for each in repair.left_out}
+        self._urls: dict[str, str] = {}  # of wheels, by their file names
+        python = request.python or (stack.python if stack else None)
+        self._tools: list[list[str]] = [[]]  # the ways to get _TOOLS from conda-forge, best first
+        if python or self._wheels.extras:
+            self._specs.append(f"python {python}.*" if python else "python")
+            self._tools.insert(0, _TOOLS)
+            # setuptools is a dependency like any other: later releases drop what old code imports.
+            if setuptools := self._wheels.newest_by_cutoff("setuptools"):
+                self._tools.insert(0, [*_TOOLS, f"setuptools <={setuptools}"])
+        self._from_conda = bool(stack and not self._wheels.own)  # the framework itself
+        self._companions = set(map(canonicalize_name, stack.companions)) if stack and self._from_conda else set()
+        self._records: list[conda.Record] = []
+        self._packages: list[CondaPackage] = []
+        self._provided: dict[str, Metadata] = {}
+        self._owners: dict[str, str] = {}  # the conda package of each provided distribution
+
+    def lock(self) -> Lock:
+        request, wheels = self._request, self._wheels
+        asked = [Requirement(text) for text in wheels.extras if name_of(text) in self._companions - wheels.named]
+        self._specs += [_conda_spec(canonicalize_name(item.name), item) for item in asked]
+        for _ in range(_ROUNDS):
+            self._solve_conda()
+            more = self._stated_needs()
+            if not more:
+                choices, notes, more = self._resolve_wheels()
+            if not more:
+                break
+            self._specs += more
+        else:
+            raise Conflict(f"conda-forge and pip do not agree on {', '.join(more)}.")
+        notes, self._urls = [*notes, *self.notes], {choice.file: choice.url for choice in choices}
+        glibc = None if request.platform == "win-64" else self._glibc
+        conda_packages, pip = tuple(self._packages), tuple(wheels.packages(choices))
+        wish, stack = redact_data(request.wish), self._locked_stack()
+        lock = Lock(request.name, wish, date.today(), request.platform, glibc, stack, conda_packages, pip, tuple(notes))
+        return replace(lock, glibc=self._needed_glibc(lock))
+
+    def unhindered(self) -> list[Choice]:
+        """The wheels that would be chosen if only the framework were settled, and no other conda package."""
+        if not (self._stack and self._asked):
+            return []
+        self._solve_conda()
+        fixed = {
+            name: self._provided[name] for name in (self._stack.family, *self._companions) if name in self._provided
+        }
+        try:
+            return [each for each in self._wheels.resolve(self._target(), fixed)[0] if each.name not in self._provided]
+        except Conflict:
+            return []
+
+    def hold(self, wheels: Iterable[Choice | PipPackage]) -> None:
+        """Allow no earlier release of those that the user named.
+
+        A resolver that meets an obstacle would go back through the years, to a release that asks for nothing.
+        """
+        named = set(map(name_of, self._asked)) - self._companions
+        self.holds = tuple(f"{each.name}>={Version(each.version).public}" for each in wheels if each.name in named)
+        self._wheels.constraints += self.holds
+
+    def repaired(self, lock: Lock, repairs: Iterable[Repair], tried: list[Repair]) -> tuple[_Locker, Lock] | None:
+        """With the first of the repairs that can be locked. `tried` gets each, so that none is tried twice."""
+        for repair in (each for each in repairs if each not in tried):
+            tried.append(repair)
+            locker = _Locker(self._downloader, self._request, lock, [*self._repairs, repair])
+            moving = set(map(name_of, (*repair.requirements, *repair.constraints)))
+            moving |= {each.name for each in repair.left_out}
+            locker.hold(each for each in lock.pip if each.name not in moving)
+            with suppress(Conflict):
+                return locker, locker.lock()
+        return None
+
+    @property
+    def has_more_than_the_framework(self) -> bool:
+        return bool(self._asked or set(self._request.conda_specs) - {WINDOWS_RUNTIME})
+
+    @property
+    def named_from_conda(self) -> list[str]:
+        """The distributions that the user named as requirements, and that conda brings."""
+        return sorted(set(map(name_of, self._asked)) & set(self._provided))
+
+    def contents(self, lock: Lock) -> Contents:
+        gatherer, urls = self._gatherer(lock), self._urls
+
+        def get(package: CondaPackage | PipPackage) -> CachedFile:
+            if package.file.endswith(".whl") and package.file in urls:
+                return self._downloader.fetch(urls[package.file], f"sha256:{package.sha256}", name=package.file)
+            return gatherer.get(package)
+
+        files = Files(self._downloader, get, lambda package: urls.get(package.file))
+        pairs = zip(self._packages, self._records, strict=True)
+        with_python = [package for package, record in pairs if conda.is_for_python(record)]
+        added = [text for repair in self._repairs for text in repair.requirements]
+        return Contents(lock, files, self._request.hardware.facts, self._asked, with_python, added)
+
+    def older(self, wheel: PipPackage) -> list[PipPackage]:
+        """The last wheel of each earlier series on PyPI that the user's requirements allow, the newest first."""
+        asked = [each.specifier for each in map(Requirement, self._asked) if name_of(each.name) == wheel.name]
+        found: dict[Version, PipPackage] = {}
+        for file in Index(self._downloader).files(wheel.name) if wheel.source == "pypi" else ():
+            sha256, fits = file.digests.get("sha256"), self._target().rank(file.filename) is not None
+            if sha256 and fits and file.filename.endswith(".whl") and not file.is_yanked:
+                version = parse_wheel_filename(file.filename)[1]
+                if version < Version(wheel.version) and not version.is_prerelease and all(version in x for x in asked):
+                    size = file.size or wheel.size
+                    found[version] = checked(PipPackage(wheel.name, str(version), file.filename, sha256, size, "pypi"))
+                    self._urls[file.filename] = file.url
+        return list({version.release[:2]: found[version] for version in sorted(found)}.values())[::-1]
+
+    def _solve_conda(self) -> None:
+        while True:
+            try:
+                self._solve_with(self._tools[0])
+                # The oldest packages hold setuptools as an egg, which installers of today do not see.
+                if len(self._tools) < 3 or "setuptools" in self._provided:
+                    break
+            except Conflict:
+                if len(self._tools) == 1:
+                    raise
+            del self._tools[0]
+        self._keep = tuple(self._packages)
+        if self._stack and not self._tools[0]:  # conda-forge lacks them for Python 3.5 on Windows
+            self._wheels.extras += [tool for tool in _TOOLS if tool not in self._wheels.extras]
+
+    def _solve_with(self, tools: list[str]) -> None:
+        downloader, stack, platform = self._downloader, self._stack, self._request.platform
+        # A GPU stack has a driver for its CUDA, or will get one. Without __cuda, conda-forge gives CPU builds.
+        cuda = stack.cuda if stack and stack.device == "gpu" else None
+        try:
+            self._records = conda.solve(downloader, self._specs + tools, platform, self._glibc, cuda, self._keep)
+        except Conflict:
+            if not self._move_each_alone(cuda):
+                raise
+            self._solve_with(tools)
+            return
+        # By their names first: conda-forge's builds of a framework are too large to download for nothing.
+        if self._move_to_pypi(self._framework_names):
+            self._solve_with(tools)
+            return
+        self._packages = [conda.describe(downloader, record) for record in self._records]
+        self._provided, self._owners = {}, {}
+        if not (self._wheels.own or self._wheels.extras or self._stack):
+            return
+        pairs = zip(self._packages, self._records, strict=True)
+        owners = [package for package, record in pairs if conda.is_for_python(record)]
+        for owner, found in zip(
+            owners, in_parallel(lambda item: conda.distributions(downloader, item), owners), strict=True
+        ):
+            for metadata in found:
+                # conda has met its dependencies, but not those of an extra that a wheel may ask for.
+                optional = tuple(need for need in metadata.requires if re.search(r"\bextra ==", need))
+                self._provided[metadata.name] = replace(metadata, requires=optional, requires_python=None)
+                self._owners[metadata.name] = owner.name
+        if self._move_to_pypi(self._owners[name] for name in self._framework_names if name in self._owners):
+            self._solve_with(tools)
+            return
+        for name in self._wheels.named & set(self._provided):
+            raise Conflict(f"{name} is given as a wheel, and the conda package {self._owners[name]} brings it too.")
+
+    @cached_property
+    def _framework_names(self) -> dict[str, str]:
+        if not (self._stack and self._wheels.own):
+            return {}
+        own = self._wheels.own[-1 if self._stack.source in ("url", "wheel") else 0]
+        return framework_names(self._stack, name_of(own), self._request.hardware.facts)
+
+    def _move_each_alone(self, cuda: str | None) -> bool:
+        """The obstacle may be conda-forge's build of the framework, which is not wanted anyway."""
+        request, moved = self._request, False
+        for spec in request.conda_specs if self._framework_names else ():
+            if spec in self._specs:
+                try:
+                    self._records = conda.solve(self._downloader, [spec], request.platform, self._glibc, cuda)
+                except Conflict:
+                    continue
+                moved |= self._move_to_pypi(self._framework_names)
+        return moved
+
+    def _move_to_pypi(self, unwanted: Iterable[str]) -> bool:
+        """Take from PyPI each conda package that would bring one of these. Returns whether there was any."""
+        moving = specs_that_bring(unwanted, self._specs, self._records)
+        for spec in moving:
+            requirement = pypi_equal(self._downloader, spec, self._records, self._framework_names)
+            self._specs.remove(spec)
+            self._wheels.extras.append(requirement)
+            self._asked.append(requirement)
+            self.notes.append(
+                f"{name_in(spec)} comes as the wheel {name_of(requirement)}, "
+                "because the conda package would put conda-forge's build of the framework in place of the chosen one."
+            )
+        return bool(moving)
+
+    def _target(self) -> Target:
+        python = next(package.version for package in self._packages if package.name == "python")
+        return Target(self._request.platform, self._glibc, python)
+
+    def _stated_needs(self) -> list[str]:
+        """Pins and requirements bind a distribution also when conda brings it."""
+        stated = map(Requirement, [*self._wheels.own, *self._wheels.extras, *self._wheels.constraints])
+        return [
+            _conda_spec(self._owners[name], requirement)
+            for requirement in stated
+            if (name := canonicalize_name(requirement.name)) in self._provided
+            and self._target().wants(requirement)
+            and not requirement.specifier.contains(self._provided[name].version, prereleases=True)
+        ]
+
+    def _resolve_wheels(self) -> tuple[list[Choice], list[str], list[str]]:
+        """The choices and notes; or conda specs that must be met first."""
+        if not (self._wheels.own or self._wheels.extras):
+            return [], [], []
+        try:
+            choices, notes = self._wheels.resolve(self._target(), self._left_out | self._provided)
+        except Conflict as conflict:
+            if more := self._make_room(str(conflict)):
+                return [], [], more
+            raise
+        # PyPI's torchvision cannot load against conda-forge's torch.
+        more = [choice.name for choice in choices if choice.name in self._companions]
+        return choices, notes, more
+
+    def _make_room(self, account: str) -> list[str]:
+        """When a wheel needs another version of what conda brings, find one that suits it and ask conda for that."""
+        words = {canonicalize_name(word) for word in re.findall(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*", account)}
+        loose = (words & set(self._provided)) - {self._stack.family if self._stack else "", *self._companions}
+        if not loose:
+            return []
+        fixed = {name: metadata for name, metadata in self._provided.items() if name not in loose}
+        return [
+            f"{self._owners[choice.name]} {'<=' if Version(choice.version) < have else '>='}{choice.version}"
+            for choice in self._wheels.resolve(self._target(), self._left_out | fixed)[0]
+            if choice.name in loose
+            and Version(choice.version) != (have := Version(self._provided[choice.name].version))
+        ]
+
+    def _locked_stack(self) -> Stack | None:
+        stack = self._stack
+        if not stack or not self._from_conda or stack.family not in self._provided:
+            return stack
+        version = next(item.version for item in self._packages if item.name == self._owners[stack.family])
+        return replace(stack, version=version, framework=stack.framework.replace(stack.version, version))
+
+    def _gatherer(self, lock: Lock) -> Gatherer:
+        request = self._request  # its wish names a local wheel without the folder
+        wish = {**request.wish, "given": request.wheel and str(request.wheel.path)}
+        return Gatherer(self._downloader, lock, wish, request.base_dir)
+
+    def _needed_glibc(self, lock: Lock) -> str | None:
+        """Also builds what comes as source, so that a failure shows before any host is touched."""
+        gatherer = self._gatherer(lock)
+        needs: list[str | None] = [OLDEST_GLIBC, *conda.needed_glibc(self._records)]
+        in_parallel(gatherer.get, [package for package in lock.pip if not package.file.endswith(".whl")])
+        for package in lock.pip:
+            if package.file.endswith("-any.whl"):
+                continue
+            if package.file.endswith(".whl") and package.source in ("pypi", "vendor"):
+                # A plain linux tag promises nothing, so the lock is held to the glibc that it was made for.
+                needs.append(tagged_glibc(package.file) or lock.glibc)
+            elif not (wheel := gatherer.get(package)).name.endswith("-any.whl") and lock.glibc:
+                from .._facts.wheels import read_wheel_cached
+
+                need = read_wheel_cached(wheel.path, self._downloader.cache.directory).glibc
+                if need and Version(need) > Version(lock.glibc):
+                    built = "" if wheel.name == package.file else ", as built on this controller,"
+                    raise Conflict(f"{wheel.name}{built} needs glibc {need}, and the host has {lock.glibc}.")
+                needs += [need, tagged_glibc(wheel.name)]
+        return lock.glibc and min(lock.glibc, max(filter(None, needs), key=Version), key=Version)
+
+
+def _conda_spec(name: str, requirement: Requirement) -> str:
+    bounds = [str(bound).partition("+")[0] for bound in requirement.specifier]
+    return f"{name} {','.join(bound.lstrip('=') if bound.endswith('*') else bound for bound in bounds)}".strip()
+
+
+def _refusal(request: LockRequest, conflict: Conflict) -> GpulabError:
+    stack = request.stack
+    config = [*([stack.framework] if stack else []), *request.requirements, *request.conda_specs]
+    python = request.python or (stack and stack.python)
+    config += [f"Python {python}"] if python else []
+    where = request.platform + (f" with glibc {request.glibc}" if request.glibc else "")
+    lines = [line.rstrip() for line in str(conflict).splitlines() if line.strip()]
+    account = "\n".join(lines if len(lines) <= 30 else [*lines[:18], "...", *lines[-11:]])
+    if stack and stack.constraints:
+        account += f"\nKnown pins for {stack.framework}: {', '.join(stack.constraints)}."
+    finding = Finding(
+        "package-conflict",
+        "error",
+        redact(f"{', '.join(config)} cannot be installed together on {where}.\n{account}"),
+        "Correct, loosen or drop the package that is named, or give it an environment of its own.",
+        "the packages' own metadata",
+    )
+    return GpulabError(f"{request.name} cannot be locked.", findings=[finding])

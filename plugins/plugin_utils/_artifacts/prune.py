@@ -1,0 +1,47 @@
+"""Clearing the controller's cache of what no lock names."""
+
+from __future__ import annotations
+
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from .._core.findings import InputError
+from .artifacts import Artifacts
+from .cache import SHA256
+from .lock import Lock
+from .lock_files import ENDING, earlier_path, read_lock
+
+# Other inventories share the cache, and a run may be about to send what it has just fetched.
+SPARED_DAYS = 7
+
+
+def prune_cache(artifacts: Artifacts, lock_folders: Iterable[Path], *, check: bool) -> tuple[int, int]:
+    """Returns how many files go, and their size."""
+    cache, wanted = artifacts.cache, set()
+    if not (cache.root / "files").is_dir():
+        return 0, 0
+    count = size = 0
+    with cache.explained():
+        for lock, path in (found for folder in lock_folders for found in _needed(folder)):
+            gatherer = artifacts.gatherer(lock, lock.wish, path.parent)
+            built = (gatherer.cached(package) for package in lock.pip if not package.file.endswith(".whl"))
+            wanted |= {each.sha256 for each in (*lock.packages, *built) if each}
+        for folder in (cache.root / "files").iterdir():
+            old = folder.lstat().st_mtime < time.time() - SPARED_DAYS * 86400
+            if old and SHA256.fullmatch(folder.name) and folder.name not in wanted and not folder.is_symlink():
+                count, size = count + 1, size + max((file.lstat().st_size for file in folder.iterdir()), default=0)
+                if not check:
+                    shutil.rmtree(folder)
+    return count, size
+
+
+def _needed(folder: Path) -> Iterator[tuple[Lock, Path]]:
+    """The locks in use, and those that they replaced, which a host may have stayed at or may go back to."""
+    for path in folder.glob(f"*{ENDING}"):
+        yield (lock := read_lock(path)), path
+        if lock.replaces:
+            with suppress(OSError, InputError):
+                yield read_lock(earlier_path(folder, lock.name, lock.replaces)), path

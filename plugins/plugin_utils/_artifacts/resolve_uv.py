@@ -1,0 +1,133 @@
+"""Resolving wheels with uv, for Python 3.6 and later."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+from packaging.version import InvalidVersion, Version
+from pypi_simple import DistributionPackage
+from uv import find_uv_bin
+
+from .._core.findings import GpulabError
+from .._core.redact import redact
+from .build import interpreter, run_tool, scratch
+from .catalog import Catalog
+from .local_index import SourceNeeded, serving
+from .question import Choice, Conflict, Metadata, Question
+from .target import Target
+
+OLDEST_PYTHON = (3, 6)
+_GLIBC_MINORS = (17, 28, *range(31, 41))  # the values of --python-platform
+# Building an old source package needs these, in a release that came after the cut-off.
+_BUILD_TOOLS = ("setuptools", "wheel")
+_REFUSED = 1  # uv's exit status when nothing fits or a package does not build; its own failures are 2
+
+
+def resolve(catalog: Catalog, question: Question) -> list[Choice]:
+    try:
+        return _compile(catalog, question, None)
+    except SourceNeeded:
+        # What a setup script says that it needs depends on the Python that runs it.
+        return _compile(catalog, question, interpreter(catalog.downloader, question.target.short_python))
+
+
+def _compile(catalog: Catalog, question: Question, python: Path | None) -> list[Choice]:
+    """Run uv once. Its cache ends with the run, because uv does not notice every kind of damage in it."""
+    cache = catalog.downloader.cache
+    with scratch(cache) as folder:
+        argv = [*_prepare(question, folder), "--python", str(python or sys.executable), "--cache-dir", "cache"]
+        with serving(catalog, question, sources=python is not None) as index:
+            result = run_tool(argv, folder, _variables(index.url), index.idle_time)
+        if not result.returncode:
+            lines = (folder / "requirements.txt").read_text(encoding="utf-8").splitlines()
+            pins = [re.split(r"==| @ ", line, maxsplit=1) for line in lines if line.strip()]
+            return [_choose(catalog, question, name, pin) for name, pin in pins if name not in question.given]
+        output = re.sub(
+            re.escape(folder.as_uri()) + r"\S*|" + re.escape(str(folder)) + r"\S*", "(given)", result.stdout
+        )
+        output = redact(output.replace(index.url, "(the index)")).strip()
+    cache.notice_full_disk(output)
+    if result.returncode == _REFUSED:
+        raise Conflict(output)
+    raise GpulabError(
+        f"uv stopped with status {result.returncode} while it chose the packages:\n{output}",
+        "Correct what it names, and run again.",
+    )
+
+
+def _variables(index: str) -> dict[str, str]:
+    """The address goes by the environment, where other users cannot read it."""
+    direct = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
+    return {
+        "UV_DEFAULT_INDEX": index,
+        "NO_PROXY": direct,
+        "no_proxy": direct,
+        # The local index does the waiting and the retrying, and one answer may take a whole download.
+        "UV_HTTP_TIMEOUT": str(30 * 86400),
+        "UV_HTTP_RETRIES": "0",
+        "UV_CONCURRENT_DOWNLOADS": "16",
+    }
+
+
+def _prepare(question: Question, folder: Path) -> list[str]:
+    stubs = [f"{name} @ {_stub(metadata, folder).as_uri()}" for name, metadata in question.given.items()]
+    (folder / "requirements.in").write_text("\n".join(question.requirements), encoding="utf-8")
+    (folder / "constraints.in").write_text("\n".join([*question.constraints, *stubs]), encoding="utf-8")
+    # uv keeps the versions that it finds in its output file. For a pylock.toml, it would download files to hash them.
+    preferred = [f"{name}=={version}" for name, version in question.preferred.items()]
+    (folder / "requirements.txt").write_text("\n".join(preferred), encoding="utf-8")
+    argv = [find_uv_bin(), "pip", "compile", "requirements.in", "--constraints", "constraints.in"]
+    argv += ["--output-file", "requirements.txt", "--no-header", "--no-annotate"]
+    argv += ["--quiet", "--color", "never", "--no-config", "--no-python-downloads", "--system-certs"]
+    argv += ["--python-version", question.target.python, "--python-platform", _platform(question.target)]
+    if question.cutoff:
+        argv += ["--exclude-newer", f"{question.cutoff}T23:59:59Z"]
+        exempt = [*sorted(question.exempt), *(tool for tool in _BUILD_TOOLS if tool in question.given)]
+        argv += [f"--exclude-newer-package={name}=false" for name in exempt]
+    return argv
+
+
+def _platform(target: Target) -> str:
+    if target.windows:
+        return "x86_64-pc-windows-msvc"
+    fitting = [minor for minor in _GLIBC_MINORS if minor <= Version(target.glibc).minor]
+    return f"{target.machine}-manylinux_2_{max(fitting, default=_GLIBC_MINORS[0])}"
+
+
+def _stub(metadata: Metadata, folder: Path) -> Path:
+    """A wheel of metadata alone, which stands for something that is settled already."""
+    stem = f"{metadata.name.replace('-', '_')}-{metadata.version}"
+    lines = ["Metadata-Version: 2.1", f"Name: {metadata.name}", f"Version: {metadata.version}"]
+    lines += [f"Requires-Python: {metadata.requires_python}"] if metadata.requires_python else []
+    lines += [f"Provides-Extra: {extra}" for extra in metadata.extras]
+    lines += [f"Requires-Dist: {requirement}" for requirement in metadata.requires]
+    path = folder / f"{stem}-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(f"{stem}.dist-info/METADATA", "\n".join(lines) + "\n")
+        archive.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        archive.writestr(f"{stem}.dist-info/RECORD", "")
+    return path
+
+
+def _choose(catalog: Catalog, question: Question, name: str, pin: str) -> Choice:
+    """The best file of the release that uv chose. `pin` is its version, or else a URL that some wheel requires."""
+    ranked = [
+        ((file.is_yanked, rank), file)
+        for file in catalog.files(question, name)
+        if _is_release(file, pin) and (rank := question.rank(file)) is not None
+    ]
+    if not ranked:
+        raise Conflict(f"{name} has no file for {question.target} on an index. List a wheel of it under `packages`.")
+    file = min(ranked, key=lambda entry: entry[0])[1]
+    return Choice(name, pin, file.filename, file.url, file.digests.get("sha256"), file.size)
+
+
+def _is_release(file: DistributionPackage, version: str) -> bool:
+    with suppress(InvalidVersion):
+        return Version(file.version or "") == Version(version)
+    return False

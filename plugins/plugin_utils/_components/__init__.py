@@ -1,0 +1,1 @@
+"""The parts of a stack. Each plans its own steps."""

@@ -1,0 +1,1 @@
+"""conda, and the settings by which it finds the environments."""

@@ -1,0 +1,51 @@
+"""The driver that a host has, as its packages show it."""
+
+from __future__ import annotations
+
+from ..._facts import Facts, numbers
+from ..._hostinfo.host import Host, Package
+from ..._systems.debian.model import matches
+from ..._systems.debian.repositories import driver_patterns
+
+PREBUILT = ("linux-modules-nvidia-[0-9]*", "linux-objects-nvidia-[0-9]*")
+
+
+def driver_packages(host: Host, facts: Facts) -> list[Package]:
+    patterns = driver_patterns(facts)
+    return [each for each in host.packages if (each.installed or each.half_installed) and matches(each.name, patterns)]
+
+
+def apt_name(package: Package) -> str:
+    return f"{package.name}:i386" if package.architecture == "i386" else package.name
+
+
+def has_prebuilt(host: Host) -> bool:
+    return any(each.installed and matches(each.name, PREBUILT[:1]) for each in host.packages)
+
+
+def flavor(host: Host) -> str | None:
+    """Of the module on disk, which is the one that counts after a reboot."""
+    modules = (host.kernel_named(release).module for release in (host.next_kernel, host.kernel))
+    return next((module.flavor for module in modules if module and module.flavor), host.driver.flavor)
+
+
+def damage(host: Host, facts: Facts, next_is_ready: bool) -> str | None:
+    """What is wrong with the installation that only its packages can put right.
+
+    `next_is_ready` if the host has downloaded what the next kernel lacks.
+    """
+    driver, packages = host.driver, driver_packages(host, facts)
+    if half := [each.name for each in packages if each.half_installed]:
+        return f"{half[0]} is half installed"
+    if driver.runfile and packages:
+        return None if driver.works else "a runfile's driver lies among the packaged one"
+    if not driver.library_version:
+        return None if driver.works else "its libraries are missing"
+    modules = [host.kernel_named(release).module for release in (host.kernel, host.next_kernel)]
+    last = modules[-1]
+    if last and last.version and numbers(last.version) != numbers(driver.library_version):
+        return f"its libraries are {driver.library_version}, but the module on disk is {last.version}"
+    buildable = host.dkms and not (driver.runfile and not driver.works)
+    if not buildable and not last and not next_is_ready and (any(modules) or not driver.works):
+        return f"it has no module for kernel {host.next_kernel}"
+    return None

@@ -1,0 +1,79 @@
+"""Going back to the driver whose packages the host has kept. See _host/driver_previous."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ....module_utils._host.driver.driver_record import PREVIOUS
+from ....module_utils._host.packages.apt_names import driver_version, prebuilt_parts
+from ..._facts import Facts
+from ..._hostinfo.host import Host
+from ..._systems.debian import Apt, Change
+from ..._systems.debian.model import matches
+from ..._systems.debian.repositories import driver_patterns, package_patterns
+from .installed import apt_name, driver_packages, flavor
+from .resolve import Resolved, room_for
+from .updates import read_record
+
+
+def to_keep(host: Host, facts: Facts, version: str) -> dict[str, Any] | None:
+    """What the host is to keep when it changes to `version`."""
+    driver = host.driver
+    if driver.origin != "packages" or driver.runfile or driver.version in (None, version):
+        return None
+    # Not the `cuda` metapackages, which would bring their toolkits back.
+    companions = [each for each in package_patterns("companion", facts) if not each.startswith("cuda")]
+    own = [*driver_patterns(facts), "nvidia-persistenced"]
+    return {"version": driver.version, "flavor": flavor(host), "own": own, "companions": companions}
+
+
+def kept_for(host: Host, version: str, modules: str | None) -> Previous | None:
+    record = read_record(host, PREVIOUS)
+    fits = record.get("version") == version and (not modules or record.get("flavor") in (None, modules))
+    return Previous(version, record["packages"]) if fits and isinstance(record.get("packages"), dict) else None
+
+
+@dataclass(frozen=True)
+class Previous:
+    version: str
+    packages: Mapping[str, str]  # name to version
+
+    @property
+    def prebuilt(self) -> list[str]:
+        """The kernels that it has a prebuilt module for."""
+        parts = map(prebuilt_parts, self.packages)
+        return [kernel for family, kernel in parts if kernel and family.startswith("linux-modules")]
+
+    def runs_on(self, kernel: str) -> bool:
+        return kernel in self.prebuilt or not self.prebuilt
+
+    def resolve(
+        self, apt: Apt, host: Host, facts: Facts, files: Mapping[str, str], kernels: Mapping[str, Mapping[str, Any]]
+    ) -> Resolved:
+        """`files` are the packages' paths on the host, and `kernels` is driver_build.survey's."""
+        now = {apt_name(each): each.version for each in host.packages if each.installed}
+        # A module must not bring back a kernel that has been removed since.
+        names = [name for name in self.packages if prebuilt_parts(name)[1] in ("", *kernels)]
+        install = [files[name] for name in names if now.get(name) != self.packages[name]]
+        covered = [each for each in dict.fromkeys((host.next_kernel, host.kernel)) if self.runs_on(each)]
+        if not self.prebuilt:
+            install += [f"linux-headers-{each}" for each in covered if not kernels[each]["headers"]]
+        later = [
+            apt_name(each)
+            for each in driver_packages(host, facts)
+            if prebuilt_parts(each.name)[0] or driver_version(each.version)
+        ]
+        later += [name for name in now if matches(name, ["nvidia-driver-pinning-*"])]
+        change = Change(
+            f"driver {self.version}",
+            tuple(install),
+            tuple(name for name in later if name not in names),
+            may_remove=(*driver_patterns(facts), *package_patterns("companion", facts)),
+            forbid=(*driver_patterns(facts), *(f"!{name.partition(':')[0]}" for name in names)),
+            purge=True,
+            room=room_for(kernels, bool(self.prebuilt)),
+        )
+        origin = "the packages that the host had kept"
+        return Resolved(apt.check(change), self.version, origin, bool(self.prebuilt), tuple(covered))

@@ -1,0 +1,54 @@
+"""How a host's last change of driver went, by its own record."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from ....module_utils._host.driver.driver_record import FORMAT, RECORD, unsettled
+from ....module_utils._host.packages.apt_names import driver_version
+from ..._core.findings import Finding, GpulabError
+from ..._hostinfo.host import Host
+
+
+@dataclass(frozen=True)
+class LastChange:
+    version: str | None = None
+    unsettled: bool = False
+    failure: GpulabError | None = None
+    failed_on: str | None = None  # the kernel, if it failed only after a reboot
+    for_kernel: str | None = None  # if the host made the change by itself, at boot
+
+    def warnings(self) -> list[Finding]:
+        """Nobody may have seen how it ended, and a later change has now worked."""
+        if not self.failure:
+            return []
+        causes = [*(finding.message for finding in self.failure.findings), self.failure.message]
+        message = f"An earlier change of driver had failed. {causes[0].splitlines()[0]}"
+        return [Finding("drift", "warning", message, "Nothing is left to do.", RECORD)]
+
+
+def last_change(host: Host) -> LastChange:
+    with suppress(ValueError, RecursionError):  # damaged: the packages themselves still show what is wrong
+        return read_change(json.loads(host.files.get(RECORD, "null")), host.boot_id)
+    return LastChange()
+
+
+def read_change(record: Any, boot_id: str | None = None) -> LastChange:
+    if not isinstance(record, dict):
+        return LastChange()
+    if isinstance(record.get("format"), int) and record["format"] > FORMAT:
+        raise GpulabError("A newer gpulab has changed this host's driver.", "Upgrade gpulab on the controller.")
+    failure = None
+    if isinstance(cause := record.get("failure"), dict):
+        message, fix, code, output = (str(cause.get(key, "")) for key in ("message", "fix", "code", "output"))
+        outcome = str(record.get("outcome", ""))
+        if code:
+            findings = [Finding(code, "error", message, fix, "the host")]
+            failure = GpulabError(f"The driver could not be set up. {outcome}", "", findings, output)
+        else:
+            failure = GpulabError(f"{message}\n{outcome}", fix, output=output)
+    version = driver_version(str(record.get("version")))
+    return LastChange(version, unsettled(record, boot_id), failure, record.get("failed_on"), record.get("for_kernel"))

@@ -1,0 +1,92 @@
+"""What the host has for its own updates, and what it should have. See _host/driver_updates."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ....module_utils._host.driver import driver_record
+from ....module_utils._host.driver.driver_record import BOOT_UNIT, FORMAT, HOOKS, NEXT, PINS, UPDATES
+from ..._config.driver import DriverConfig
+from ..._core.findings import Finding
+from ..._facts import Facts
+from ..._hostinfo.host import Host
+from ..._systems.debian.repositories import driver_patterns
+
+
+@dataclass(frozen=True)
+class NextBoot:
+    """What the host has downloaded for a kernel that has no module."""
+
+    version: str
+    packages: tuple[str, ...]
+
+
+def settings(host: Host, config: DriverConfig, facts: Facts) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "patterns": [*driver_patterns(facts), "nvidia-persistenced"],
+        "at_boot": config.managed and host.os.systemd and host.owns_kernel and not host.vgpu,
+        # A Fabric Manager that is down for now may be the only sign of the switches.
+        "fabric": host.has_fabric or bool(read_record(host, UPDATES).get("fabric")),
+        "program": _program(),
+        "user": host.user,
+    }
+
+
+def is_due(host: Host, config: DriverConfig, facts: Facts) -> bool:
+    """Whether the host's files differ from these wishes. Under `keep`, a host that has none gets none."""
+    present = read_record(host, UPDATES)
+    if has_old_list(host):
+        return True
+    if config.driver == "keep" and config.install_if_missing:  # the role alone keeps what it finds
+        return False
+    if not config.managed:
+        # An inventory that does not mention the driver does not overrule another person's.
+        return bool(present.get("at_boot")) and (config.stated or present.get("user") == host.user)
+    if host.driver.origin != "packages" or not host.owns_kernel or not host.usable_gpus or host.vgpu:
+        return False
+    wanted = settings(host, config, facts)
+    files = {HOOKS, PINS, *([BOOT_UNIT] if wanted["at_boot"] else [])}
+    return not files <= host.files.keys() or present | {"user": host.user} != wanted
+
+
+def has_old_list(host: Host) -> bool:
+    """Whether the hooks' file is an earlier gpulab's list of blocked packages, or its replacement was cut off."""
+    return HOOKS in host.files and not read_record(host, UPDATES).get("program")
+
+
+def next_boot(host: Host) -> NextBoot | None:
+    state = read_record(host, NEXT)
+    current = (state.get("kernel"), state.get("installed")) == (host.next_kernel, host.driver.version)
+    usable = isinstance(state.get("packages"), list) and state.get("version") not in (None, *state.get("failed", ()))
+    if not (current and usable and BOOT_UNIT in host.files):
+        return None
+    return NextBoot(str(state["version"]), tuple(map(str, state["packages"])))
+
+
+def announcement(kernel: str, version: str) -> Finding:
+    message = f"Kernel {kernel} needs driver {version}. It is downloaded, and the next boot installs it."
+    return Finding("update-available", "warning", message, "Reboot when the machine is free.", "apt")
+
+
+def read_record(host: Host, path: str) -> dict[str, Any]:
+    """Empty if the file is missing or damaged."""
+    with suppress(ValueError, RecursionError):
+        record = json.loads(host.files.get(path, "null"))
+        if isinstance(record, dict) and record.get("format") == FORMAT:
+            return record
+    return {}
+
+
+@cache
+def _program() -> str:
+    """Changes with the code that the host runs by itself, so that its fixes reach the host."""
+    folder = Path(driver_record.__file__).parent
+    paths = sorted((*folder.glob("driver*.py"), *folder.parent.glob("packages/apt*.py")))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]

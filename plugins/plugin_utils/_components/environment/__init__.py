@@ -1,0 +1,1 @@
+"""Environments: choosing a build, installing it, and verifying it."""

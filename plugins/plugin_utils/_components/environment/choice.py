@@ -1,0 +1,327 @@
+"""Which build an environment gets on a host: the one that is locked already, or else the newest that fits."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import SpecifierSet
+
+from ... import _rules
+from ..._artifacts.cache import CachedFile
+from ..._artifacts.lock import Lock
+from ..._artifacts.lock_store import LockStore, within_glibc
+from ..._artifacts.lost_lock import LostLock
+from ..._config.environment import Environment, is_wheel
+from ..._core.findings import Finding, InputError, errors
+from ..._facts import Facts, within
+from ..._facts.wheels.needs import WheelNeeds
+from ..._hostinfo.host import Host
+from ..._rules.model import Device, Setup, Stack
+from ..._rules.requirement import read_wish
+from ..._rules.runtime import with_tools
+from .. import holds
+from ..generations import staying
+
+# The keys of a wish that choose the build. A change to any other key keeps the build.
+_CHOOSING = ("framework", "python", "cuda", "cudnn", "as_of")
+
+
+@dataclass(frozen=True)
+class Target:
+    """The hardware that environments are built for: the host's own, or what gpulab_assume names."""
+
+    gpus: tuple[str, ...]
+    driver: str | None
+
+
+@dataclass(frozen=True)
+class GivenWheel:
+    """A wheel that the inventory names by path or URL."""
+
+    file: CachedFile
+    needs: WheelNeeds | None = None  # read for a framework only
+
+
+@dataclass(frozen=True)
+class Container:
+    base: str  # the image that it starts from
+    system: str  # that image's, or where its name does not tell, the oldest that would do
+    glibc: str
+    why: str = ""
+    deleted: bool = False  # NVIDIA no longer offers the base
+
+
+@dataclass(frozen=True)
+class Choice:
+    environment: Environment
+    wish: Mapping[str, Any]  # as its lock records it
+    stack: Stack | None
+    findings: tuple[Finding, ...] = ()
+    relative: Lock | None = None  # the lock whose versions a new one keeps
+    wheel: CachedFile | None = None
+    fallback: Stack | None = None  # for when `stack` cannot be locked
+    loads: tuple[str, ...] = ()  # what a given wheel's binaries ask for
+    container: Container | None = None
+    target: Target = Target((), None)
+
+
+@dataclass(frozen=True)
+class Chooser:
+    host: Host
+    facts: Facts
+    lock_store: LockStore
+    wheels: Mapping[str, GivenWheel]
+    upgrade: frozenset[str]
+    rebuild: frozenset[str] = frozenset()
+
+    def choose(self, environment: Environment, device: Device, target: Target) -> Choice:
+        self._refuse_changed_wheels(environment)
+        choice, given = self._choose(environment, device, target), self.wheels.get(environment.framework)
+        choice = replace(choice, target=target) if device == "gpu" else choice
+        return replace(choice, wheel=given.file, loads=given.needs.libraries) if given and given.needs else choice
+
+    def _refuse_changed_wheels(self, environment: Environment) -> None:
+        """Another file under a locked name is taken only when asked for, by an upgrade or by its checksum."""
+        unvouched = (text for text in (environment.framework, *environment.packages) if "sha256=" not in text)
+        files = [self.wheels[text].file for text in unvouched if text in self.wheels]
+        if not files or environment.name in self.upgrade:
+            return
+        locks = self.lock_store.usable(environment.name, self.host.platform, None)
+        for file in files:
+            locked = {package.sha256 for lock in locks for package in lock.pip if package.file == file.name}
+            if locked and file.sha256 not in locked:
+                fix = f"Put the locked file back, or take this one with `-e gpulab_upgrade={environment.name}`."
+                raise InputError(f"{file.name} has changed since it was locked.", fix)
+
+    def _choose(self, environment: Environment, device: Device, target: Target) -> Choice:
+        wish, setup = self._wish(environment), self._setup(environment, device, target)
+        locked = [] if environment.name in self.upgrade else self._relatives(environment.name, wish, device)
+        installed = self.host.prefix.build(environment.name).current
+        if environment.name not in self.upgrade:
+            name, asked = environment.name, [lock for lock in locked if lock.answers(wish)]
+            lost = self._lost(environment, wish, setup)
+            stay = staying.stay(self.host, self.lock_store, name, wish, asked, lost, name in self.rebuild)
+            if stay and (held := self._staying(stay, environment, wish, setup)):
+                return held
+            # With other packages, a host that is not at the inventory's lock keeps the versions that it has.
+            own = self._own(name, wish, device) or lost
+            served = own and any(device == "cpu" or _stack(each).framework == _stack(own).framework for each in asked)
+            if own and not served and not own.answers(wish):
+                locked = [own, *locked]
+        for lock in locked:
+            mine = installed and (installed.lock == lock.id or installed.framework == _stack(lock).framework)
+            if (mine or device == "cpu") and (kept := self._keep(lock, environment, wish, setup)):
+                return kept
+
+        # A host that joins later gets what its like got when the wish was locked, if that can serve it.
+        answer = _rules.solve(setup, self.facts)
+        if locked and not setup.as_of and answer.stack:
+            then = _rules.solve(replace(setup, as_of=max(lock.locked for lock in locked)), self.facts)
+            for lock in locked:
+                alike = then.stack and _same_build(then.stack, _stack(lock))
+                if alike and (kept := self._keep(lock, environment, wish, setup)):
+                    return kept
+        stack = None if errors(answer.findings) else answer.stack
+        choice = Choice(environment, wish, stack, answer.findings, locked[0] if locked else None)
+        if stack and _takes_condas(stack):
+            return replace(choice, stack=_from_conda_forge(stack, environment), fallback=stack)
+        return choice
+
+    def _staying(
+        self, stay: staying.Stay, environment: Environment, wish: Mapping[str, Any], setup: Setup
+    ) -> Choice | None:
+        """None if that lock cannot work on this host any more. After a rollback, it may be of an earlier wish."""
+        lock, stack = stay.lock, _stack(stay.lock)
+        if stack.device != setup.device or not within_glibc(lock, self.host.glibc):
+            return None
+        if not lock.answers(wish):
+            named = {key: tuple(lock.wish.get(key, ())) for key in ("packages", "conda_packages")}
+            environment = replace(environment, **named)  # type: ignore[arg-type]
+            setup = replace(setup, wheel=None, packages=tuple(filter(None, map(self._requirement, named["packages"]))))
+        findings = () if stack.source == "wheel" and not setup.wheel else self.judge(stack, setup, lock)
+        return None if errors(findings) else Choice(environment, lock.wish, stack, (*findings, stay.finding), lock)
+
+    def _own(self, name: str, wish: Mapping[str, Any], device: Device) -> Lock | None:
+        """The lock that the host is held at, if it differs from the wish in its extra packages at most."""
+        hold = holds.of_lock(self.host, name)
+        lock = self.lock_store.by_id(name, hold.lock) if hold and (hold.failed or hold.rolled_back) else None
+        return lock if lock and _is_related(lock, wish, device) else None
+
+    def _lost(self, environment: Environment, wish: Mapping[str, Any], setup: Setup) -> LostLock | None:
+        """What is installed, if its lock is not in use here, and it is a framework and a Python that are wished for."""
+        lost = staying.lost_lock(self.host, self.lock_store, environment.name)
+        if lost is None:
+            return None
+        known, build = self.lock_store.by_id(lost.name, lost.id), self.host.prefix.build(lost.name)
+        if known and not _is_related(known, wish, setup.device):
+            return None
+        assert build.current is not None
+        python = lost.python or (build.verification.python if build.verification else "")
+        if re.fullmatch(r"\d+\.\d+\.\d+", python):
+            if environment.python and not within(python, environment.python.removesuffix("t")):
+                return None
+            setup = replace(setup, python=environment.python or python.rpartition(".")[0])
+        stack = self._installed_stack(environment, setup, build.current.framework, lost)
+        if stack is None:
+            return None
+        met = lost.has(wish.get("packages", ()), wish.get("conda_packages", ()))
+        its_wish = wish if met else {key: wish[key] for key in _CHOOSING if key in wish}
+        return replace(lost, wish=its_wish, stack=with_tools(stack, self.facts, locked=False))
+
+    def _installed_stack(self, environment: Environment, setup: Setup, framework: str, lost: Lock) -> Stack | None:
+        def solved(wanted: str | None) -> Stack | None:
+            answer = _rules.solve(replace(setup, framework=wanted), self.facts)
+            return None if errors(answer.findings) else answer.stack
+
+        if setup.wheel:
+            return stack if (stack := solved(None)) and stack.framework == framework else None
+        wished = read_wish(environment.framework, self.facts)
+        try:
+            has = read_wish(framework, self.facts)
+        except InputError:
+            return None
+        same = has.framework == wished.framework if wished.framework else has.name == wished.name
+        if not (same and has.exact and SpecifierSet(wished.specifier).contains(has.exact, prereleases=True)):
+            return None
+        # The facts need not know conda-forge's release.
+        newest = solved(environment.framework)
+        if newest and _takes_condas(newest) and (not lost.conda or "pytorch-cpu" in (each.name for each in lost.conda)):
+            stack = replace(newest, version=has.exact, framework=newest.framework.replace(newest.version, has.exact))
+            return _from_conda_forge(stack, environment) if stack.framework == framework else None
+        wanted = [str(replace(wished, specifier=f"=={has.exact}", exact=has.exact)), environment.framework]
+        if setup.device == "gpu" and not (wished.variant or wished.extras):  # then any CUDA will do
+            wanted.append(framework)
+        return next((stack for stack in map(solved, wanted) if stack and stack.framework == framework), None)
+
+    def _keep(self, lock: Lock, environment: Environment, wish: Mapping[str, Any], setup: Setup) -> Choice | None:
+        """The lock itself if it works here. For other packages, or if they do not work, at least its build."""
+        stack = _stack(lock)
+        if lock.answers(wish) and not errors(findings := self.judge(stack, setup, lock)):
+            return Choice(environment, wish, stack, findings, lock)
+        framework = None if setup.wheel else stack.framework
+        again = _rules.solve(replace(setup, framework=framework, python=stack.python), self.facts)
+        if errors(again.findings) or (again.stack and again.stack.framework != stack.framework):
+            return None
+        if again.stack and not _is_condas(stack):
+            stack = replace(again.stack, reason=stack.reason, cutoff=stack.cutoff)
+        elif again.stack and again.stack.others != stack.others:
+            return None
+        return Choice(environment, wish, stack, again.findings, lock)
+
+    def inside(self, container: Container) -> Chooser:
+        """For this host's GPUs and driver under another system."""
+        name = f"wsl2-{container.system}" if self.host.os.wsl else container.system
+        return replace(self, host=replace(self.host, os=replace(self.host.os, name=name), glibc=container.glibc))
+
+    def runs_on(self, choice: Choice, target: Target) -> bool:
+        chooser = self.inside(choice.container) if choice.container else self
+        return choice.stack is not None and not errors(chooser.judged(choice, "gpu", target))
+
+    def judged(self, choice: Choice, device: Device, target: Target) -> tuple[Finding, ...]:
+        own = choice.relative if choice.relative and choice.relative.stack == choice.stack else None
+        return self.judge(choice.stack, self._setup(choice.environment, device, target), own) if choice.stack else ()
+
+    def judge(self, stack: Stack, setup: Setup, lock: Lock | None = None) -> tuple[Finding, ...]:
+        """With its lock, the versions count that the lock has of the other frameworks and of the companions."""
+        locked = {each.name: each.version for each in lock.pip} if lock else {}
+        packages = _rules.as_chosen(setup.packages, stack, locked, self.facts)
+        exact = replace(setup, python=stack.python, cuda=stack.cuda, cudnn=stack.cudnn, as_of=None, packages=packages)
+        answer = _rules.check(exact if setup.wheel else replace(exact, framework=stack.framework), self.facts)
+        return tuple(each for each in answer.findings if stack.device == "gpu" or each.code != "cpu-only-build")
+
+    def _relatives(self, name: str, wish: Mapping[str, Any], device: Device) -> list[Lock]:
+        """Locks that differ from the wish in their extra packages at most; an exact one first."""
+        installed = self.host.prefix.build(name).current
+        locks = self.lock_store.current(name, self.host.platform, self.host.glibc)
+        related = [lock for lock in locks if _is_related(lock, wish, device)]
+        return sorted(related, key=lambda lock: (not lock.answers(wish), not installed or installed.lock != lock.id))
+
+    def _setup(self, environment: Environment, device: Device, target: Target) -> Setup:
+        wheel = self.wheels.get(environment.framework)
+        gpu = device == "gpu"
+        return Setup(
+            framework=None if wheel else environment.framework,
+            wheel=wheel.needs if wheel else None,
+            os=self.host.os.name,
+            glibc=self.host.glibc,
+            gpus=target.gpus if gpu else (),
+            driver=target.driver if gpu else None,
+            python=environment.python,
+            cuda=environment.cuda if gpu else None,
+            cudnn=environment.cudnn if gpu else None,
+            packages=tuple(filter(None, map(self._requirement, environment.packages))),
+            packages_read=True,
+            device=device,
+            as_of=environment.as_of,
+        )
+
+    def _requirement(self, package: str) -> str | None:
+        """Of a wheel, the rules need only know that its distribution is settled."""
+        if not is_wheel(package):
+            return package
+        name = package in self.wheels and re.match(r"[A-Za-z]\w{0,99}(?<!_)(?=-)", self.wheels[package].file.name)
+        return f"{name[0]} @ file:given" if name else None
+
+    def _wish(self, environment: Environment) -> dict[str, Any]:
+        def portable(text: str) -> str:
+            wheel = self.wheels.get(text)
+            return f"{wheel.file.name}#sha256={wheel.file.sha256}" if wheel else text
+
+        wish = {
+            "framework": portable(environment.framework),
+            "python": environment.python,
+            "cuda": environment.cuda,
+            "cudnn": environment.cudnn,
+            "as_of": environment.as_of and environment.as_of.isoformat(),
+            "packages": sorted(map(portable, environment.packages)),
+            "conda_packages": sorted(environment.conda_packages),
+        }
+        return {key: value for key, value in wish.items() if value}
+
+
+def label(stack: Stack, lock: Lock | None) -> str:
+    """The build's name, as far as it is known."""
+    return stack.conda_specs[0] if _is_condas(stack) and not lock else stack.framework
+
+
+def _is_related(lock: Lock, wish: Mapping[str, Any], device: Device) -> bool:
+    return bool(lock.stack and lock.stack.device == device) and all(lock.wish.get(k) == wish.get(k) for k in _CHOOSING)
+
+
+def _takes_condas(stack: Stack) -> bool:
+    return stack.family == "torch" and stack.device == "cpu" and stack.source == "index"
+
+
+def _is_condas(stack: Stack) -> bool:
+    return not stack.requirements and stack.source != "wheel"
+
+
+def _same_build(one: Stack, other: Stack) -> bool:
+    """An older GPU may need an older cuDNN under the same framework. The other constraints follow the packages."""
+    limits = [{text for text in each.constraints if text.startswith("nvidia-")} for each in (one, other)]
+    return one.device == other.device == "cpu" or (one.framework == other.framework and limits[0] == limits[1])
+
+
+def _stack(lock: Lock) -> Stack:
+    assert lock.stack is not None
+    return lock.stack
+
+
+def _from_conda_forge(stack: Stack, environment: Environment) -> Stack:
+    """PyPI has no CPU build of PyTorch for Linux. conda-forge has, and a lab needs to reach it anyway."""
+    try:
+        pinned = len(Requirement(environment.framework).specifier) > 0 or environment.as_of is not None
+    except InvalidRequirement:
+        pinned = True
+    spec = f"pytorch-cpu={stack.version}" if pinned else "pytorch-cpu"
+    reason = f"It is conda-forge's {'' if pinned else 'newest '}CPU build."
+    # Which release and which Python conda-forge has shows only in the lock.
+    stack = replace(stack, python=environment.python or (stack.python if stack.others else "3"))
+    # conda-forge keeps the companions in step by itself.
+    constraints = tuple(text for text in stack.constraints if Requirement(text).name not in stack.companions)
+    stack = replace(stack, constraints=constraints)
+    return replace(stack, requirements=(), source="pypi", location=None, conda_specs=(spec,), reason=reason)

@@ -1,0 +1,128 @@
+"""What an environment's verification is asked to prove on a host, and what it left unproved."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..._artifacts.lock import Lock
+from ..._config.environment import Environment
+from ..._core.findings import Finding
+from ..._facts import CondaPackage, Facts
+from ..._hostinfo.host import Host
+from ..._hostinfo.prefix import Verification
+from ..._rules.model import Stack
+from ..._rules.runtime import Runtime, runtime_needs
+from .choice import Choice
+
+# Raise this when a verification proves more than before. Each environment is then verified again, where it is.
+REVISION = 2
+
+
+@dataclass(frozen=True)
+class Proof:
+    host: Host
+    facts: Facts
+    choice: Choice
+    stack: Stack
+    expect: str
+    library_dirs: Sequence[str]
+    gpu_args: Sequence[str]
+
+    @property
+    def circumstances(self) -> str:
+        """A verification counts for as long as this stays the same."""
+        host = self.host
+        named = [self.choice.wish.get(key, ()) for key in ("packages", "conda_packages")]
+        asked = f"r{REVISION}-{hashlib.sha256(repr(named).encode()).hexdigest()[:8]}"
+        hardware = [host.driver.loaded_version, *(gpu.pci_id or gpu.name for gpu in host.gpus), *self.gpu_args]
+        return " ".join(filter(None, [self.expect, asked, *([] if self.expect == "cpu" else hardware)]))
+
+    def recipe(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+        """For the start-up hook. `packages` gives the libraries of each further package."""
+        # A library with a search path of its own does not look in the environment, for OpenSSL or MPI either.
+        rows = (row for row in self.facts.rows(CondaPackage) if row.spec in self.stack.conda_specs)
+        besides = [*(name for row in rows for name in row.provides), *self.choice.loads, *self._needs.optional]
+        return {
+            "module": self.stack.family.replace("-", "_"),
+            "libraries": list(dict.fromkeys([*self._libraries, *besides])) if self._libraries else [],
+            "library_dirs": list(self.library_dirs),
+            "programs": self._programs(lock, packages),
+            "packages": dict(packages),
+        }
+
+    def check(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+        from ..._artifacts.conda import spec_name
+
+        named = {spec_name(spec.removeprefix("conda-forge::")) for spec in self.choice.environment.conda_packages}
+        return {
+            "expect": self.expect,
+            "module": self.stack.family.replace("-", "_"),
+            "libraries": self._libraries,
+            "host": self.circumstances,
+            "gpu_args": list(self.gpu_args),
+            "programs": self._programs(lock, packages),
+            "packages": dict(packages),
+            "conda_packages": [package.name for package in lock.conda if package.name in named],
+        }
+
+    @property
+    def _needs(self) -> Runtime:
+        stack = self.stack
+        if stack.device == "cpu":
+            return Runtime()
+        return runtime_needs(stack.family, stack.version, stack.cuda, self._system, self.facts)
+
+    @property
+    def _system(self) -> str:
+        return "windows" if self.host.windows else "linux"
+
+    @property
+    def _libraries(self) -> list[str]:
+        """PyTorch links its libraries, so its import proves them. The others open theirs by name, later."""
+        if self.stack.family == "torch":
+            return []
+        return list(dict.fromkeys([*self._needs.libraries, *self.stack.libraries]))
+
+    def _programs(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        """The tools of CUDA that each framework in the environment needs."""
+        if self.stack.device == "cpu":
+            return {}
+        others = ((self.facts.framework(each.name), each.version) for each in lock.pip if each.name in packages)
+        programs = {
+            framework.family: list(runtime_needs(framework.family, version, None, self._system, self.facts).tools)
+            for framework, version in others
+            if framework
+        }
+        return programs | {self.stack.family: list(self._needs.tools)}
+
+
+def unproved(environment: Environment, verification: Verification) -> list[Finding]:
+    name, source = environment.name, "the verification"
+    # As tensorflow-cpu and jax[cpu] are.
+    for_cpu = {re.split(r"[^\w.-]", text)[0].lower() for text in environment.packages if re.search(r"\bcpu\b", text)}
+    findings = [
+        Finding(
+            "gpu-busy",
+            "warning",
+            f"{name} has not been tried on GPU {number}: {why}.",
+            "Run again when that GPU is free. It is then proved, and nothing is rebuilt.",
+            source,
+        )
+        for number, why in verification.passed_over
+    ]
+    for package, outcome in verification.outcomes:
+        if outcome == "needs-gpu":
+            message = f"{package} in {name} has not been tried: it cannot be imported without a GPU."
+            findings.append(Finding("not-covered", "warning", message, "Run gpulab on a host with a GPU.", source))
+        elif outcome == "needs-login":
+            message = f"{package} in {name} has not been tried: to be imported, it needs a user's display or account."
+            findings.append(Finding("not-covered", "warning", message, "Import it once in your own login.", source))
+        elif outcome == "cpu" and verification.result != "cpu" and package not in for_cpu:
+            message = f"{package} in {name} is built without CUDA, so it computes on the CPU."
+            fix = "To use the GPU, list it under `packages`, or give it an environment of its own."
+            findings.append(Finding("cpu-only-build", "warning", message, fix, source))
+    return findings

@@ -1,0 +1,85 @@
+"""A C++ compiler that each toolkit's nvcc accepts: one that is there, or else Microsoft's Build Tools."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...._config.toolkit import Installer
+from ...._core.findings import Finding, InputError
+from ...._facts import BuildTools, CudaRelease, Facts, VisualStudio
+from ...._hostinfo.host import Host
+from ...._hostinfo.windows import Studio
+from ...step import Part, Remote, Step
+from .installers import deliver, need_admin, recipe
+
+ROLE = "visual_studio"
+
+
+def plan_compilers(host: Host, wish: str, facts: Facts, releases: Sequence[CudaRelease]) -> Part:
+    """`releases` are the toolkits that are wanted for compiling. An environment alone compiles nothing."""
+    assert host.windows is not None
+    part, coming = Part(), list[BuildTools]()
+    year = wish if wish.isdigit() else None
+    rows = [row for row in facts.rows(BuildTools) if year in (None, row.year)]
+    studios = host.windows.studios
+    of_year = year is None or any(_year(facts, studio) == year for studio in studios)
+    any_compiler: Sequence[CudaRelease | None] = [] if wish in ("auto", "false") else [None]
+    for release in releases or any_compiler:
+        name = f"CUDA {release.minor}" if release else "C++"
+        there = [each for studio in studios for each in studio.compilers if _accepts(facts, release, each.msc_ver)]
+        fitting = [row for row in (*coming, *rows) if _accepts(facts, release, int(row.msc_ver))]
+        if there and of_year:
+            part.summary.append(f"compiler for {name}: {max(there, key=lambda each: each.msc_ver).folder}\\cl.exe")
+        elif year and not fitting:
+            known = ", ".join(dict.fromkeys(row.year for row in facts.rows(BuildTools)))
+            fix = f"Write `gpulab_visual_studio: true`, or another of {known}."
+            raise InputError(f"gpulab knows no Build Tools {year} with a compiler for {name}.", fix)
+        elif release and (wish == "false" or not fitting or (wish == "auto" and host.uid != 0)):
+            message = f"The nvcc of {name} accepts no compiler on this host. The libraries work without one."
+            fix = "Set `gpulab_visual_studio: true`, and connect as an administrator."
+            fix = fix if fitting else f"Install Visual Studio {release.visual_studio_newest}."
+            part.findings.append(Finding("compiler-mismatch", "warning", message, fix, release.source))
+        elif fitting[0] not in coming:
+            part.steps.append(_install(host, facts, fitting[0], fitting[0].year in (row.year for row in coming)))
+            coming.append(fitting[0])
+    return part
+
+
+def _versions(facts: Facts) -> list[tuple[str, str, int]]:
+    """Year, version and _MSC_VER of each update, oldest first."""
+    updates = ((row.year, *word.split(":")) for row in facts.rows(VisualStudio) for word in row.updates)
+    return sorted(((year, version, int(msc)) for year, version, msc in updates), key=lambda each: each[2])
+
+
+def _year(facts: Facts, studio: Studio) -> str | None:
+    major = studio.version.split(".")[0]
+    return next((year for year, version, _ in _versions(facts) if version.split(".")[0] == major), None)
+
+
+def _accepts(facts: Facts, release: CudaRelease | None, msc_ver: int) -> bool:
+    if release is None:
+        return True
+    year = max((year for year, _, first in _versions(facts) if first <= msc_ver), default="0")
+    in_span = (release.visual_studio_oldest or "0") <= year <= (release.visual_studio_newest or year)
+    return in_span and msc_ver <= int(release.max_msc_ver or msc_ver)
+
+
+def _install(host: Host, facts: Facts, row: BuildTools, follows: bool) -> Step:
+    """`follows`: an earlier step installs these Build Tools, so this one adds to them."""
+    assert host.windows is not None
+    need_admin(host, "Installing the Build Tools", "write `gpulab_visual_studio: false`")
+    how = recipe(facts, "visual_studio")
+    there = next(
+        (each.path for each in host.windows.studios if each.build_tools and _year(facts, each) == row.year), ""
+    )
+    path = there or rf"{host.windows.expansions.get('ProgramFiles(x86)')}\Microsoft Visual Studio\{row.year}\BuildTools"
+    arguments = [*(how.extra_flags if there or follows else ()), *how.flags, "--installPath", path]
+    arguments += [word for component in row.components for word in ("--add", component)]
+    what = f"Build Tools {row.year} with MSVC {row.msc_ver[:2]}.{row.msc_ver[2:]}"
+
+    def run(remote: Remote) -> None:
+        given = deliver(remote, host, Installer(row.url, row.checksum), how, arguments)
+        remote.say(f"installing {what}; the host downloads them from Microsoft")
+        remote.call("windows.installers.install", root=True, what=what, **given)
+
+    return Step(ROLE, f"install {what}", "", path, run)

@@ -1,0 +1,125 @@
+"""One entry of gpulab_environments."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal
+
+from packaging.requirements import InvalidRequirement, Requirement
+
+from .._core.findings import InputError
+from .build import BuildWish, read_build
+from .container import Use, read_container_keys
+from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
+
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+_EXAMPLE = "Write each as a mapping, such as `- {name: train, framework: torch}`."
+# Keys that people bring from other tools, and that resemble none of these.
+_MEANT = {
+    "version": "The version goes with the name, as in `framework: torch==2.5.1`.",
+    **dict.fromkeys(("pip", "requirements", "dependencies"), "List them under `packages`, or `conda_packages`."),
+    **dict.fromkeys(("image", "base"), "Name the image that a container starts from in `container_base`."),
+    "channels": "Take it out: `conda_packages` come from conda-forge, or from its mirror in gpulab_mirrors.",
+}
+
+
+@dataclass(frozen=True)
+class Environment:
+    name: str
+    framework: str = ""
+    python: str | None = None
+    cuda: str | None = None
+    cudnn: str | None = None
+    packages: tuple[str, ...] = ()
+    conda_packages: tuple[str, ...] = ()
+    device: Literal["auto", "gpu", "cpu"] = "auto"
+    as_of: date | None = None
+    absent: bool = False
+    build: BuildWish | None = None
+    container: Use = "auto"
+    container_base: str | None = None
+
+
+def is_wheel(text: str) -> bool:
+    """Whether a framework or a package is given as a wheel's path or URL, rather than as a requirement."""
+    return re.split("[?#]", text)[0].lower().endswith(".whl") and " @ " not in text
+
+
+def read_environments(values: Values, base_dir: Path = Path()) -> tuple[Environment, ...]:
+    given = values.raw("gpulab_environments")
+    if isinstance(given, Mapping) and given and all(isinstance(entry, Mapping) for entry in given.values()):
+        raise values.error("gpulab_environments", "is a mapping by name, but must be a list", _EXAMPLE)
+    entries = enumerate(values.items("gpulab_environments"), 1)
+    environments = tuple(_read(entry, at, base_dir) for at, entry in entries)
+    names = [environment.name.lower() for environment in environments]
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"gpulab_environments has two entries named {name}.", "Give each its own name.")
+    return environments
+
+
+def _read(entry: Any, position: int, base_dir: Path) -> Environment:
+    if not isinstance(entry, Mapping):
+        raise InputError(f"Entry {position} of gpulab_environments is {entry!r}.", _EXAMPLE)
+    values = Values(entry, f"Environment {entry.get('name') or position}: ")
+    container, container_base = read_container_keys(values)
+    environment = Environment(
+        name=values.text("name") or "",
+        framework=values.text("framework") or "",
+        python=_python(values),
+        cuda=values.version("cuda", AMBIGUOUS_CUDA),
+        cudnn=values.version("cudnn", AMBIGUOUS_CUDNN),
+        packages=_packages(values),
+        conda_packages=values.texts("conda_packages"),
+        device=values.choice("device", ("auto", "gpu", "cpu"), "auto"),
+        as_of=values.day("as_of"),
+        absent=values.choice("state", ("present", "absent"), "present") == "absent",
+        build=read_build(values, base_dir),
+        container=container,
+        container_base=container_base,
+    )
+    for key in values.unknown():
+        if key in _MEANT:
+            raise values.error(key, "is not a known key", _MEANT[key])
+    values.refuse_unknown()
+    if environment.build and container == "true":
+        raise values.error("build", "compiles for the host's system, not a container's", "Take one of the two out.")
+    if environment.build and re.match("tensorflow[-_]cpu", environment.framework, re.IGNORECASE):
+        environment = replace(environment, device="cpu")
+    if not environment.name:
+        raise values.error("name", "is missing", _EXAMPLE)
+    if not _NAME.fullmatch(environment.name) or environment.name in ("base", "root"):
+        fix = "Use up to 64 letters, digits, dots, dashes and underscores, and neither `base` nor `root`."
+        raise values.error("name", "cannot be a conda environment's", fix)
+    if not environment.framework and not environment.absent:
+        raise values.error("framework", "is missing", "Write `framework: torch`, `tensorflow`, `jax` or `mindspore`.")
+    return environment
+
+
+def _python(values: Values) -> str | None:
+    # YAML reads 3.10 as the number 3.1, and no framework was ever built for Python 3.1.
+    return "3.10" if values.raw("python") == 3.1 else values.version("python")
+
+
+def _packages(values: Values) -> tuple[str, ...]:
+    packages = values.texts("packages")
+    for package in packages:
+        if package.startswith(("conda:", "conda-forge:")):
+            raise values.error("packages", f"has {package!r}", "List conda's packages under `conda_packages`.")
+        # As a requirement, a file's name would be looked for on PyPI, where anyone can register it.
+        if re.fullmatch(r"-r\s*\S+|\S*(requirements|environment)\S*\.(txt|ya?ml)", package):
+            fix = "List the requirements themselves, such as `packages: [torchvision, 'numpy<2']`."
+            raise values.error("packages", f"has {package!r}, which is a file of requirements", fix)
+        if re.search(r"(^|@\s*)(git|hg|svn|bzr)\+\w+://", package):
+            raise values.error("packages", "has a repository's URL", "Run `pip wheel` on it, and list the .whl file.")
+        try:
+            if not is_wheel(package):
+                Requirement(package)
+        except InvalidRequirement:
+            fix = "Write a list of pip requirements or wheels, such as `packages: [torchvision, 'numpy<2']`."
+            raise values.error("packages", f"has {package!r}, which pip would not accept", fix) from None
+    return packages

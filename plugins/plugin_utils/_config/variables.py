@@ -1,0 +1,197 @@
+"""What the inventory asks for one host: every gpulab_ variable, read and checked once."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from .._core.findings import InputError
+from .audit import AuditConfig, read_audit
+from .conda import CondaConfig, read_conda
+from .container import ContainerConfig, read_containers
+from .docker import DockerConfig, read_docker
+from .driver import DriverConfig, read_driver
+from .environment import Environment, read_environments
+from .fleet import FleetConfig, read_fleet
+from .mirrors import Mirrors, read_mirrors
+from .toolkit import ToolkitsConfig, read_toolkits
+from .values import Values, suggest
+from .windows import WindowsConfig, read_windows
+
+Scope = Literal["user", "system"]
+
+
+@dataclass(frozen=True)
+class Assumed:
+    gpus: tuple[str, ...]
+    driver: str | None
+
+
+@dataclass(frozen=True)
+class Config:
+    environments: tuple[Environment, ...]
+    scope: Scope
+    prefix: str | None
+    gpu_required: bool
+    assume: Assumed | None
+    driver: DriverConfig
+    toolkits: ToolkitsConfig
+    docker: DockerConfig
+    containers: ContainerConfig
+    conda: CondaConfig
+    windows: WindowsConfig
+    audit: AuditConfig
+    fleet: FleetConfig
+    lab: str
+    upgrade: frozenset[str]  # names, `conda` among them
+    rebuild: frozenset[str]
+    mirrors: Mirrors
+    base_dir: Path  # where the inventory's relative paths start
+    cache: Path
+    locks: Path
+    facts: Path | None
+    variables: tuple[str, ...]  # every name that gpulab reads
+    ignored: tuple[str, ...]  # gpulab_ variables that resemble none of those
+
+
+def read_config(variables: Mapping[str, Any], base_dir: Path) -> Config:
+    values = Values({name: _structured(value) for name, value in variables.items()})
+    misspelt_first = None
+    try:
+        config = _read(values, base_dir)
+    except InputError as error:
+        misspelt_first = error  # a misspelt variable is often the cause of another's being wrong
+    known = _read(Values({}), base_dir).variables if misspelt_first else values.known
+    for name in variables:
+        if name.lower() not in known and (fix := _resembling(name.lower(), list(known))):
+            raise InputError(f"{name} is not a variable of gpulab.", fix)
+    if misspelt_first:
+        raise misspelt_first
+    return config
+
+
+def refuse_unknown_options(module: str, given: Iterable[str], own: Sequence[str], read: Sequence[str] | None) -> None:
+    """A module takes its own options, and without their `gpulab_` the variables that it reads: `read`, or all."""
+    for key in given:
+        known = [*own, *(read or (name.removeprefix("gpulab_") for name in _read(Values({}), Path()).variables))]
+        if key not in known:
+            fix = suggest(key.removeprefix("gpulab_"), known, cutoff=0.75) or f"See `ansible-doc {module}`."
+            raise InputError(f"{module} has no option `{key}`.", fix)
+
+
+def unheeded(config: Config) -> Iterator[str]:
+    """Warnings of what has no effect. These are no errors, as they may be the lab's own or another group's."""
+    for name in config.ignored:
+        stem, hint = name.removesuffix("_version"), ""
+        if stem in config.variables:
+            hint = f" Did you mean `{stem}`?"
+        elif (key := stem.removeprefix("gpulab_")) in (each.name for each in fields(Environment)):
+            hint = f" `{key}` is a key of an entry in gpulab_environments."
+        yield f"gpulab has no variable {name}, and ignores it.{hint}"
+    names = {"conda", *(environment.name for environment in config.environments)}
+    for variable, chosen in (("gpulab_upgrade", config.upgrade), ("gpulab_rebuild", config.rebuild)):
+        if chosen and not chosen & names:
+            yield f"{variable} does nothing on hosts that have no environment named {' or '.join(sorted(chosen))}."
+
+
+def _read(values: Values, base_dir: Path) -> Config:
+    def path(name: str) -> Path | None:
+        text = values.text(name)
+        return None if text is None else base_dir / os.path.expanduser(text)
+
+    environments = read_environments(values, base_dir)
+    names = [environment.name for environment in environments]
+    return Config(
+        environments=environments,
+        scope=values.choice("gpulab_scope", ("user", "system"), "user"),
+        prefix=_prefix(values),
+        gpu_required=values.choice("gpulab_gpu", ("required", "optional"), "required") == "required",
+        assume=_assumed(values),
+        driver=read_driver(values),
+        toolkits=read_toolkits(values, base_dir),
+        docker=read_docker(values),
+        containers=read_containers(values),
+        conda=read_conda(values),
+        windows=read_windows(values, base_dir),
+        audit=read_audit(values),
+        fleet=read_fleet(values, base_dir),
+        lab=values.text("gpulab_lab") or base_dir.name,
+        upgrade=_selection(values, "gpulab_upgrade", [*names, "conda"]),
+        rebuild=_selection(values, "gpulab_rebuild", [*names, "conda"]),
+        mirrors=read_mirrors(values),
+        base_dir=base_dir,
+        cache=path("gpulab_cache") or default_cache(),
+        locks=path("gpulab_locks") or base_dir,
+        facts=path("gpulab_facts"),
+        variables=tuple(values.known),
+        ignored=tuple(values.unknown()),
+    )
+
+
+def _resembling(name: str, known: list[str]) -> str:
+    stem = len("gpulab_")
+    longer = [other for other in known if len(name) > stem + 2 and other.startswith(name.rstrip("s"))]
+    close = suggest(name[stem:], [other[stem:] for other in known], cutoff=0.75).replace("`", "`gpulab_", 1)
+    return close or (f"Did you mean `{longer[0]}`?" if longer else "")
+
+
+def _structured(value: Any) -> Any:
+    """`-e name=[...]` and INI inventories give a list or a mapping as text."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(yaml.YAMLError):
+            return yaml.load(value.replace("\N{NO-BREAK SPACE}", " "), yaml.BaseLoader)
+    return value
+
+
+def _prefix(values: Values) -> str | None:
+    prefix = values.text("gpulab_prefix")
+    if prefix is None:
+        return None
+    if re.fullmatch(r"[A-Za-z]:([\\/][\w.~+@=, ()-]*[\w)])+[\\/]?", prefix):
+        return prefix
+    if not prefix.startswith(("/", "~/")) or os.path.normpath(prefix) in ("/", "//", "~", "/usr", "/usr/local"):
+        fix = "Give gpulab a folder of its own, such as /opt/gpulab, ~/gpulab-stack or 'D:\\gpulab'."
+        raise values.error("gpulab_prefix", f"is {prefix!r}, which is not an absolute path of its own", fix)
+    # conda writes the path into shell scripts, launchers and search paths without quoting it.
+    if found := re.search(r"[^\w/.~+@=, -]", prefix):
+        raise values.error("gpulab_prefix", f"has {found[0]!r}, which conda cannot bear in a path", "Choose another.")
+    return prefix
+
+
+def _assumed(values: Values) -> Assumed | None:
+    example = "Write `gpulab_assume: {gpu: RTX 3090, driver: 580}`."
+    if not isinstance(values.raw("gpulab_assume"), Mapping | None):
+        raise values.error("gpulab_assume", f"is {values.raw('gpulab_assume')!r}, but must be a mapping", example)
+    given = values.mapping("gpulab_assume")
+    if given is None or not values.raw("gpulab_assume"):
+        return None
+    assumed = Assumed(given.names("gpu"), given.text("driver"))
+    given.refuse_unknown()
+    if not assumed.gpus:
+        raise given.error("gpu", "is missing", example)
+    return assumed
+
+
+def _selection(values: Values, variable: str, names: list[str]) -> frozenset[str]:
+    """True for all, or some names. A name that this host lacks may be another group's, unless it looks misspelt."""
+    with suppress(InputError):
+        return frozenset(names if values.flag(variable) else ())
+    spelt = {name.lower(): name for name in ("all", *names)}
+    chosen = [name if name in names else spelt.get(name.lower(), name) for name in values.names(variable)]
+    if chosen == ["all"] and "all" not in names:
+        return frozenset(names)
+    for name in chosen:
+        if name not in names and (fix := suggest(name, names, cutoff=0.8)):
+            raise values.error(variable, f"names {name!r}, which is not an environment of this host", fix)
+    return frozenset(chosen)
+
+
+def default_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "gpulab")

@@ -1,0 +1,39 @@
+"""The variables that only a Windows host heeds."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from .toolkit import Installer, read_installer
+from .values import Values
+
+
+@dataclass(frozen=True)
+class WindowsConfig:
+    visual_studio: str = "auto"  # auto, true, false or a year
+    driver_clean: bool = False
+    driver_installer: Installer | None = None
+    transfer_port: int | None = 0  # 0: any; None: no downloads from the controller
+
+
+def read_windows(values: Values, base_dir: Path) -> WindowsConfig:
+    studio = _word(values, "gpulab_visual_studio", r"20\d\d", "a year such as 2022")
+    port = _word(values, "gpulab_transfer_port", r"[1-9]\d{3}|[1-5]\d{4}|6[0-4]\d{3}", "a port from 1000 to 64999")
+    installer = values.text("gpulab_driver_installer")
+    return WindowsConfig(
+        visual_studio=studio,
+        driver_clean=values.flag("gpulab_driver_clean"),
+        driver_installer=read_installer(Values({"installer": installer}), base_dir),
+        transfer_port=None if port == "false" else int(port) if port.isdigit() else 0,
+    )
+
+
+def _word(values: Values, name: str, pattern: str, example: str) -> str:
+    raw = values.raw(name)
+    word = "auto" if raw is None else str(raw).strip().lower()
+    word = {"yes": "true", "no": "false"}.get(word, word)
+    if word not in ("auto", "true", "false") and not re.fullmatch(pattern, word, re.ASCII):
+        raise values.error(name, f"is {raw!r}", f"Write `auto`, `false` or {example}.")
+    return word

@@ -1,0 +1,1 @@
+"""What every other package uses: findings, versions, platforms, records and files."""

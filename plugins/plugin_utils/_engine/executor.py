@@ -1,0 +1,215 @@
+"""Running one role's steps on one host: while no other run does, and on the host's record."""
+
+from __future__ import annotations
+
+import getpass
+import hashlib
+import os
+import socket
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from ...module_utils._host.journal import CLAIM_RESTS
+from .._artifacts.lock_store import LockStore
+from .._components import holds
+from .._components.generations import windows_paths
+from .._components.step import Step
+from .._config.variables import Config
+from .._core.findings import Finding, GpulabError, errors
+from .._core.redact import redact_data
+from .._facts import Facts
+from .._hostinfo.host import Host
+from .._remote.transport import Transport
+from .plan import Plan
+
+_PATIENCE = 30 * 60
+_PAUSE = 3
+
+
+class Site(Protocol):
+    """One host with its wishes, as an action plugin has it."""
+
+    name: str
+    run_dir: Path  # shared by the processes of one run, and by no other
+    config: Config
+    facts: Facts
+    lock_store: LockStore
+    remote: Transport
+
+    def probe(self) -> Host: ...
+
+    def plan(self, host: Host, role: str | None = None) -> Plan: ...
+
+
+class FleetSite(Site, Protocol):
+    def apt_state(self) -> Mapping[str, Any] | None: ...
+
+
+@dataclass
+class Turn:
+    plan: Plan
+    done: list[Step] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)  # the steps' own
+    failures: list[GpulabError] = field(default_factory=list)
+    locks: list[Path] = field(default_factory=list)
+
+
+def locked_plan(site: Site, host: Host, role: str | None = None) -> Plan:
+    """With every lock, not one role's alone: a conflict between packages must stop the run before any change."""
+    plan = site.plan(host, role)
+    if plan.pending_locks and not errors(plan.findings):
+        site.lock_store.fill(plan.pending_locks, site.remote.artifacts, on_trial=True)
+        plan = site.plan(host, role)
+    if host.windows and not errors(plan.findings):
+        windows_paths.refuse_steps(host, site.config, plan.steps, site.remote.artifacts)
+    return plan
+
+
+def converge(site: Site, role: str, *, check: bool = False, job: str = "apply") -> Turn:
+    written = len(site.lock_store.written)
+
+    def plan(host: Host) -> Plan:
+        return site.plan(host, role) if check else locked_plan(site, host, role)
+
+    turn = take_turn(site, role, plan, check=check, job=job)
+    if not check and any(step.replan_after for step in turn.done):
+        had = {step.title for step in turn.plan.steps}
+
+        def rest(host: Host) -> Plan:
+            made = plan(host)
+            return replace(made, steps=[step for step in made.steps if step.title not in had])
+
+        more = take_turn(site, role, rest, job=job)
+        turn = Turn(more.plan, turn.done + more.done, turn.findings + more.findings, turn.failures + more.failures)
+    turn.locks = site.lock_store.written[written:]
+    return turn
+
+
+def take_turn(site: Site, role: str, make: Callable[[Host], Plan], *, check: bool = False, job: str) -> Turn:
+    """Probe, plan, and run this role's steps. If another run is at work, wait and plan again."""
+    journal = _Journal(site, role, job)
+    while True:
+        began = time.monotonic()
+        plan = make(site.probe())
+        if errors(plan.findings):
+            raise plan.refusal()
+        steps = [step for step in plan.steps if step.role == role]
+        if check or not steps:
+            return Turn(plan, steps)
+        try:
+            if journal.claim(plan.host, steps, began):
+                break
+        except GpulabError as error:
+            if not (all(step.if_root for step in steps) and "needs root" in error.message):
+                raise
+            message = f"Not done without root: {'; '.join(step.title for step in steps)}."
+            return Turn(plan, findings=[Finding("drift", "warning", message, "Run gpulab once with sudo.", "the plan")])
+    turn = Turn(plan)
+    try:
+        for step in steps:
+            try:
+                turn.findings += step.run(site.remote) or ()
+                turn.done.append(step)
+            except GpulabError as error:
+                turn.failures.append(error)
+                if not step.alone:
+                    break
+    finally:
+        with suppress(Exception):  # over a broken connection; the claim then ends with this process
+            journal.release(turn, cut_off=len(turn.done) < len(steps) and not turn.failures)
+    return turn
+
+
+class _Journal:
+    def __init__(self, site: Site, role: str, job: str) -> None:
+        self._site, self._role = site, role
+        run = hashlib.sha256(f"{socket.gethostname()} {site.run_dir}".encode()).hexdigest()[:12]
+        by = f"{os.getuid()}@{socket.gethostname()}"
+        with suppress(KeyError, OSError):  # a container's user may have no name
+            by = f"{getpass.getuser()}@{socket.gethostname()}"
+        self._holder = {"by": by, "controller": _controller(), "pid": os.getpid(), "run": run}
+        self._entry = {"run": run, "by": by, "job": job, "role": role}
+        self._deadline = time.monotonic() + _PATIENCE
+        self._other: Mapping[str, Any] | None = None
+
+    def claim(self, host: Host, steps: Sequence[Step], probed: float) -> bool:
+        self._host = host
+        if host.windows and not host.windows.tools:
+            return True  # it has no Python yet to keep a journal with
+        dead = self._other if self._other and _has_ended(self._other) else None
+        entry = self._record("started", steps)
+        answer = self._call("journal.claim", entry=entry, probed=time.monotonic() - probed, dead=dead)
+        if not answer or "holder" not in answer:
+            return not answer
+        first, self._other = answer["holder"] != self._other, answer["holder"]
+        if _has_ended(answer["holder"]) and dead != answer["holder"]:
+            return self.claim(host, steps, probed)
+        who = answer["holder"].get("by")
+        if time.monotonic() > self._deadline:
+            fix = (
+                f"Run again later. If that run has died, delete {answer['path']}, "
+                f"or wait until the host has been left alone for {CLAIM_RESTS // 60} minutes."
+            )
+            raise GpulabError(f"A run of {who} has been changing this host for {_PATIENCE // 60} minutes.", fix)
+        if first:
+            self._site.remote.say(f"waiting for a run of {who}")
+        time.sleep(_PAUSE)
+        return False
+
+    def release(self, turn: Turn, cut_off: bool) -> None:
+        entry = self._record("cut off" if cut_off else "failed" if turn.failures else "done", turn.done)
+        if turn.failures:
+            # A step whose process was killed at the last moment has made its change, which a rollback must find.
+            with suppress(GpulabError):
+                before, now = (holds.state(host, self._site.config) for host in (self._host, self._site.probe()))
+                steps = (step for step in turn.plan.steps if step.role == self._role and step.changes)
+                made = [step for step in steps if before.get(step.changes or "") != now.get(step.changes or "")]
+                entry["was"] |= self._record("failed", made)["was"]
+            entry["errors"] = redact_data([error.message for error in turn.failures])
+        if self._host.windows and not self._host.windows.tools:  # it has a Python by now
+            self._call("journal.claim", entry=self._record("started", turn.done), probed=0, dead=None)
+        self._call("journal.release", entry=entry)
+
+    def _record(self, outcome: str, steps: Sequence[Step]) -> dict[str, Any]:
+        now = holds.state(self._host, self._site.config)
+        was = {step.changes: now.get(step.changes) for step in steps if step.changes}
+        if holds.DRIVER in was:
+            was["flavor"] = self._host.driver.flavor
+        listed = [{"title": step.title, "before": step.before, "after": step.after} for step in steps]
+        return self._entry | {"outcome": outcome, "was": was, "steps": redact_data(listed)}
+
+    def _call(self, operation: str, **arguments: Any) -> Any:
+        place = place_of(self._site, self._host, system=self._role in ("nvidia_driver", "nvidia_docker"))
+        return self._site.remote.call(operation, holder=self._holder, **place, **arguments)
+
+
+def place_of(site: Site, host: Host, system: bool) -> dict[str, Any]:
+    """The arguments by which a journal's operation finds the machine's own journal, or the prefix's."""
+    if system and not host.windows:
+        return {"prefix": None, "root": True}
+    return {"prefix": host.prefix.path, "root": site.config.scope == "system"}
+
+
+def _controller() -> str:
+    """Where a process id means the same process."""
+    with suppress(OSError):
+        return f"{Path('/proc/sys/kernel/random/boot_id').read_text().strip()} {os.readlink('/proc/self/ns/pid')}"
+    return socket.gethostname()
+
+
+def _has_ended(holder: Mapping[str, Any]) -> bool:
+    pid = holder.get("pid")
+    if holder.get("controller") != _controller() or not isinstance(pid, int) or not 0 < pid < 1 << 31:
+        return False
+    with suppress(OSError):
+        if Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z"):
+            return True
+    try:
+        os.getpgid(pid)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False

@@ -1,0 +1,101 @@
+"""A plan as people and as scripts read it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from .._components.environment.choice import label
+from .._components.environment.plan import Planned
+from .._components.environment.verification import MEANING
+from .._components.step import Step
+from .._core.findings import errors, printable
+from .._facts import Facts
+from .plan import Plan
+
+_IMPORTED = "it imports and finds its libraries; no computation could be tried with this package here"
+_CUDA = r"cudatoolkit|nvidia-cuda-runtime(-cu\d+)?"
+_CUDNN = r"cudnn|nvidia-cudnn(-cu\d+)?"
+
+
+def as_json(plan: Plan) -> dict[str, Any]:
+    return {
+        "verdict": "broken" if errors(plan.findings) else "ok",
+        "findings": [finding.as_json() for finding in plan.findings],
+        "roles": plan.roles,
+        "steps": [{"role": s.role, "title": s.title, "before": s.before, "after": s.after} for s in plan.steps],
+        "environments": {
+            each.name: {
+                "stack": {key: getattr(each.stack, key) for key in ("framework", "python", "cuda", "cudnn", "driver")},
+                "device": each.stack.device,
+                "reason": each.stack.reason,
+                "python": each.python,
+                "lock": each.lock.id if each.lock else None,
+                "container": each.container
+                and {"base": each.container.base, "image": each.image, "why": each.container.why},
+                "verified": each.verification.result if each.verification else None,
+                "untried_gpus": [number for number, _ in each.verification.passed_over] if each.verification else [],
+            }
+            for each in plan.environments
+        },
+    }
+
+
+def as_diff(steps: Sequence[Step]) -> list[dict[str, str]]:
+    return [
+        {"before_header": step.title, "after_header": step.title}
+        | {"before": _lines(step.before), "after": _lines(step.after)}
+        for step in steps
+    ]
+
+
+def as_text(plan: Plan, facts: Facts, name: str) -> str:
+    host = plan.host
+    known = (gpu.name or getattr(gpu.pci_id and facts.gpu_by_id(gpu.pci_id), "name", gpu.pci_id) for gpu in host.gpus)
+    gpus = [f"{count} x {gpu}" if count > 1 else str(gpu) for gpu, count in Counter(known).items()] or ["no GPU"]
+    driver = [f"driver {host.driver.version}"] if host.driver.version else []
+    lines = list(plan.summary)
+    for each in plan.environments:
+        lines += _environment(each, plan.activation[each.name])
+    lines += dict.fromkeys(f"to do: {step.title}" for step in plan.steps)
+    for finding in plan.findings:
+        lines += [f"{finding.severity} [{finding.code}]: {finding.message}", f"  fix: {finding.fix}"]
+    lines = lines or ["nothing is wished for this host; see gpulab_environments"]
+    body = "\n".join(lines).replace("\n", "\n  ")
+    return printable(f"{name}: {', '.join([host.os.pretty, *gpus, *driver])}\n  {body}")
+
+
+def _environment(planned: Planned, activation: str) -> Iterator[str]:
+    stack, lock, verification = planned.stack, planned.lock, planned.verification
+    folder = planned.python.removesuffix("/bin/python")
+    python = lock.python if lock else stack.python
+    parts = [label(stack, lock), "versions to be chosen when it is locked" if python == "3" else f"Python {python}"]
+    # A build names the oldest libraries that it accepts; the lock knows which it got.
+    for title, wanted, names in (("CUDA", stack.cuda, _CUDA), ("cuDNN", stack.cudnn, _CUDNN)):
+        locked = (package.version for package in (lock.packages if lock else ()) if re.fullmatch(names, package.name))
+        parts += [f"{title} {next(locked, wanted)}"] if wanted else []
+    yield f"{planned.name}: {', '.join(parts)}"
+    yield f"  why:      {stack.reason}"
+    if container := planned.container:
+        yield f"  in:       a container of {container.base}. {container.why}"
+        if container.deleted and not planned.image:
+            yield "  note:     NVIDIA has deleted that tag, so the host, a mirror or an archive must have it."
+    yield from (f"  note:     {note}" for note in (lock.notes if lock else ()))
+    if verification:
+        only_imported = verification.result == "linked" and not verification.devices
+        yield f"  verified: {verification.result} ({_IMPORTED if only_imported else MEANING.get(verification.result)})"
+        if verification.passed_over:
+            yield f"  untried:  GPU {', '.join(number for number, _ in verification.passed_over)}"
+        if imported := [name for name, outcome in verification.outcomes if outcome in ("imported", "computed", "cpu")]:
+            yield f"  imports:  {', '.join(imported)}"
+        yield f"  activate: {activation}"
+        yield f"  python:   {planned.python}"
+        if container:
+            yield f"  shell:    {folder}/bin/shell"
+            yield f"  recipe:   {folder}/image/Dockerfile"
+
+
+def _lines(text: str) -> str:
+    return printable(text if not text or text.endswith("\n") else text + "\n")

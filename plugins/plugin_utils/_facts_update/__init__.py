@@ -1,0 +1,41 @@
+"""Compares the facts with the wheels that the package index publishes, and brings them up to date."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from packaging.specifiers import SpecifierSet
+
+from .._core.findings import InputError
+from .._facts import Facts, Framework, files
+from .._rules.requirement import read_wish
+from .compare import Survey, survey
+from .index import Index
+from .update import update
+
+__all__ = ["Index", "Survey", "run"]
+
+
+def run(wanted: Sequence[str], index: Index, say: Callable[[str], None], *, write: bool) -> Survey:
+    """Only the built-in facts are looked at: what a lab lays over them must not end up among them."""
+    facts = Facts()
+    selected = [_select(text, facts) for text in wanted] or [(framework, None) for framework in facts.frameworks]
+    whole = Survey()
+    for framework, versions in selected:
+        for name in framework.names:
+            part = survey(facts, index, name, versions, say)
+            if write and part.changes:
+                update(files.DATA / f"{framework.file}.yml", part.changes, date.today())
+            whole.changes += part.changes
+            whole.unread += part.unread
+            whole.read += part.read
+    return whole
+
+
+def _select(text: str, facts: Facts) -> tuple[Framework, SpecifierSet | None]:
+    wish = read_wish(text, facts)
+    if wish.framework is None:
+        known = ", ".join(framework.family for framework in facts.frameworks)
+        raise InputError(f"The facts have no {wish.name}.", f"Name one of {known}; or enter its first build by hand.")
+    return wish.framework, SpecifierSet(wish.specifier) if wish.specifier else None

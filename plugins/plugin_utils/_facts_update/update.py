@@ -1,0 +1,72 @@
+"""Writes what the wheels said into a file of facts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import fields
+from datetime import date
+from pathlib import Path
+
+from packaging.version import Version
+
+from .._core.files import replace_at_once
+from .._core.findings import GpulabError
+from .._facts import Build, files, within
+from .._facts.schema import problems
+from .compare import Change
+
+_FIELDS = {field.name: field.default for field in fields(Build)}
+_ORDER = [*(name for name in _FIELDS if name not in ("note", "source")), "note", "source"]
+# What describes one release only, and so is never handed down to the next.
+_OWN = ("released", "sass", "ptx", "glibc", "requires", "files", "cudnn_tested", "note", "checked", "source")
+
+
+def update(path: Path, changes: Sequence[Change], today: date) -> None:
+    """The file is read only now, because a survey can take an hour. It is replaced whole or not at all."""
+    document = files.read(path)
+    entries: list[files.Entry] = document[Build.TABLE]
+    for change in changes:
+        entry = _find(entries, {name: getattr(change.build, name) for name in Build.KEY})
+        if entry is None:
+            raise GpulabError(f"{change.label} has gone from {path} meanwhile.", "Run the command again.")
+        values = {name: value for name, value in change.values.items() if value != []}
+        if change.new:
+            inherited = {name: value for name, value in entry.items() if name not in _OWN} | values
+            # A release that was only announced, or only at the vendor's, has an entry that may be more exact.
+            entry = _find(entries, inherited) or _insert(entries, inherited)
+            if "cudnn" in values and within(entry.get("cudnn", "0"), values["cudnn"]):
+                del values["cudnn"]
+            values |= {"origin": "pypi", "status": values.get("status", "published")}
+        citation = "the published wheel's binaries" if change.wheels else "the package index's list of files"
+        sources = [files.cite(document, citation, today.isoformat()), *entry.get("source", "").split()]
+        merged = entry | values | {"source": " ".join(dict.fromkeys(sources))}
+        entry.clear()
+        entry.update((name, merged[name]) for name in _ORDER if name in merged)
+        if entry.get("status") == "published":
+            del entry["status"]
+
+    for cause, _ in problems(document):
+        raise GpulabError(f"{path} is left as it was, because {cause}", "Enter that release by hand.")
+    try:
+        with replace_at_once(path) as stream:
+            stream.write(files.dump(document).encode())
+    except OSError as error:
+        raise GpulabError(f"Cannot write {path}: {error.strerror}.", "Run this in a checkout of gpulab.") from error
+
+
+def _find(entries: list[files.Entry], wanted: files.Entry) -> files.Entry | None:
+    def key(entry: files.Entry) -> list[object]:
+        return [entry.get(name, _FIELDS[name]) for name in Build.KEY]
+
+    return next((entry for entry in entries if key(entry) == key(wanted)), None)
+
+
+def _insert(entries: list[files.Entry], values: files.Entry) -> files.Entry:
+    """A new entry, after the last one of its distribution that is no newer."""
+    version = Version(values["version"])
+    before = [
+        at for at, old in enumerate(entries) if old["name"] == values["name"] and Version(old["version"]) <= version
+    ]
+    entry = dict(values)
+    entries.insert(max(before, default=-1) + 1, entry)
+    return entry

@@ -1,0 +1,1 @@
+"""Work on many hosts: audits, rollouts in waves, bundles and reports."""

@@ -1,0 +1,224 @@
+"""From one host's record to its row: what is there, what is wrong now, and what will be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ... import _facts, _hostinfo
+from ..._components.environment.wanted import gpu_name
+from ..._config.variables import Config
+from ..._core.findings import Finding, GpulabError, InputError, Verdict, errors
+from ..._facts import Facts
+from ..._hostinfo.diagnose_driver import fitted_to
+from ..._hostinfo.host import Host
+from ..._hostinfo.parse_system import version_key
+from ..._hostinfo.raw import text
+from ..._rules import Setup
+from ..._rules.question import read_driver
+from ..._rules.verdicts import not_covered, verdict
+from .drift import Drift
+from .fit import check, environment_findings
+from .found import Found, read_found
+from .saved import Record
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    lab: str
+    taken: str
+    verdict: Verdict
+    seen: dict[str, Any]  # empty for a host that gave no answer
+    findings: tuple[Finding, ...]
+
+
+class Auditor:
+    def __init__(self, driver: str | None = None, facts: Path | None = None) -> None:
+        """`driver` asks what would break with that one. `facts` takes the place of each host's gpulab_facts."""
+        self.driver = read_driver(driver)
+        self._facts = facts
+        self._drift = Drift()
+        _facts.load(facts)
+
+    def row(self, record: Record) -> Row:
+        name, lab, taken = text(record.name), text(record.lab), text(record.taken)
+        try:
+            if record.evidence is None:
+                return Row(name, lab, taken, "unknown", {}, (_silent(record),))
+            seen, findings = self._judge(record)
+        except GpulabError as error:
+            return Row(
+                name, lab, taken, "unknown", {}, (Finding("failed", "warning", error.message, error.fix, "gpulab"),)
+            )
+        findings = sorted(dict.fromkeys(findings), key=lambda each: each.severity != "error")
+        return Row(name, lab, taken, verdict(findings), seen, tuple(findings))
+
+    def _judge(self, record: Record) -> tuple[dict[str, Any], list[Finding]]:
+        host, config, findings = record.host(), None, []
+        try:
+            config = record.config()
+            facts = _facts.load(self._facts or config.facts)
+        except InputError as error:
+            config, facts = None, _facts.load(self._facts)
+            findings.append(Finding("bad-input", "error", error.message, error.fix, "the inventory"))
+        for each in _hostinfo.diagnose(host, facts):
+            harmless = each.code == "no-gpu" and config and not _needs_gpu(config)
+            findings.append(replace(each, severity="warning") if harmless else each)
+
+        environments = read_found(record.search or {}, facts)
+        versions = _Versions(host, environments if host.arch == "x86_64" else [], facts)
+        now = versions.findings(host.driver.loaded_version or host.driver.version, host.driver.flavor)
+        findings += _with_driver(versions, now, self.driver) if self.driver and host.usable_gpus else now
+        findings += _next_boot(host, versions, now)
+        findings += _gaps(record, host, environments)
+        if config:
+            findings += self._drift.of_record(record, host, config, facts, {each.code for each in errors(findings)})
+        return _seen(record, host, environments, now, facts), [fitted_to(host, each) for each in findings]
+
+
+@dataclass(frozen=True)
+class _Versions:
+    """A host's GPUs, toolkit and environments, to be judged with any driver."""
+
+    host: Host
+    environments: Sequence[Found]
+    facts: Facts
+
+    def findings(self, driver: str | None, flavor: str | None) -> list[Finding]:
+        host, facts = self.host, self.facts
+        gpus = tuple(dict.fromkeys(gpu_name(facts, gpu) for gpu in host.usable_gpus))
+        machine = Setup(os=host.os.name, glibc=host.glibc, gpus=gpus, driver=driver, driver_flavor=flavor)
+        found = list(check(machine, facts)) if gpus else []
+        if host.driver.works and driver == host.driver.loaded_version:  # whatever the lists say, it runs this GPU
+            found = [each for each in found if (each.code, each.severity) != ("driver-too-old", "warning")]
+        if gpus and (cuda := _default_cuda(host)):
+            # Environments bring their own CUDA, so the toolkit's faults stop only those who compile.
+            own = [each for each in errors(check(replace(machine, cuda=cuda), facts)) if each not in found]
+            # Only the toolkit's plan knows which compiler, and so which C library headers, its nvcc is bound to.
+            own = [each for each in own if each.code != "compiler-mismatch"]
+            found += [replace(each, severity="warning", message=f"The default toolkit: {each.message}") for each in own]
+        cudas = tuple(dict.fromkeys(each.release for each in host.toolkits if each.release))
+        cudnns = tuple(dict.fromkeys(each.version for each in host.cudnns if each.version))
+        for environment in self.environments:
+            own = environment_findings(environment, machine, cudas, cudnns, facts)
+            found += [replace(each, message=f"{environment.path}: {each.message}") for each in own]
+        return found
+
+
+def _with_driver(versions: _Versions, now: list[Finding], driver: str) -> list[Finding]:
+    then = versions.findings(driver, None)
+    before, after = ({_subject(each) for each in findings} for findings in (now, then))
+    mended = f" Driver {driver} would mend this."
+    return [
+        *(each if _subject(each) in after else replace(each, message=each.message + mended) for each in now),
+        *(
+            replace(each, message=f"With driver {driver}: {each.message}")
+            for each in then
+            if _subject(each) not in before
+        ),
+    ]
+
+
+def _subject(finding: Finding) -> tuple[str, str, str]:
+    """What stays of a finding when only the driver's version in its message changes."""
+    place, colon, _ = finding.message.partition(": ")
+    return finding.code, finding.severity, place if colon and not place.startswith("Driver ") else ""
+
+
+def _next_boot(host: Host, versions: _Versions, now: list[Finding]) -> Iterator[Finding]:
+    """A module that is missing or unsigned is the diagnosis's to tell. This is about one of another version."""
+    module, driver = host.kernel_named(host.next_kernel).module, host.driver
+    if not (host.owns_kernel and host.usable_gpus and driver.loaded_version and module and module.version):
+        return
+    if driver.works and driver.library_version and version_key(module.version) != version_key(driver.library_version):
+        message = (
+            f"The next boot loads module {module.version} with kernel {host.next_kernel}, "
+            f"but the libraries are {driver.library_version}."
+        )
+        fix = "Before that, set `gpulab_driver: auto` and run `gpulab apply`, to get all of one version."
+        yield Finding("driver-library-mismatch", "warning", message, fix, module.path)
+    elif (module.version, module.flavor or driver.flavor) != (driver.loaded_version, driver.flavor):
+        known = set(map(_subject, now))
+        for each in errors(versions.findings(module.version, module.flavor)):
+            if _subject(each) not in known:
+                message = f"After the next boot, with driver {module.version}: {each.message}"
+                yield replace(each, severity="warning", message=message)
+
+
+def _gaps(record: Record, host: Host, environments: Sequence[Found]) -> Iterator[Finding]:
+    if host.windows and not (host.windows.tools and record.search):
+        fix = "Apply any change to this host, which brings that Python; or judge each with `gpulab check`."
+        yield not_covered("On Windows, environments are searched for only with gpulab's own Python.", fix)
+    elif environments and host.arch != "x86_64":
+        yield not_covered(f"The facts have the builds for x86_64 only, and this host is {host.arch}.")
+    elif not (record.search or {}).get("complete"):
+        why = text(record.problem) or "it reached its limit of time, folders or environments."
+        left = f" Not searched: {_some_folders(folders)}." if (folders := _folders(record, "left")) else ""
+        fix = "Name the folders that hold them in gpulab_audit_paths."
+        yield not_covered(f"The search for environments did not finish: {why}{left}", fix)
+    if folders := _folders(record, "unread"):
+        fix = "Run the audit with --become, or name only readable folders in gpulab_audit_paths."
+        yield not_covered(f"The search for environments could not read {_some_folders(folders)}.", fix)
+
+
+def _folders(record: Record, key: str) -> list[str]:
+    folders = (record.search or {}).get(key)
+    return list(map(text, folders)) if isinstance(folders, list) else []
+
+
+def _some_folders(folders: Sequence[str]) -> str:
+    return ", ".join(folders[:10]) + (" and more" if folders[10:] else "")
+
+
+def _silent(record: Record) -> Finding:
+    said = " ".join(text(record.problem).split())[:600]
+    if record.unreachable:
+        fix = "Check that it is on, and that `ssh` reaches it with the inventory's address, account and key."
+        return Finding("unreachable", "warning", f"The host did not answer: {said}", fix, "Ansible")
+    message, _, fix = said.partition(" Fix: ")
+    return Finding(
+        "failed", "warning", f"The host was not audited: {message}", fix or "Run again with -vvv.", "Ansible"
+    )
+
+
+def _needs_gpu(config: Config) -> bool:
+    devices = {each.device for each in config.environments if not each.absent}
+    return not config.assume and ("gpu" in devices or (config.gpu_required and devices != {"cpu"}))
+
+
+def _default_cuda(host: Host) -> str | None:
+    ordered = sorted(host.toolkits, key=lambda each: (each.default, version_key(each.version or "")))
+    return ordered[-1].release if ordered else None
+
+
+def _seen(
+    record: Record, host: Host, environments: Sequence[Found], now: list[Finding], facts: Facts
+) -> dict[str, Any]:
+    known = ((gpu, facts.gpu_by_id(gpu.pci_id) if gpu.pci_id else None) for gpu in host.gpus)
+    seen = {
+        "os": host.os.name,
+        "kernel": host.kernel,
+        "driver": host.driver.loaded_version or host.driver.version,
+        "max_cuda": host.driver.max_cuda,
+        "cuda": _default_cuda(host),
+        "cudnn": max((each.version for each in host.cudnns if each.version), key=version_key, default=None),
+        "closed_folders": _folders(record, "closed"),
+    }
+    return {key: value for key, value in seen.items() if value} | {
+        "gpus": [gpu.name or (listed.name if listed else gpu.pci_id or "unknown") for gpu, listed in known],
+        "environments": [
+            {
+                "path": each.path,
+                "owner": each.owner,
+                "python": each.python,
+                "frameworks": list(map(str, each.frameworks)),
+                "verdict": verdict([found for found in now if found.message.startswith(f"{each.path}: ")])
+                if host.arch == "x86_64"
+                else "unknown",
+            }
+            for each in environments
+        ],
+    }

@@ -1,0 +1,53 @@
+"""Whether a host's driver can go back to an earlier version. It changes nothing, so `rollback --check` can ask."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ....module_utils._host.driver.driver_record import PREVIOUS
+from ..._components.driver import previous
+from ..._components.holds import DRIVER
+from ..._core.findings import Finding, GpulabError, errors
+from ..._engine import rollback
+from ..._engine.executor import FleetSite
+from ..._engine.plan import make_plan
+from ..._hostinfo.host import Host
+from ..._systems.debian import Unworkable
+from ..bundle.rehearsal import NoApt, rehearsing
+from .size import _Scales
+
+
+def doubts(site: FleetSite, host: Host, target: rollback.Target) -> list[Finding]:
+    """Raises if it cannot. Returns a finding if only the real run can tell."""
+    version, flavor = target[DRIVER], target.get("flavor")
+    if host.windows:
+        return []
+    kept = previous.kept_for(host, version, flavor)
+    if kept and not site.remote.call("driver_previous.files"):
+        kept, host = None, replace(host, files={path: text for path, text in host.files.items() if path != PREVIOUS})
+    config = rollback.driver_alone(site.config, version, flavor)
+    plan = make_plan(replace(host, gpu_processes=()), config, site.facts, site.lock_store, {}, "nvidia_driver")
+    if errors(plan.findings):
+        raise plan.refusal()
+    if kept and kept.runs_on(host.kernel):
+        return []
+    if site.config.fleet.bundle:
+        return [_unknown(version, "the bundle's packages were not looked at")]
+    with rehearsing(_Scales(site.config, lambda _: None, site.run_dir), site.apt_state, fetching=False) as rehearsal:
+        try:
+            for step in (step for step in plan.steps if step.changes == DRIVER):
+                rehearsal.run(step.run)
+        except NoApt as reason:
+            return [_unknown(version, reason.args[0])]
+        except GpulabError as error:
+            if rehearsal.unseen:
+                return [_unknown(version, f"the controller cannot read {', '.join(rehearsal.unseen)}")]
+            if isinstance(error, Unworkable) or error.findings:
+                raise
+            return [_unknown(version, error.message.rstrip("."))]
+    return []
+
+
+def _unknown(version: str, why: str) -> Finding:
+    message = f"The host has not kept driver {version} for this kernel. It is not known if a source offers it: {why}."
+    return Finding("not-covered", "warning", message, "The real run asks the host's apt before any change.", "apt")

@@ -1,0 +1,96 @@
+"""`gpulab lock` for one host: make the locks of each environment that can work there, and describe them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from glob import escape
+from pathlib import Path
+from typing import Any
+
+from packaging.utils import canonicalize_name
+
+from ..._artifacts.lock import Lock
+from ..._artifacts.lock_files import ENDING, earlier_path, read_lock
+from ..._config.environment import Environment
+from ..._core.findings import GpulabError, InputError, errors
+from ..._engine.executor import Site
+from ..._engine.plan import Plan
+from ..._hostinfo.host import Host
+
+_STACK_KEYS = ("framework", "python", "cuda", "cudnn", "driver")
+Refuse = Callable[[GpulabError], None]
+
+
+def make_locks(site: Site, host: Host, refuse: Refuse) -> Plan | None:
+    """The plan with its locks made. `refuse` gets the error of each environment or lock that cannot work."""
+    plan = workable_plan(site, host, refuse)
+    for order in plan.pending_locks if plan else ():
+        try:
+            site.lock_store.fill([order], site.remote.artifacts)
+        except GpulabError as error:
+            refuse(_named(error, order.request.name.lstrip("_")))
+    plan = workable_plan(site, host, refuse) if plan and plan.pending_locks else plan
+    if plan is None:
+        return None
+    sound = []
+    for planned in plan.environments:
+        try:
+            if planned.examine:
+                planned.examine(site.remote)
+            sound.append(planned)
+        except GpulabError as error:
+            refuse(_named(error, planned.name))
+    return replace(plan, environments=sound)
+
+
+def workable_plan(site: Site, host: Host, refuse: Refuse) -> Plan | None:
+    """The plan without the environments that are refused. They are taken out of the site's wishes."""
+    environments = site.config.environments
+    with suppress(GpulabError):
+        return _plan(site, host, environments)
+    plan: Plan | None = None
+    workable: list[Environment] = []
+    # Each joins those before it, so that the last plan is the one of an inventory without the refused ones.
+    for added in [[each] for each in environments] or [[]]:
+        try:
+            plan = _plan(site, host, [*workable, *added])
+            workable += added
+        except GpulabError as error:
+            refuse(error)
+    site.config = replace(site.config, environments=tuple(workable))
+    return plan
+
+
+def describe(lock: Lock, folder: Path) -> dict[str, Any]:
+    """An entry of the command's `locks`, without its hosts."""
+    return {
+        "environment": lock.name,
+        "file": str(_file(lock, folder)),
+        "stack": {key: getattr(lock.stack, key) for key in _STACK_KEYS},
+        "packages": dict(sorted({canonicalize_name(each.name): each.version for each in lock.packages}.items())),
+    }
+
+
+def _plan(site: Site, host: Host, environments: Sequence[Environment]) -> Plan:
+    site.config = replace(site.config, environments=tuple(environments))
+    plan = site.plan(host)
+    if errors(plan.findings):
+        raise plan.refusal()
+    return plan
+
+
+def _named(error: GpulabError, name: str) -> GpulabError:
+    """A resolver knows only the packages, and not whose they are."""
+    findings = [replace(each, message=f"{name}: {each.message}") for each in error.findings]
+    kind = InputError if isinstance(error, InputError) else GpulabError
+    return kind(f"{name}: {error.message}", error.fix, findings, error.output)
+
+
+def _file(lock: Lock, folder: Path) -> Path:
+    for path in [*sorted(folder.glob(f"{escape(lock.name)}.*{ENDING}")), earlier_path(folder, lock.name, lock.id)]:
+        with suppress(OSError, InputError):
+            if read_lock(path) == lock:
+                return path.resolve()
+    raise GpulabError(f"The lock of {lock.name} in {folder} changed during this run.", "Run again.")

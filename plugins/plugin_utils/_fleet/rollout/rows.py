@@ -1,0 +1,161 @@
+"""A host's line in a rollout, and the plan and the summary that are made of such lines."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from ..._core.findings import Finding, GpulabError, InputError, Verdict, errors, megabytes, some
+from ..._core.redact import redact
+
+Status = Literal["unchanged", "planned", "changed", "pending", "put-off", "stopped", "rolled-back", "failed"]
+_FINE = ("unchanged", "planned", "changed", "pending")
+_WORDS = {
+    "pending": "changed, and waits for a reboot",
+    "put-off": "put off",
+    "stopped": "left alone, because the rollout stopped",
+    "rolled-back": "failed, and went back",
+}
+
+
+@dataclass
+class Row:
+    name: str
+    lab: str = ""
+    status: Status = "failed"
+    kind: str = ""  # hosts of one kind share a canary
+    seen: dict[str, Any] = field(default_factory=dict)
+    findings: list[dict[str, str]] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)  # planned
+    done: list[str] = field(default_factory=list)
+    size: int | None = 0  # of its downloads; None before its packages are locked
+    unsized: list[str] = field(default_factory=list)  # the steps whose downloads could not be measured
+    disruptive: bool = False
+    reboot: str = ""  # "", "may" or "will"
+    busy: bool = False
+    patient: bool = False  # a wait or a hook may free it
+    resumed: bool = False  # an earlier rollout left it unfinished
+    budget: int = 0
+    widest: int = 16
+    wave: int | None = None
+    canary: bool = False
+    begun: bool = False  # it was let into a wave, and its last hook has not ended yet
+    environments: dict[str, Any] = field(default_factory=dict)
+    locks: list[dict[str, Any]] = field(default_factory=list)  # for `gpulab lock`
+    at_best: Verdict = "ok"  # its verdict if its steps succeed; a finding says why that is not ok
+
+    @classmethod
+    def of(cls, data: Mapping[str, Any]) -> Row:
+        """A worker node may have a later gpulab, whose rows say more."""
+        return cls(**{each.name: data[each.name] for each in fields(cls) if each.name in data})
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.at_best if self.status in _FINE else "broken"
+
+    def add(self, findings: Iterable[Finding]) -> None:
+        self.findings += [each for each in map(Finding.as_json, dict.fromkeys(findings)) if each not in self.findings]
+
+    def end(self, status: Status, message: str, fix: str, code: str = "failed") -> None:
+        self.status = status
+        self.add([Finding(code, "error", redact(message), fix, "the rollout")])
+
+    def fail(self, error: GpulabError) -> None:
+        self.status = "failed"
+        self.add(error.findings)
+        says_more = error.fix or error.output or "\n" in error.message
+        if says_more or not errors(error.findings):
+            told = str(GpulabError(error.message, output=error.output))
+            code = "bad-input" if isinstance(error, InputError) else "failed"
+            self.end("failed", told, error.fix or "Mend what is named, and run again.", code)
+
+    def as_json(self) -> dict[str, Any]:
+        names = ("seen", "findings", "lab", "status", "steps", "done", "wave", "canary", "environments")
+        more = {"disruptive": self.disruptive, "download_bytes": self.size, "unsized": self.unsized}
+        return {"verdict": self.verdict, **{name: getattr(self, name) for name in names}, **more}
+
+
+def problems(rows: Iterable[Row]) -> list[Finding]:
+    """Each finding once, with the hosts that have it; errors first."""
+    hosts: dict[Finding, list[str]] = defaultdict(list)
+    for row in rows:
+        for finding in row.findings:
+            hosts[Finding(**finding)].append(row.name)  # type: ignore[arg-type]
+    found = [Finding(f.code, f.severity, f"{some(names)}: {f.message}", f.fix, f.source) for f, names in hosts.items()]
+    return sorted(found, key=lambda each: each.severity != "error")
+
+
+def plan_text(rows: Sequence[Row]) -> str:
+    lines: list[str] = []
+    for group in _groups(rows, lambda row: (row.lab, row.kind, row.steps, row.reboot, row.busy)):
+        if group[0].steps:
+            lines += _planned(group)
+    for lab in _groups((row for row in rows if row.disruptive and row.wave is not None), lambda row: row.lab):
+        waves = _groups(sorted(lab, key=lambda row: row.wave or 0), lambda row: row.wave)
+        lines.append(f"Waves in {lab[0].lab}: " + " | ".join(some([row.name for row in wave]) for wave in waves))
+    for status, words in (("unchanged", "Nothing to do"), ("failed", "Cannot be done")):
+        if names := [row.name for row in rows if row.status == status]:
+            lines.append(f"{words}: {some(names)}")
+    return "\n".join(lines)
+
+
+def locks_of(rows: Iterable[Row]) -> list[dict[str, Any]]:
+    """Each lock once, with the hosts that it serves."""
+    found: dict[str, dict[str, Any]] = {}
+    for row in rows:
+        for lock in row.locks:
+            head = {"environment": lock["environment"], "file": lock["file"], "hosts": []}
+            found.setdefault(lock["file"], head | lock)["hosts"].append(row.name)
+    return sorted(found.values(), key=lambda lock: (lock["environment"], lock["file"]))
+
+
+def outcome_text(job: str, rows: Sequence[Row]) -> str:
+    """What a job prints at its end."""
+    if job != "lock":
+        return "" if job == "bundle" else summary_text(rows)
+    lines = []
+    for lock in locks_of(rows):
+        packages = lock["packages"]
+        what = f"{lock['stack']['framework']}, Python {packages.get('python')}, {len(packages)} packages"
+        lines += [f"{lock['environment']}: {what}", f"  hosts: {some(lock['hosts'])}", f"  file:  {lock['file']}"]
+    return "\n".join(lines) or "No environment is locked."
+
+
+def summary_text(rows: Sequence[Row]) -> str:
+    lines = []
+    for group in _groups(rows, lambda row: (row.status, row.environments)):
+        names = [row.name for row in group]
+        shown = some(names) if group[0].status in _FINE else ", ".join(names)
+        lines.append(f"{len(names)} {_WORDS.get(group[0].status, group[0].status)}: {shown}")
+        for name, each in group[0].environments.items():
+            lines.append(f"  {name}: {each['framework']}, verified: {each['verified']}, {each['python']}")
+    return "\n".join(lines)
+
+
+def _planned(group: Sequence[Row]) -> Iterator[str]:
+    row = group[0]
+    gpus = [f"{count} x {gpu}" if count > 1 else gpu for gpu, count in Counter(row.seen.get("gpus", ())).items()]
+    yield f"{some([each.name for each in group])} ({row.lab}; {', '.join([row.seen.get('os', ''), *gpus])})"
+    yield from (f"  - {step}" for step in row.steps)
+    if any(each.size is None for each in group):
+        yield "  download: not known until the first run has made the locks"
+    elif size := max(each.size or 0 for each in group):
+        yield f"  download: up to {megabytes(size)}" + (
+            f", and more to {'; '.join(row.unsized)}" if row.unsized else ""
+        )
+    elif row.unsized:
+        yield "  download: its size could not be found out"
+    if row.disruptive:
+        reboot = {"will": "; reboots", "may": "; needs a reboot if the old module will not unload"}.get(row.reboot, "")
+        yield "  disruptive: " + (f"takes the GPU away from its users{reboot}" if reboot else "may interrupt work")
+    if row.busy:
+        yield "  busy now: " + ("tried last" if row.patient else "put off")
+
+
+def _groups(rows: Iterable[Row], key: Callable[[Row], object]) -> list[list[Row]]:
+    groups: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        groups[repr(key(row))].append(row)
+    return list(groups.values())

@@ -1,0 +1,155 @@
+"""The job of `gpulab uninstall`."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from ....module_utils._host.uninstall.sweep import IF_LAST, Sweep
+from ..._components.step import Remote, Step
+from ..._core.findings import Finding, GpulabError, some
+from ..._engine.executor import take_turn
+from ..._engine.plan import Plan
+from ..._hostinfo.host import Host
+from ..._systems.debian.repositories import driver_patterns
+from . import uninstall_windows
+from .jobs import Job
+from .rows import Row
+
+
+class Uninstall(Job):
+    def _plan(self, host: Host, check: bool) -> None:
+        found, self._shared = Sweep(None), False
+        self._sweep(found, host)
+        steps = list(found.steps)
+        if self._shared and steps:  # the others may be uninstalled in the same run
+            alone = Sweep(None)
+            self._sweep(alone, host, alone=True)
+            steps += [title + IF_LAST for title in alone.steps if title not in steps]
+        self.row.steps = list(dict.fromkeys(steps))
+        self._name(found)
+
+    def _change(self) -> None:
+        found, host = Sweep(self.row.steps), self.site.probe()
+        try:
+            # Taking a turn writes to the prefix, so a host whose prefix is gone takes none.
+            has_prefix = _runs(host) and self.site.remote.call("uninstall.prefix.exists", prefix=host.prefix.path)
+            self._in_turn("framework", partial(self._sweep, found, host), needed=bool(has_prefix))
+            if host.windows:
+                uninstall_windows.sweep_python(found, self.site.remote, host, records_go=False)
+        finally:
+            self.row.done = list(dict.fromkeys(found.steps))
+            self._name(found)
+        self.row.status = "changed"
+        if found.unplanned:
+            message = f"The host has changed since its plan was shown, so this was left: {some(found.unplanned)}."
+            self.row.end("put-off", message, "Run again.")
+
+    def _sweep(self, found: Sweep, host: Host, alone: bool = False) -> None:
+        remote, prefix = self.site.remote, host.prefix.path
+        call = partial(remote.call, root=self.site.config.scope == "system", prefix=prefix, alone=alone)
+        finished: dict[str, Any] = {"steps": []}
+        if _runs(host):
+            answer = call("uninstall.prefix.sweep", agreed=found.agreed)
+            found.add(answer)
+            self._shared = bool(answer["others"]) if not alone else True
+            self._blocks(found, host, answer)
+            if host.windows:
+                stays = uninstall_windows.sweep(found, self.site, host, answer)
+            else:
+                stays = self._machine(found, host, answer)
+            finished = call(
+                "uninstall.prefix.finish", dry=found.dry, stays=bool(stays or answer["used"] or found.unplanned)
+            )
+            found.add(finished)
+        if host.windows and found.dry:
+            uninstall_windows.sweep_python(found, remote, host, records_go=bool(finished["steps"]))
+
+    def _blocks(self, found: Sweep, host: Host, answer: dict[str, Any]) -> None:
+        prefix = host.prefix
+        for path in sorted(path for path, file in prefix.settings.items() if file.block is not None):
+            at_home = bool(host.windows) or not path.startswith(("/etc/", "/usr/"))
+            if not at_home and self.site.config.scope != "system":
+                found.keep(f"gpulab's lines in {path}", "they are for all users", _AS_SYSTEM)
+            elif answer["used"] or (at_home and answer["shared_home"]):
+                found.keep(f"gpulab's lines in {path}", "they lead to what stays")
+            else:
+                given: dict[str, Any] = {"root": not at_home, "path": path, "label": prefix.path}
+                action = partial(self.site.remote.call, "uninstall.prefix.remove_block", **given)
+                found.remove(f"take gpulab's lines out of {path}", action)
+
+    def _machine(self, found: Sweep, host: Host, answer: dict[str, Any]) -> bool:
+        """Returns whether a toolkit stays, whose records are in the prefix."""
+        site, config = self.site, self.site.config
+        seen, system = site.remote.call("uninstall.machine.look", prefix=host.prefix.path), config.scope == "system"
+        for other in seen["prefixes"]:
+            fix = "Run again with its `gpulab_scope` and `gpulab_prefix`."
+            found.keep(other, "it is another prefix than the inventory's", fix)
+        contained = any(each.container == "true" for each in config.environments)
+        asked = system or config.docker.wanted or config.driver.driver != "keep" or contained
+        everyones = seen["system"] or any(not path.startswith(host.prefix.home + "/") for path in seen["prefixes"])
+        if not system and everyones:
+            found.keep("What gpulab installed for all users", "the inventory's scope is `user`", _AS_SYSTEM)
+        if not (system or (seen["any"] and (asked or not everyones))):
+            if host.driver.version:
+                found.keep(
+                    f"The NVIDIA driver {host.driver.version}", "it is the system's", "Nothing needs to be done."
+                )
+            return False
+        given = {
+            "system_prefix": host.prefix.path if system else None,
+            "needed": answer["needs"],
+            "images": answer["images"],
+            "driver_version": host.driver.version if host.driver.origin or host.driver.works else None,
+            "driver_patterns": list(driver_patterns(site.facts)),
+        }
+        sweep = partial(site.remote.call, "uninstall.machine.sweep", root=True, agreed=found.agreed, **given)
+        if not asked and not _has_root(site.remote):
+            found.keep("What gpulab installed as root", f"{host.user} cannot become root", "Run as an administrator.")
+            return False
+        answers: list[dict[str, Any]] = []
+        self._in_turn("nvidia_docker", lambda: answers.append(sweep()), needed=seen["records"] and not found.dry)
+        found.add(answers[0])
+        return bool(answers[0]["toolkits_stay"])
+
+    def _in_turn(self, role: str, work: Callable[[], None], needed: bool) -> None:
+        """The role chooses whose turn is taken: the prefix's or the machine's."""
+        if not needed:
+            work()
+            return
+        step = Step(role, "uninstall", "", "", lambda _: work())
+        for failure in take_turn(self.site, role, lambda host: Plan(host, [step]), job="uninstall").failures:
+            raise failure
+
+    def _name(self, found: Sweep) -> None:
+        self.row.add(_kept(found.kept))
+
+
+_AS_SYSTEM = "Run again with `-e gpulab_scope=system`."
+
+
+def agreement(row: Row) -> str:
+    """Stands for one host's plan, so that a yes at the terminal holds for that plan alone."""
+    return hashlib.sha256(json.dumps([row.name, row.steps]).encode()).hexdigest()
+
+
+def _runs(host: Host) -> bool:
+    """Whether the host has a Python for gpulab's calls."""
+    return not host.windows or bool(host.windows.tools)
+
+
+def _has_root(remote: Remote) -> bool:
+    try:
+        remote.call("power.booted", root=True)
+    except GpulabError:
+        return False
+    return True
+
+
+def _kept(kept: Sequence[dict[str, str]]) -> list[Finding]:
+    return [
+        Finding("drift", "warning", f"Kept: {each['what']}: {each['why']}.", each["fix"], "uninstall") for each in kept
+    ]

@@ -1,0 +1,113 @@
+"""Make an error's general causes particular, with what else the text shows and what the facts know."""
+
+from __future__ import annotations
+
+import re
+from shlex import quote
+
+from packaging.specifiers import SpecifierSet
+
+from ..._core.findings import Finding
+from ..._facts import Facts, Pin, numbers
+from ..._rules import sonames
+from .clues import Clues
+from .seen import Seen
+from .signatures import Cause, Match, matches
+from .text import flatten, lower
+
+
+def findings_for(match: Match, clues: Clues, seen: Seen, facts: Facts) -> list[Finding]:
+    causes = _by_gpu_age(list(match.causes), clues, facts)
+    if seen.driver and seen.max_cuda and seen.gpus:  # nvidia-smi has answered
+        causes = [cause for cause in causes if cause.id not in ("no-gpu", "driver-not-loaded")] or causes
+    detail = ""
+    if match.library:
+        detail, installed = _library(match.library, seen, facts)
+        if installed is not None:
+            causes = [cause for cause in causes if (cause.code == "library-not-on-path") == installed]
+    blanks = {
+        "framework": clues.setup.framework if match.library and clues.setup.framework else clues.family or "FRAMEWORK",
+        "gpu": quote(clues.setup.gpus[0]) if clues.setup.gpus else "NAME",
+        "driver": seen.driver or _branch_of(seen.max_cuda, facts) or "VERSION",
+        "cuda": seen.cuda or "VERSION",
+        "os": clues.setup.os if clues.setup.os and "-" in clues.setup.os else "OS",
+        "library": quote(match.library) if match.library else "'libcu*.so*'",
+    }
+    findings = []
+    for rank, cause in enumerate(causes):
+        why = cause.why
+        if cause.code == "driver-too-old" and seen.max_cuda:
+            why += f" It supports CUDA up to {seen.max_cuda}."
+        guess = match.signature.level == "likeness"
+        if guess and not rank:
+            why = f"gpulab does not know this error; its words suggest a cause. {why}"
+        message = f'"{match.quote}" may also mean: {why}' if rank else f'"{match.quote}": {why}{detail}'
+        pin = next(pin.good for pin in facts.rows(Pin) if pin.error == cause.pin) if cause.pin else None
+        fix = cause.fix.format(**blanks, pin=pin)
+        findings.append(
+            Finding(cause.code, "warning" if guess else cause.severity, message, fix, match.signature.source)
+        )
+    return findings
+
+
+def _by_gpu_age(causes: list[Cause], clues: Clues, facts: Facts) -> list[Cause]:
+    """Many errors read the same for a GPU that is too new and for one that is too old."""
+    if clues.capability is None or not {"gpu-too-new", "gpu-too-old"} <= {cause.code for cause in causes}:
+        return causes
+    oldest = min(clues.supported, default=None)
+    if (
+        oldest is None
+        and clues.setup.cuda
+        and (release := facts.cuda(clues.setup.cuda))
+        and causes[0].id.startswith("toolkit")
+    ):
+        oldest = float(release.min_capability)
+    if oldest is None and clues.capability < float(facts.cuda_releases[-1].min_capability):
+        # Today's builds have dropped it, but one from before its time is possible too.
+        return sorted(causes, key=lambda cause: cause.code != "gpu-too-old")
+    wrong = "gpu-too-new" if oldest and clues.capability < oldest else "gpu-too-old"
+    return [cause for cause in causes if cause.code != wrong]
+
+
+def _library(name: str, seen: Seen, facts: Facts) -> tuple[str, bool | None]:
+    """Which CUDA or cuDNN a file belongs to, and whether the text shows that one to be installed."""
+    if cudnn := re.fullmatch(r"(?:lib)?cudnn\w*?(?:\.so\.|64_)(\d{1,2})(?:\.\d|\.dll)?", name, re.IGNORECASE):
+        detail = f" {name} is part of cuDNN {cudnn[1]}"
+        return (
+            (f"{detail}; the text shows {seen.cudnn}.", numbers(seen.cudnn)[0] == int(cudnn[1]))
+            if seen.cudnn
+            else (f"{detail}.", None)
+        )
+    stem, system = re.split(r"\.so|64_", lower(name).removeprefix("lib"))[0], "windows" if "64_" in name else "linux"
+    minors = dict.fromkeys(release.minor for release in facts.cuda_releases)
+    releases = [minor for minor in minors if lower(name) in sonames(minor, (stem,), facts, system)]
+    if not releases:
+        return "", None
+    detail = f" {name} is part of CUDA {releases[0]}{f' to {releases[-1]}' if releases[1:] else ''}"
+    if not seen.cuda:
+        return f"{detail}.", None
+    return f"{detail}; the text shows {seen.cuda}.", ".".join(seen.cuda.split(".")[:2]) in releases
+
+
+def _branch_of(max_cuda: str | None, facts: Facts) -> str | None:
+    return next((driver.branch for driver in facts.drivers if max_cuda and driver.max_cuda == max_cuda), None)
+
+
+def pinned(lowered: str, clues: Clues, facts: Facts) -> Finding | None:
+    """The facts' known bad dependency whose error this is."""
+    version = (clues.setup.framework or "").partition("==")[2]
+    for pin in facts.rows(Pin):
+        if not pin.error or lower(flatten(pin.error)) not in lowered:
+            continue
+        # A traceback would name the framework, if it were involved.
+        if (clues.family or 'file "' in lowered) and pin.family not in ("any", clues.family):
+            continue
+        if version and pin.family != "any" and not SpecifierSet(pin.versions).contains(version):
+            continue
+        # Words that mostly have other causes, such as a missing DLL, need the release to be named as well.
+        usual = {cause.code for match in matches(flatten(pin.error)) for cause in match.signature.causes}
+        if version or not usual or "package-conflict" in usual:
+            victim = "" if pin.family == "any" else f" with {pin.family}{pin.versions}"
+            message = f'"{pin.error}": This is a known effect of {pin.bad}{victim}.'
+            return Finding("package-conflict", "error", message, f'pip install "{pin.good}"', pin.source)
+    return None

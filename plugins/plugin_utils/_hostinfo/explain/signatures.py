@@ -1,0 +1,135 @@
+"""The known errors and their causes, kept as data beside this file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from ..._core.findings import Severity
+from ..._facts import files
+from ..search import find_all, search
+from .text import lower
+
+DATA = Path(__file__).parent / "data"
+# An error that names its cause silences the symptoms that follow from it, those silence hints, and so on.
+LEVELS = ("cause", "symptom", "hint", "likeness")
+_CUDA_ERROR = r"cu(?:da|init)[^.;]{0,60}?(?:error|returned|code|status|result|failure)[:= (]{1,4}NUMBER\b(?![.,]\d)"
+# These end a program whatever the state of its GPU, so a graver line before the traceback does not explain them.
+_APART = ("package-conflict", "python-mismatch")
+_LIKENESS_REACH = 50_000  # characters from the end; in a longer log, some words always stand close together
+_MOST_HARMLESS = 100
+# From the bottom of the stack up, which is the order to mend it in.
+_FILES = ("system", "frameworks", "packages", "likenesses")
+
+
+@dataclass(frozen=True)
+class Cause:
+    id: str
+    code: str
+    why: str
+    fix: str
+    severity: Severity = "error"
+    pin: str | None = None  # the `error` of the facts' pin that the fix names
+
+
+@dataclass(frozen=True)
+class Signature:
+    patterns: tuple[str, ...]
+    context: str | None  # must be found too, anywhere
+    exception: str | None  # must not be
+    causes: tuple[Cause, ...]
+    level: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Match:
+    signature: Signature
+    causes: tuple[Cause, ...]  # the signature's, with the error's own numbers
+    quote: str
+    library: str | None = None
+
+
+@cache
+def causes() -> dict[str, Cause]:
+    return {entry["id"]: Cause(**{"code": entry["id"]} | entry) for entry in _table("causes", "causes")}
+
+
+@cache
+def signatures() -> tuple[Signature, ...]:
+    return tuple(
+        Signature(
+            (*entry["match"], *(_CUDA_ERROR.replace("NUMBER", number) for number in entry.get("cuda_errors", ()))),
+            entry.get("with"),
+            entry.get("unless"),
+            tuple(causes()[name] for name in entry["causes"]),
+            entry.get("level", LEVELS[0]),
+            entry["source"],
+        )
+        for name in _FILES
+        for entry in _table(name, "signatures")
+    )
+
+
+def matches(flat: str) -> list[Match]:
+    """The signatures of the most telling level that the flattened text shows."""
+    lowered = _without_harmless(lower(flat))
+    found = _most_telling(flat, lowered)
+    start = lowered.rfind("traceback (most recent call last)")
+    if found and start > 0:
+        last = _most_telling(flat[start:], lowered[start:])
+        fatal = [match for match in last if match.causes[0].code in _APART]
+        found = fatal + [match for match in found if all(match.signature is not each.signature for each in fatal)]
+    return found
+
+
+def _most_telling(flat: str, lowered: str) -> list[Match]:
+    for level in LEVELS:
+        if level == "likeness":
+            flat, lowered = flat[-_LIKENESS_REACH:], lowered[-_LIKENESS_REACH:]
+        found = [match for each in signatures() if each.level == level and (match := _match(each, flat, lowered))]
+        if found:
+            return found
+    return []
+
+
+def _match(signature: Signature, flat: str, lowered: str) -> Match | None:
+    found = next(filter(None, (search(pattern, lowered) for pattern in signature.patterns)), None)
+    if found is None or (signature.context and not search(signature.context, lowered)):
+        return None
+    if signature.exception and search(signature.exception, lowered):
+        return None
+    library = flat[slice(*found.span("library"))].rstrip(".") if "library" in found.re.groupindex else None
+    detailed = tuple(_detailed(cause, lowered) for cause in signature.causes)
+    return Match(signature, detailed, quote(flat, *found.span()), library)
+
+
+def _detailed(cause: Cause, lowered: str) -> Cause:
+    for entry in _table("causes", "details"):
+        if entry["cause"] == cause.id and (found := search(entry["match"], lowered)):
+            return replace(cause, **{key: entry[key].format(*found.groups()) for key in ("why", "fix") if key in entry})
+    return cause
+
+
+def quote(flat: str, start: int, end: int) -> str:
+    """The matched words, whole, and with their middle left out if they are many."""
+    before, after = flat[max(0, start - 40) : start], flat[end : end + 40]
+    words = (before.rpartition(" ")[2] + flat[start:end] + after.partition(" ")[0]).strip(" .,:")
+    return words if len(words) <= 140 else f"{words[:60]}...{words[-70:]}"
+
+
+def harmless(lowered: str) -> tuple[str, ...]:
+    return tuple(entry["note"] for entry in _table("harmless", "harmless") if search(entry["match"], lowered))
+
+
+def _without_harmless(lowered: str) -> str:
+    for entry in _table("harmless", "harmless"):
+        for words in {found[0] for found in find_all(entry["match"], lowered)[:_MOST_HARMLESS]}:
+            lowered = lowered.replace(words, "~" * len(words))  # positions stay the same
+    return lowered
+
+
+@cache
+def _table(file: str, name: str) -> list[files.Entry]:
+    return files.entries(files.read(DATA / f"{file}.yml"), name)

@@ -1,0 +1,94 @@
+"""Typed access to the probe's evidence. A host's answers are untrusted: a value of the wrong type counts as absent."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from .._core.findings import GpulabError
+from .host import LibraryFile
+
+FORMAT = 1
+# Line ends and tabs stay; what could steer a terminal, or cannot be encoded, goes.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def text(value: object) -> str:
+    return _UNPRINTABLE.sub("", value) if isinstance(value, str) else ""
+
+
+def number(value: object) -> int:
+    return value if isinstance(value, int) and 0 <= value < 1 << 64 else 0
+
+
+def mapping(value: object) -> dict[str, Any]:
+    return {text(key): item for key, item in value.items() if text(key)} if isinstance(value, dict) else {}
+
+
+def records(value: object) -> list[dict[str, Any]]:
+    return [mapping(item) for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+@dataclass(frozen=True)
+class Output:
+    status: int
+    out: str
+    err: str
+
+
+class Evidence:
+    def __init__(self, raw: object) -> None:
+        self.parts = mapping(raw)
+        version = self.parts.get("format")
+        if not isinstance(version, int):
+            raise GpulabError(
+                "The host's answer is not what gpulab's probe sends.",
+                "Check that the host's login scripts print nothing and that its python3 works, then run again.",
+            )
+        if version > FORMAT:
+            raise GpulabError(
+                f"The evidence has format {version}, and this gpulab reads formats up to {FORMAT}.", "Upgrade gpulab."
+            )
+        self.identity = mapping(self.parts.get("identity"))
+        self.environment = {name: text(value) for name, value in mapping(self.parts.get("environment")).items()}
+        self._exact = {path: item for path, item in mapping(self.parts.get("files")).items() if isinstance(item, str)}
+        self.files = {path: text(item) for path, item in sorted(self._exact.items())}
+        self.entries = {
+            path: _entry(path, mapping(item)) for path, item in sorted(mapping(self.parts.get("entries")).items())
+        }
+        self.commands = {
+            name: Output(number(item.get("status")), text(item.get("out")), text(item.get("err")))
+            for name, item in sorted(mapping(self.parts.get("commands")).items())
+            if isinstance(item, dict)
+        }
+
+    def file(self, path: str) -> str:
+        return self.files.get(path, "")
+
+    def files_under(self, *starts: str) -> dict[str, str]:
+        return {path: item for path, item in self.files.items() if path.startswith(starts)}
+
+    def out(self, command: str) -> str:
+        return self.commands[command].out if command in self.commands else ""
+
+    def real(self, path: str) -> str:
+        entry = self.entries.get(path)
+        return entry.real_path if entry and entry.real_path else path
+
+    def efi_flag(self, name: str) -> bool:
+        """An EFI variable is four bytes of attributes, then its value."""
+        start = f"/sys/firmware/efi/efivars/{name}-"
+        return any(item[4:] == "\x01" for path, item in self._exact.items() if path.startswith(start))
+
+
+def _entry(path: str, item: dict[str, Any]) -> LibraryFile:
+    kind = item.get("kind")
+    return LibraryFile(
+        path,
+        "link" if kind == "link" else "dangling" if kind == "dangling" else "file",
+        text(item.get("target")) or None,
+        text(item.get("real")) or path,
+        number(item.get("mode", 0o644)),
+        number(item.get("size")),
+    )

@@ -1,0 +1,1 @@
+"""Typed calls to a host, over each kind of connection."""

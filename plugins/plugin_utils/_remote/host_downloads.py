@@ -1,0 +1,43 @@
+"""A host that downloads a lock's files for itself. What it cannot get comes through the controller as usual."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .._artifacts.cache import CachedFile
+from .._artifacts.download import in_parallel
+from .._artifacts.lock import Lock
+from .._core.findings import megabytes
+from .._core.redact import redact
+
+if TYPE_CHECKING:
+    from .._components.step import Remote
+
+
+def gather_on_host(
+    remote: Remote, lock: Lock, wish: Mapping[str, Any], base_dir: Path, store: str, root: bool, growth: int
+) -> list[CachedFile]:
+    """As Supplier.gather, but a file that is in the host's store need not be in the controller's cache."""
+    gatherer, cache = remote.artifacts.gatherer(lock, wish, base_dir), remote.artifacts.cache
+    named = {each: {"sha256": each.sha256, "name": each.file, "size": each.size} for each in lock.packages}
+    offsets = remote.call("store.offsets", root=root, store=store, files=list(named.values()), growth=growth)
+    missing = [package for package, offset in zip(named, offsets, strict=True) if offset >= 0]
+    # An address with credentials stays on the controller.
+    urls = {each: url for each, url in zip(missing, in_parallel(gatherer.url, missing), strict=True) if url}
+    urls = {package: url for package, url in urls.items() if url == redact(url)}
+    if urls:
+        remote.say(f"downloading {len(urls)} files on the host, {megabytes(sum(package.size for package in urls))}")
+        files = [named[package] | {"url": url} for package, url in urls.items()]
+        problems = remote.call("fetch.download", root=root, store=store, files=files)
+        missing = [each for each in missing if dict(zip(urls, problems, strict=True)).get(each, "not tried")]
+        if failed := list(filter(None, problems)):
+            remote.say(f"{len(failed)} of them come through the controller instead ({failed[0]})")
+    with cache.explained():
+        brought = dict(zip(missing, in_parallel(gatherer.get, missing), strict=True))
+    return [
+        brought.get(each)
+        or CachedFile(cache.root / "files" / each.sha256 / each.file, each.sha256, each.size, each.file)
+        for each in lock.packages
+    ]

@@ -1,0 +1,215 @@
+"""The `Remote` that steps use, over any channel that can run a command with data on its standard input."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, Protocol
+
+from ...module_utils._host.entry import MARK
+from ...module_utils._host.lib.layout import Layout
+from .._artifacts.artifacts import Artifacts
+from .._artifacts.cache import CachedFile
+from .._core.findings import Finding, GpulabError
+from .limits import bounded
+from .program import BOOTSTRAP, python_request
+
+# Files travel in pieces of this size: small enough for many forks, and the unit in which a transfer resumes.
+_PIECE = 32 << 20
+# Where a channel streams, one call takes this much, block by block. A call for each piece would halve a LAN's speed.
+_STREAM = 1 << 30
+_BLOCK = 256 << 10
+_REPLY_LIMIT = 32 << 20
+_REBOOT_PATIENCE = 900
+
+Piece = tuple[CachedFile, int, int]  # with its offset and length
+Answer = tuple[int, str, str]  # a command's exit status, standard output and standard error
+
+
+class Channel(Protocol):
+    local: bool  # the host is the controller itself
+    python: str
+
+    def execute(self, command: str, data: bytes, root: bool) -> Answer: ...
+
+    def streams(self, root: bool) -> bool:
+        """Whether `stream` can be used."""
+
+    def stream(self, command: str, blocks: Callable[[], Iterator[bytes]], root: bool) -> Answer:
+        """As `execute`, with an input that is never whole in memory."""
+
+    def reconnect(self, attempt: Callable[[], bool]) -> bool:
+        """Drop the connection and run `attempt`; False also when the host cannot be reached."""
+
+
+class Transport:
+    def __init__(self, channel: Channel, artifacts: Artifacts) -> None:
+        self._channel = channel
+        self.artifacts = artifacts
+        self.is_root = False  # whether the connecting user is, as far as is known
+
+    def say(self, line: str) -> None:
+        self.artifacts.say(line)
+
+    def call(self, operation: str, /, *, root: bool = False, **arguments: Any) -> Any:
+        return self._call(operation, arguments, root)
+
+    def send(self, files: Sequence[CachedFile], store: str, *, root: bool = False, growth: int = 1) -> list[str]:
+        distinct = list({(file.sha256, file.name): file for file in files}.values())
+        offsets = self.call("store.offsets", root=root, store=store, files=list(map(named, distinct)), growth=growth)
+        missing = [(file, int(offset)) for file, offset in zip(distinct, offsets, strict=False) if int(offset) >= 0]
+        if missing and not self._shortcut(missing, store, root):
+            with self._rechecking(missing):
+                self._push(missing, store, root)
+        return [Layout(store).join(store, file.sha256, file.name) for file in files]
+
+    def _push(self, missing: Sequence[tuple[CachedFile, int]], store: str, root: bool) -> None:
+        total, sent, told = sum(file.size - offset for file, offset in missing), 0, time.monotonic()
+        streams = self._channel.streams(root and not self.is_root)
+
+        def blocks(pieces: Sequence[Piece], head: bytes = b"") -> Iterator[bytes]:
+            nonlocal sent, told
+            if head:
+                yield head
+            for block in _blocks(pieces, _BLOCK if streams else _PIECE):
+                if time.monotonic() - told > 10 and sent < total:
+                    self.say(f"sent {sent >> 20} of {total >> 20} MB")
+                    told = time.monotonic()
+                yield block
+                sent += len(block)
+
+        for pieces in _batches(missing, _STREAM if streams else _PIECE):
+            listed = [named(file) | {"offset": offset, "length": length} for file, offset, length in pieces]
+            arguments = {"store": store, "pieces": listed}
+            if streams:
+                given = partial(blocks, pieces, python_request("store.receive", arguments))
+                with bounded("store.receive"):
+                    answer = self._channel.stream(self._command, given, root and not self.is_root)
+                _value("store.receive", *answer)
+            else:
+                self._call("store.receive", arguments, root, b"".join(blocks(pieces)))  # joining one copies nothing
+
+    def _shortcut(self, missing: Sequence[tuple[CachedFile, int]], store: str, root: bool) -> bool:
+        """Bring the files in a quicker way than through the connection, if there is one."""
+        sources = [named(file) | {"source": str(file.path)} for file, _ in missing]
+        with self._rechecking(missing):
+            return bool(self._channel.local and self.call("store.copy", root=root, store=store, files=sources))
+
+    @contextmanager
+    def _rechecking(self, missing: Sequence[tuple[CachedFile, int]]) -> Iterator[None]:
+        """A file that the host finds wrong may have rotted in the cache. It is dropped, and the next run fetches it."""
+        try:
+            yield
+        except GpulabError as error:
+            for file, _ in missing:
+                if error.message.startswith(f"{file.name} arrived"):
+                    self.artifacts.cache.recheck(file)
+            raise
+
+    def reboot(self) -> None:
+        if self._channel.local:
+            raise GpulabError("A reboot is due, but this host is the controller.", "Reboot it, then run again.")
+        self.say("rebooting")
+        before, deadline = self.call("power.reboot", root=True), time.monotonic() + _REBOOT_PATIENCE
+
+        def back() -> bool:
+            try:
+                return self.call("power.booted") not in (None, before)
+            except GpulabError:
+                return False
+
+        while time.monotonic() < deadline:
+            time.sleep(2)
+            if self._channel.reconnect(back):
+                return
+        message = f"The host was not back {_REBOOT_PATIENCE // 60} minutes after its reboot."
+        raise GpulabError(message, "Look at its console, then run again.")
+
+    @property
+    def _command(self) -> str:
+        """One line without `!` or a backslash, since csh and fish read those even inside single quotes."""
+        python = f"{self._channel.python} -I -S -B -c"
+        # The login's LD_LIBRARY_PATH may hold libraries that break Python and the system's tools. It stays only for a
+        # Python that needs it, as those of Environment Modules do.
+        script = (
+            'if [ -n "$LD_LIBRARY_PATH" ] && '
+            f'(unset LD_LIBRARY_PATH; {python} "import ctypes, ssl, zlib") </dev/null >/dev/null 2>&1; '
+            'then export GPULAB_LOGIN_LD_LIBRARY_PATH="$LD_LIBRARY_PATH"; unset LD_LIBRARY_PATH; fi; '
+            f"exec env {python} {shlex.quote(BOOTSTRAP)}"
+        )
+        return f"/bin/sh -c {shlex.quote(script)}"
+
+    def _exchange(self, operation: str, arguments: dict[str, Any], root: bool, data: bytes) -> Answer:
+        request = python_request(operation, arguments) + data
+        return self._channel.execute(self._command, request, root and not self.is_root)
+
+    def _call(self, operation: str, arguments: dict[str, Any], root: bool, data: bytes = b"") -> Any:
+        with bounded(operation):
+            answer = self._exchange(operation, arguments, root, data)
+        return _value(operation, *answer)
+
+
+def _value(operation: str, status: int, out: str, err: str) -> Any:
+    try:
+        if len(out) > _REPLY_LIMIT:
+            raise ValueError
+        reply = json.loads(out.rsplit(MARK, 1)[1].splitlines()[0])
+        if "error" not in reply:
+            return reply["value"]
+        message, fix, code, output = (str(reply["error"][key]) for key in ("message", "fix", "code", "output"))
+    except (IndexError, KeyError, TypeError, ValueError, RecursionError):
+        raise _no_reply(operation, status, (err or out)[-4000:]) from None
+    if code:
+        finding = Finding(code, "error", message, fix, "the host")
+        raise GpulabError("A step failed on the host.", "", [finding], output)
+    raise GpulabError(message, fix, output=output)
+
+
+def _no_reply(operation: str, status: int, output: str) -> GpulabError:
+    if status == 127:
+        fix = "Install python3 (3.5 or later) and sudo on it, or set ansible_python_interpreter."
+        return GpulabError("The host lacks a program that gpulab needs.", fix, output=output)
+    if status in (137, -9):
+        fix = "See `dmesg` on the host for a lack of memory, then run again."
+        return GpulabError(f"{operation} was killed on the host, perhaps for lack of memory.", fix, output=output)
+    if "sudo" in output:
+        fix = "Give the connecting user sudo, and run with --ask-become-pass if it wants a password."
+        return GpulabError("This step needs root on the host, and did not get it.", fix, output=output)
+    return GpulabError(f"The host gave no answer to {operation} (exit status {status}).", "Run again.", output=output)
+
+
+def named(file: CachedFile) -> dict[str, Any]:
+    return {"sha256": file.sha256, "name": file.name, "size": file.size}
+
+
+def _batches(missing: Sequence[tuple[CachedFile, int]], size: int) -> Iterator[list[Piece]]:
+    """Many small files share a round trip, and a large one takes several."""
+    pieces: list[Piece] = []
+    room = size
+    for file, offset in missing:
+        while True:
+            length = min(file.size - offset, room, _PIECE)
+            pieces.append((file, offset, length))
+            room, offset = room - length, offset + length
+            if not room:
+                yield pieces
+                pieces, room = [], size
+            if offset >= file.size:
+                break
+    if pieces:
+        yield pieces
+
+
+def _blocks(pieces: Sequence[Piece], size: int) -> Iterator[bytes]:
+    for file, offset, length in pieces:
+        try:
+            with file.path.open("rb") as stream:
+                stream.seek(offset)
+                for at in range(0, length, size):
+                    yield stream.read(min(size, length - at))
+        except OSError as error:
+            raise GpulabError(f"{file.path} cannot be read: {error.strerror}.", "Run again.") from None

@@ -1,0 +1,125 @@
+"""The `Remote` of a Windows host, over ssh, winrm or psrp.
+
+All three can do one thing alike: run an encoded PowerShell command with lines of text as its input. So the command is
+always the same, the first line brings a script and its arguments, and the other lines bring data in Base64.
+
+PowerShell's start is most of a call's time. So where sshd hands commands to cmd.exe, and the probe has found gpulab's
+Python in a guarded prefix, that Python is started directly.
+"""
+
+from __future__ import annotations
+
+import base64
+import json
+import subprocess
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .._artifacts.artifacts import Artifacts
+from .._artifacts.cache import CachedFile
+from .._config.variables import Config
+from .._core.findings import GpulabError, InputError
+from .._hostinfo.raw import mapping, text
+from .file_server import lend
+from .program import BOOTSTRAP, python_request
+from .transport import Channel, Transport, named
+
+SCRIPTS = Path(__file__).parents[2] / "module_utils" / "_powershell"
+_START = "$l = @($input); $r = ConvertFrom-Json $l[0]; & ([scriptblock]::Create($r.script)) $r.arguments $l"
+# Word for word how Ansible's own commands begin. winrm and psrp would wrap any other, which loses its input.
+COMMAND = "PowerShell -NoProfile -NonInteractive -ExecutionPolicy Unrestricted -EncodedCommand " + base64.b64encode(
+    _START.encode("utf-16-le")
+).decode("ascii")
+_STARTED = "GPULAB-STARTED"
+# The first line is skipped: .NET writes a byte order mark there under some code pages.
+_PROGRAM = f"import sys;print('{_STARTED}',flush=1);sys.stdin.buffer.readline();{BOOTSTRAP}"
+_PYTHON = subprocess.list2cmdline(["-I", "-S", "-B", "-Xutf8", "-c", _PROGRAM])
+_LINE = 96 << 10
+_WORTH_LENDING = 1 << 20
+_DEFAULT_PREFIX = {"user": r"%LOCALAPPDATA%\gpulab", "system": r"%ProgramFiles%\gpulab"}
+# Operations that must work before there is a Python, and those that are another function on Windows.
+_IN_POWERSHELL = {
+    "survey.conda_at": "conda_at",
+    "windows.driver_backup": "driver_backup",
+    "windows.signature": "signature",
+    "windows.tools": "tools",
+    "windows.uninstall": "uninstall",
+}
+_RENAMED = {"power.reboot": "windows.system.reboot", "power.booted": "windows.system.booted"}
+
+
+class WindowsTransport(Transport):
+    def __init__(self, channel: Channel, artifacts: Artifacts, config: Config, address: str, cmd: bool = False) -> None:
+        """`address` is the host's, as the controller reaches it. With `cmd`, commands reach cmd.exe as they are."""
+        super().__init__(channel, artifacts)
+        self._wishes, self._address = config, address
+        self._cmd, self._python = cmd, ""
+        self._lends = config.windows.transfer_port is not None
+        if config.prefix and config.prefix.startswith("/"):
+            fix = r"Write a Windows path such as 'D:\gpulab' for this host, or one that begins with ~/ for all."
+            raise InputError(f"gpulab_prefix is {config.prefix!r}, but this host runs Windows.", fix)
+        given = config.prefix or _DEFAULT_PREFIX[config.scope]
+        self._prefix = "%USERPROFILE%" + given[1:] if given.startswith("~") else given
+
+    def call(self, operation: str, /, *, root: bool = False, **arguments: Any) -> Any:
+        value = super().call(operation, root=root, **arguments)
+        if operation == "probe.collect":
+            python = text(mapping(mapping(value).get("windows")).get("python"))
+            self._python = python if self._cmd and not set(python) & set('%!"') else ""
+        return value
+
+    def unpack_tools(self, archive: CachedFile, lock: str) -> None:
+        self._python = ""
+        given: dict[str, Any] = {"sha256": archive.sha256, "id": lock, "shared": self._wishes.scope == "system"}
+        if not self._lent([archive], lambda url: self.call("windows.tools", url=f"{url}/{archive.sha256}", **given)):
+            self._call("windows.tools", given, False, archive.path.read_bytes())
+
+    def _exchange(self, operation: str, arguments: dict[str, Any], root: bool, data: bytes) -> tuple[int, str, str]:
+        if root and not self.is_root:
+            raise GpulabError("This step needs an administrator.", "Connect as a member of the Administrators group.")
+        script, given = _IN_POWERSHELL.get(operation, "python"), {}
+        if operation == "probe.collect":
+            script, operation, arguments = "probe", "survey.collect", arguments | {"prefix": self._prefix}
+        if operation in _IN_POWERSHELL:
+            given = arguments
+        else:
+            data = b"\n" + python_request(_RENAMED.get(operation, operation), arguments) + data
+        if script == "python" and self._python:
+            status, out, err = self._channel.execute(f'"{self._python}" {_PYTHON}', data, False)
+            if _STARTED in out:
+                return status, out, err
+            self._cmd, self._python = False, ""  # nothing has run: sshd's shell is another, or quotes in its own way
+        request = {"script": _script(script), "arguments": given | {"prefix": self._prefix, "python": _PYTHON}}
+        lines = [base64.b64encode(data[at : at + _LINE]) for at in range(0, len(data), _LINE)]
+        status, out, err = self._channel.execute(
+            COMMAND, b"\n".join([json.dumps(request).encode(), *lines, b""]), False
+        )
+        return status, out, err if not out.strip() else f"{err}\n{out}"
+
+    def _shortcut(self, missing: Sequence[tuple[CachedFile, int]], store: str, root: bool) -> bool:
+        files = [file for file, _ in missing]
+        worth = sum(file.size - offset for file, offset in missing) >= _WORTH_LENDING
+        return worth and self._lent(
+            files, lambda url: self.call("store.pull", root=root, store=store, url=url, files=list(map(named, files)))
+        )
+
+    def _lent(self, files: Sequence[CachedFile], fetch: Callable[[str], str | None]) -> bool:
+        """Let the host download from the controller, which is many times as fast as PowerShell's input."""
+        if not self._lends:
+            return False
+        try:
+            with lend(files, self._address, self._wishes.windows.transfer_port or 0) as url:
+                problem = fetch(url)
+        except OSError as error:
+            problem = str(error)
+        if problem:
+            self._lends = False
+            self.say(f"cannot download from the controller ({problem}); going the slow way. See gpulab_transfer_port.")
+        return not problem
+
+
+@cache
+def _script(name: str) -> str:
+    return "\n".join((SCRIPTS / f"{each}.ps1").read_text("ascii") for each in ("common", name))

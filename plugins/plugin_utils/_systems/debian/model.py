@@ -1,0 +1,94 @@
+"""Repositories, wanted changes, and what apt makes of them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ....module_utils._host.packages.apt_names import matches as matches
+from ....module_utils._host.packages.apt_names import upstream_version as upstream_version
+from ..._core.findings import GpulabError
+
+
+class Unworkable(GpulabError):
+    """apt cannot make a change as it was asked for. Nothing has been changed."""
+
+
+class Surprise(Unworkable):
+    """The packages are there, but apt would do something else, or more."""
+
+
+@dataclass(frozen=True)
+class Repository:
+    name: str  # its files on the host are named gpulab-NAME
+    url: str  # upstream's, to which mirrors apply; or file:/PATH on the host
+    keys: tuple[str, ...]  # URLs or host paths of a key or a keyring package; all that can be had are trusted
+    suite: str = "/"
+    components: tuple[str, ...] = ()
+    release: str = ""  # how a pin names it, such as "l=NVIDIA CUDA"; it then ranks below the distribution
+
+
+@dataclass(frozen=True)
+class Pin:
+    """An apt preference that holds for one change. The first pin that matches a package's version decides."""
+
+    packages: tuple[str, ...]
+    pin: str  # "release o=Ubuntu", "version 535.*"
+    priority: int = 1001
+
+    def __str__(self) -> str:
+        return f"Package: {' '.join(self.packages)}\nPin: {self.pin}\nPin-Priority: {self.priority}\n"
+
+
+@dataclass(frozen=True)
+class Change:
+    purpose: str  # what it is for, to complete "the packages for ..."
+    install: tuple[str, ...] = ()  # NAME, NAME=VERSION, or the host path of a .deb
+    remove: tuple[str, ...] = ()
+    may_remove: tuple[str, ...] = ()  # patterns of what else apt may take away
+    forbid: tuple[str, ...] = ()  # patterns of what apt must not install or upgrade
+    pins: tuple[Pin, ...] = ()
+    purge: bool = False
+    reinstall: bool = False
+    room: Mapping[str, int] = field(default_factory=dict)  # bytes that the packages' scripts write, by folder
+    lists: str = ""  # the bundle's indexes by which `Apt.check` worked it out
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "install": list(self.install),
+            "remove": list(self.remove),
+            "purge": self.purge,
+            "reinstall": self.reinstall,
+            "preferences": "\n".join(map(str, self.pins)),
+            "lists": self.lists,
+        }
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    version: str
+    release: str  # as `apt-cache policy` prints it: "v=22.04,o=Ubuntu,a=jammy,..."
+
+    def comes_from(self, release: str) -> bool:
+        return release in self.release.split(",")
+
+
+@dataclass(frozen=True)
+class Action:
+    """One package's move from the version `old` to `new`. An empty version means "not installed"."""
+
+    name: str
+    old: str
+    new: str
+
+
+@dataclass
+class Transaction:
+    """A change that apt has worked out and that holds no surprise."""
+
+    change: Change
+    actions: tuple[Action, ...]
+    downloads: list[dict[str, Any]]
+    room: dict[str, int]

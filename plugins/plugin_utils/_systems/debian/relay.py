@@ -1,0 +1,82 @@
+"""Fetching for a host that cannot reach its sources. The controller's cache serves all like hosts from one download."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
+
+from ....module_utils._host.lib.layout import SYSTEM_STORE
+from ..._core.findings import GpulabError
+from ..._core.redact import redact, without_login
+
+if TYPE_CHECKING:
+    from ..._artifacts.cache import CachedFile
+    from ..._components.step import Remote
+
+
+# The host names the URLs, so the controller fetches only what looks like part of an apt archive.
+_ARCHIVE_FILE = re.compile(r"/(InRelease|Release(\.gpg)?|Packages(\.\w+)?|by-hash/\w+/[0-9a-f]+|[^/]+\.deb)$")
+# How an index begins: signed, a signature, plain (or empty), or compressed with xz, gzip, bzip2, zstd, lz4 or lzma.
+_INDEX = re.compile(
+    rb"\s*-----BEGIN PGP SIGN|[\x88\x89\xc2]|(?s:.*)^(Package|SHA256|SHA512|MD5Sum):|\Z"
+    rb"|\xfd7zXZ|\x1f\x8b|BZh|\x28\xb5\x2f\xfd|\x04\x22\x4d\x18|\x5d\x00|!<arch>",
+    re.MULTILINE,
+)
+_ROUNDS = 12
+
+
+def relay_indexes(remote: Remote, unreachable: Sequence[str]) -> list[str]:
+    """Update the indexes of the sources `unreachable` through the controller. Return what is still wrong with them."""
+    sources = tuple(_place(url) + "/" for url in unreachable)
+    files: dict[str, str | None] = {}
+    reasons: dict[str, str] = {}
+    for _ in range(_ROUNDS):
+        answer = remote.call("apt.refresh", root=True, relayed=files)
+        wanted = [url for url in answer["asked"] if _place(url).startswith(sources)]
+        if not wanted:
+            break
+        fetched = {}
+        for url in wanted:
+            files[url] = None
+            by_hash = re.search(r"/by-hash/SHA256/(\w+)$", url)
+            try:
+                fetched[url] = _fetch(remote, url, by_hash[1] if by_hash else "")
+            except GpulabError as error:
+                reasons[url] = error.message
+        files.update(_send(remote, fetched))
+    remote.call("apt.discard", root=True, paths=[path for path in files.values() if path])
+    complaints = [line for line in answer["complaints"] if any(source[:-1] in line for source in sources)]
+    blamed = [source for source in sources if any(source[:-1] in line for line in complaints)]
+    return complaints + [why for url, why in reasons.items() if _place(url).startswith(tuple(blamed))][:3]
+
+
+def relay_packages(remote: Remote, downloads: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+    """Bring packages to the host, and return their paths there by each spelling of their URL that apt may use."""
+    paths = _send(remote, {item["url"]: _fetch(remote, item["url"], item["sha256"]) for item in downloads})
+    return {spelling: path for url, path in paths.items() for spelling in (url, unquote(url))}
+
+
+def _fetch(remote: Remote, url: str, sha256: str) -> CachedFile:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or parts.query or not _ARCHIVE_FILE.search(parts.path):
+        fix = "Make that source reachable from the host, or list an http or https mirror of it."
+        raise GpulabError(
+            f"The controller fetches only an apt archive's own files for a host, and not {redact(url)}.", fix
+        )
+    file = remote.artifacts.for_host().download(url, f"sha256:{sha256}" if sha256 else None, fresh=not sha256)
+    with file.path.open("rb") as stream:
+        # A redirect may have led anywhere. A host that gave the checksum knew the content already.
+        if not sha256 and not _INDEX.match(stream.read(1 << 16)):
+            raise GpulabError(f"{redact(url)} is no file of an apt archive.", "Check that source on the host.")
+    return file
+
+
+def _send(remote: Remote, files: Mapping[str, CachedFile]) -> dict[str, str]:
+    return dict(zip(files, remote.send(list(files.values()), SYSTEM_STORE, root=True), strict=True)) if files else {}
+
+
+def _place(url: str) -> str:
+    parts = without_login(urlsplit(url))
+    return parts.netloc + parts.path.rstrip("/")

@@ -1,0 +1,32 @@
+"""The facts' repositories and package patterns, made concrete for one host."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..._facts import AptRepository, DriverNames, Facts
+from .model import Repository, matches
+
+if TYPE_CHECKING:
+    from ..._hostinfo.host import Host
+
+
+def repository(name: str, host: Host, facts: Facts) -> Repository | None:
+    """One of the facts' `apt_repositories`; None if it does not serve this host."""
+    row = next(row for row in facts.rows(AptRepository) if row.name == name)
+    arch = dict(pair.partition(":")[::2] for pair in row.arches).get(host.arch)
+    if arch is None or not matches(host.os.name, row.systems):
+        return None
+    system = "wsl-ubuntu" if host.os.wsl else host.os.id + host.os.version.replace(".", "")
+    url = row.url.replace("{system}", system).replace("{arch}", arch)
+    keys = tuple(key if "://" in key else f"{url}/{key}" for key in row.keys)
+    return Repository(name, url, keys, row.suite.replace("{codename}", host.os.codename), row.components, row.release)
+
+
+def package_patterns(kind: str, facts: Facts) -> tuple[str, ...]:
+    return tuple(pattern for row in facts.rows(DriverNames) if row.kind == kind for pattern in row.patterns)
+
+
+def driver_patterns(facts: Facts) -> tuple[str, ...]:
+    """Patterns, for `matches` and `Change.forbid`, of the packages that make up a driver."""
+    return (*package_patterns("driver", facts), *(f"!{pattern}" for pattern in package_patterns("other", facts)))

@@ -1,0 +1,1 @@
+"""Windows: its paths and installers."""

@@ -1,1 +1,0 @@
-"""Reaching a Windows host: PowerShell, the Python that it unpacks there, and a quick way for large files."""
