@@ -19,6 +19,7 @@ lint: .venv/.test
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+	.venv/bin/lint-imports --no-logo
 	.venv/bin/ansible-lint
 
 bench: .venv/.test

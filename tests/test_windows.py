@@ -14,7 +14,11 @@ from dataclasses import asdict
 import pytest
 import yaml
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import generations, prune, verify
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import power
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.layout import Layout
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import find_environments
+from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import installers, system, toolkits
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import LockRequest
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.windows.installers import deliver, recipe
@@ -118,14 +122,16 @@ def test_tensorflow_2_10_computes_and_finds_the_real_cuda_runtime(lab, session, 
     )
 
     facts = _facts.load()
-    [found] = read_found(session.remote.call("foreign.find", places=[], prefix=PREFIX, **search_terms(facts)), facts)
+    [found] = read_found(
+        session.remote.call(find_environments.find, places=[], prefix=PREFIX, **search_terms(facts)), facts
+    )
     assert (found.path, found.managed) == (rf"{PREFIX}\envs\tf", True)
     assert (str(found.frameworks[0]), found.python) == ("tensorflow==2.10.1", verification.python.rpartition(".")[0])
 
     session.host.run(f"rm {DRIVE}/*/toolkits/cuda-11.8/bin/cufft64_10.dll")
     given = {"python": host.prefix.python("tf"), "expect": "linked", "module": "tensorflow"}
     with pytest.raises(GpulabError, match=r"(?s)cufft64_10.dll, which tensorflow wants.*cuda-11.8\\bin"):
-        session.remote.call("verify.interpreter", libraries=["cufft64_10.dll"], **given)
+        session.remote.call(verify.interpreter, libraries=["cufft64_10.dll"], **given)
 
 
 def test_a_running_job_keeps_its_generation_through_two_upgrades_and_a_removal(session):
@@ -136,7 +142,7 @@ def test_a_running_job_keeps_its_generation_through_two_upgrades_and_a_removal(s
     def build(identity, **changes):
         record = {"id": identity, "lock": lock.id, "framework": ""}
         given = {"prefix": PREFIX, "name": "job", "record": record, "check": None, "replaces": None}
-        answer = session.remote.call("generations.build", recipe=recipe | {"delete": [1]} | changes, **given)
+        answer = session.remote.call(generations.build, recipe=recipe | {"delete": [1]} | changes, **given)
         return [each["path"] for each in answer["kept"]]
 
     build("one")
@@ -158,11 +164,11 @@ def test_a_running_job_keeps_its_generation_through_two_upgrades_and_a_removal(s
             assert ascii(where.generation("job", 3)) in python(
                 host, interpreter, "import sys; print(ascii(sys.prefix))"
             )
-            session.remote.call("upkeep.switch", prefix=PREFIX, name="job", number=2, replaces=3)
+            session.remote.call(prune.switch, prefix=PREFIX, name="job", number=2, replaces=3)
             assert ascii(where.generation("job", 2)) in python(
                 host, interpreter, "import sys; print(ascii(sys.prefix))"
             )
-            [kept] = session.remote.call("generations.remove", prefix=PREFIX, name="job")["kept"]
+            [kept] = session.remote.call(generations.remove, prefix=PREFIX, name="job")["kept"]
             assert kept == {"path": where.generation("job", 1), "why": "a job is using it"}
         finally:
             host.write(f"{DRIVE}/standin/go", "")
@@ -176,7 +182,7 @@ def test_peoples_files_venvs_and_recorded_paths_outlive_their_generation(session
 
     def build(identity):
         given = {"prefix": PREFIX, "name": "made", "check": None, "replaces": None, "recipe": recipe}
-        return session.remote.call("generations.build", record={"id": identity, "lock": "", "framework": ""}, **given)
+        return session.remote.call(generations.build, record={"id": identity, "lock": "", "framework": ""}, **given)
 
     build("one")
     code = "import sys, venv; open(sys.prefix + '/Lib/site-packages/mine.py', 'w').write('print(42)')\n"
@@ -186,14 +192,14 @@ def test_peoples_files_venvs_and_recorded_paths_outlive_their_generation(session
     said = python(host, where.python(where.generation("made", 1)), "import mine, sys; print(ascii(sys.prefix))")
     assert said.split(maxsplit=1)[0] == "42" and ascii(where.generation("made", 3)) in said
     assert "thesis" in python(host, r"C:\standin\thesis\Scripts\python.exe", "import ssl, sys; print(sys.prefix)")
-    kept = session.remote.call("generations.remove", prefix=PREFIX, name="made")["kept"]
+    kept = session.remote.call(generations.remove, prefix=PREFIX, name="made")["kept"]
     assert kept[0]["path"] == rf"{PREFIX}\kept\made\3" and kept[0]["moved"] == "Lib/site-packages/mine.py"
 
 
 def test_once_the_probe_has_found_gpulabs_python_powershell_is_left_out(session):
     session.probe()
     session.commands.clear()
-    assert session.remote.call("power.booted") == "new"
+    assert session.remote.call(power.booted) == "new"
     assert [command.startswith(f'"{PREFIX}') for command in session.commands] == [True]
 
 
@@ -226,7 +232,7 @@ def test_a_failed_installer_shows_its_meaning_and_its_log(session, tmp_path):
     (tmp_path / "setup.exe").write_bytes(programs.failing_installer(3858759936, "找不到兼容的图形硬件"))
     [path] = session.remote.send([session.artifacts.add(tmp_path / "setup.exe")], Layout(PREFIX).store)
     with pytest.raises(GpulabError, match=r"(?s)not for this GPU.*找不到兼容的图形硬件"):
-        session.remote.call("windows.installers.install", path=path, arguments=how.flags, recipe=asdict(how), what="it")
+        session.remote.call(installers.install, path=path, arguments=how.flags, recipe=asdict(how), what="it")
 
 
 def offered(session, name, content):
@@ -240,7 +246,7 @@ def miniforge(session, *commands):
 
 
 def test_miniforge_is_installed_into_a_prefix_that_its_installer_refuses(lab, session):
-    session.remote.call("generations.remove", prefix=PREFIX, name="_conda")
+    session.remote.call(generations.remove, prefix=PREFIX, name="_conda")
     own = Session(lab, session.lock_store.folder, **miniforge(session))
     assert own.converge("miniconda") == ["install miniforge"] and own.converge("miniconda") == []
     assert calls(session.host)[-1].startswith("miniforge /S /InstallationType=JustMe /AddToPath=0")
@@ -317,7 +323,7 @@ def test_an_installer_that_balks_at_the_demo_suite_is_run_without_it_and_device_
         session.host.put(offered(session, "query.exe", programs.printing(f"Result = {word}"))[0], "/root/query.exe")
         session.host.run(["install", "-D", "/root/query.exe", query])
         with outcome:
-            session.remote.call("windows.toolkits.prove", **given)
+            session.remote.call(toolkits.prove, **given)
 
 
 def test_a_rollback_brings_back_the_default_toolkit_and_the_next_run_keeps_it(lab, session):
@@ -331,7 +337,7 @@ def test_a_rollback_brings_back_the_default_toolkit_and_the_next_run_keeps_it(la
 
 
 def test_a_due_reboot_is_known_until_it_happens(session):
-    session.remote.call("windows.system.note_reboot", product="driver", reason="a test")
+    session.remote.call(system.note_reboot, product="driver", reason="a test")
     assert session.probe().reboot_reason == "a test"
     session.remote.reboot()
     assert session.probe().reboot_reason is None and calls(session.host)[-1].startswith("shutdown /r")

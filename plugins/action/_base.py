@@ -17,6 +17,9 @@ from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import become_loader
 from ansible.utils.display import Display
 
+from ..module_utils._host.container import container
+from ..module_utils._host.probe import probe as host_probe
+from ..module_utils._host.probe import survey
 from ..plugin_utils import _facts, _hostinfo
 from ..plugin_utils._artifacts.artifacts import Artifacts
 from ..plugin_utils._artifacts.cache import full_disk_explained
@@ -66,7 +69,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
 
     def probe(self) -> Host:
         config = self.config
-        host = _hostinfo.read(self.remote.call("probe.collect", prefix=config.prefix, scope=config.scope))
+        host = _hostinfo.read(self.remote.call(host_probe.collect, prefix=config.prefix, scope=config.scope))
         self.remote.is_root = host.uid == 0
         if self._connection.become and host.uid == 0 and config.environments and config.scope == "user":
             display.warning(
@@ -75,9 +78,9 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
             )
         if host.prefix.images_unseen and config.scope == "system" and config.environments:
             with suppress(GpulabError):  # Docker tells only root and its own group which images it has
-                host = replace(host, prefix=host.prefix.with_images(self.remote.call("container.present", root=True)))
+                host = replace(host, prefix=host.prefix.with_images(self.remote.as_root().call(container.present)))
         if config.conda.path:
-            adopted = self.remote.call("survey.conda_at", path=config.conda.path)
+            adopted = self.remote.call(survey.conda_at, path=config.conda.path)
             host = replace(host, prefix=replace(host.prefix, adopted=adopted and str(adopted)))
         return host
 

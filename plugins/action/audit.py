@@ -16,6 +16,8 @@ from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
 from ..module_utils._host.lib.base import read_json, write_json
+from ..module_utils._host.packages import apt_state
+from ..module_utils._host.probe import find_environments, probe, survey
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._core.findings import GpulabError, printable
 from ..plugin_utils._core.redact import redact
@@ -56,17 +58,19 @@ class ActionModule(GpulabAction):
         record = self._blank(self.name, self._variables | variables)
         record = replace(record, base_dir=str(config.base_dir), variables=variables)
         try:
-            record = replace(record, evidence=call("probe.collect", prefix=config.prefix, scope=config.scope))
+            record = replace(record, evidence=call(probe.collect, prefix=config.prefix, scope=config.scope))
             if config.conda.path:
-                adopted = call("survey.conda_at", path=config.conda.path)
+                adopted = call(survey.conda_at, path=config.conda.path)
                 record = replace(record, adopted=adopted if isinstance(adopted, str) else None)
             host = record.host()
             if not host.windows or host.windows.tools:
                 prefix, terms = host.prefix.path, self._search_terms()
-                record = replace(record, search=call("foreign.find", places=config.audit.paths, prefix=prefix, **terms))
+                record = replace(
+                    record, search=call(find_environments.find, places=list(config.audit.paths), prefix=prefix, **terms)
+                )
                 if self._is_kept():
                     with suppress(GpulabError):  # only a bundle misses it, and says so
-                        record = replace(record, apt=call("apt_state.collect"))
+                        record = replace(record, apt=call(apt_state.collect))
         except AnsibleConnectionFailure as error:
             record = replace(record, unreachable=True, problem=str(error))
         except GpulabError as error:

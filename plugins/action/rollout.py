@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 from ansible.errors import AnsibleConnectionFailure
 
 from ..module_utils._host.lib.base import read_json, write_text
+from ..module_utils._host.packages import apt_state as host_apt_state
 from ..plugin_utils._artifacts.artifacts import Artifacts
 from ..plugin_utils._config.mirrors import Mirrors
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._core.files import check_writable
-from ..plugin_utils._core.findings import GpulabError, InputError, megabytes, printable
+from ..plugin_utils._core.findings import Code, GpulabError, InputError, megabytes, printable
 from ..plugin_utils._fleet.bundle import archive
 from ..plugin_utils._fleet.rollout import by_name, jobs, uninstall, waves
 from ..plugin_utils._fleet.rollout.rows import Row, outcome_text, plan_text, problems
@@ -48,7 +49,7 @@ class ActionModule(GpulabAction):
         return self._saved.host() if self._saved else super().probe()
 
     def apt_state(self) -> Mapping[str, Any] | None:
-        return self._saved.apt if self._saved else self.remote.call("apt_state.collect")
+        return self._saved.apt if self._saved else self.remote.call(host_apt_state.collect)
 
     @cached_property
     def _saved(self) -> Record | None:
@@ -81,7 +82,7 @@ class ActionModule(GpulabAction):
             row.fail(error)
         except AnsibleConnectionFailure as error:
             fix = "Check that it is on, and that `ssh` reaches it with the inventory's address, account and key."
-            row.end("failed", f"The host did not answer: {' '.join(str(error).split())[:600]}", fix, "unreachable")
+            row.end("failed", f"The host did not answer: {' '.join(str(error).split())[:600]}", fix, Code.UNREACHABLE)
         return self._keep(row) | extra | {"changed": stage == "change" and bool(row.done)}
 
     def _plan(self, job: jobs.Job) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..module_utils._host.environment import verify as host_verify
 from ..module_utils._host.lib import layout
 from ..plugin_utils._components.environment.verification import explained, needs_of
 from ..plugin_utils._config.values import Values
@@ -32,13 +33,13 @@ class ActionModule(GpulabAction):
         }
 
         def verify() -> Any:
-            report = self.remote.call("verify.interpreter", **arguments)
+            report = self.remote.call(host_verify.interpreter, **arguments)
             if expect != "linked" or not (
                 needs := needs_of(report, "windows" if host.windows else "linux", self.facts)
             ):
                 return report
             needs["libraries"] += arguments["libraries"]
-            return self.remote.call("verify.interpreter", **arguments | needs)
+            return self.remote.call(host_verify.interpreter, **arguments | needs)
 
         report = explained(verify, self.facts, "Verification")
         for gpu in report["passed_over"]:

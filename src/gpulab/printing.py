@@ -9,6 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import (
+    Code,
     Finding,
     GpulabError,
     InputError,
@@ -86,7 +87,7 @@ def show_error(error: GpulabError, *, as_json: bool) -> int:
     """Report a failure, and give its exit status."""
     bad_input = isinstance(error, InputError)
     if as_json:
-        own = Finding("bad-input" if bad_input else "failed", "error", error.message, error.fix, "gpulab")
+        own = Finding(Code.BAD_INPUT if bad_input else Code.FAILED, "error", error.message, error.fix, "gpulab")
         findings = [finding.as_json() for finding in (*error.findings, own)]
         print_json({"verdict": "unknown" if bad_input else "broken", "findings": findings})
     else:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import typer
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import (
+    Code,
     Finding,
     GpulabError,
     InputError,
@@ -69,12 +70,12 @@ class Follower:
         elif event.kind == "runner_on_unreachable" and event.host in self.rows:
             self._lost.append(event.host)
             message = f"A hook could not connect: {' '.join(str(result.get('msg')).split())[:600]}"
-            self.rows[event.host].end("failed", message, "Mend the hook, and run again.", "unreachable")
+            self.rows[event.host].end("failed", message, "Mend the hook, and run again.", Code.UNREACHABLE)
         elif error := event.inventory_error:
-            self.mishaps.append(Finding("bad-input", "error", error.message, error.fix, "the inventory"))
+            self.mishaps.append(Finding(Code.BAD_INPUT, "error", error.message, error.fix, "the inventory"))
         elif ours and event.kind != "runner_on_ok":
             message, _, fix = str(result.get("msg") or event.text).partition("\nFix: ")
-            self.mishaps.append(Finding("failed", "error", message, fix or "Run again with -vvv.", "Ansible"))
+            self.mishaps.append(Finding(Code.FAILED, "error", message, fix or "Run again with -vvv.", "Ansible"))
         elif ours and "plan" in result:
             self.asks |= result["asks"]
             if self._show_plan:
@@ -143,12 +144,12 @@ def report(follower: Follower, as_json: bool, job: str) -> NoReturn:
     rows = sorted(follower.rows.values(), key=lambda row: (row.lab, row.name))
     if not rows and not follower.mishaps:
         raise InputError("No host was planned.", "Check the inventory, --limit and Ansible's other options.")
-    for mishap in (each for each in follower.mishaps if each.code == "bad-input" and not rows):
+    for mishap in (each for each in follower.mishaps if each.code == Code.BAD_INPUT and not rows):
         raise InputError(mishap.message, mishap.fix)
     findings = [*dict.fromkeys(follower.mishaps), *problems(rows)]
-    bad_input = all(any(each["code"] == "bad-input" for each in row.findings) for row in rows)
+    bad_input = all(any(each["code"] == Code.BAD_INPUT for each in row.findings) for row in rows)
     if rows and bad_input and not any(row.done or row.locks for row in rows):
-        first = next(each for each in findings if each.code == "bad-input")
+        first = next(each for each in findings if each.code == Code.BAD_INPUT)
         raise InputError(first.message, first.fix, [each for each in findings if each is not first])
     verdicts = {row.verdict for row in rows}
     broken = follower.mishaps or "broken" in verdicts

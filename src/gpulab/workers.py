@@ -16,7 +16,7 @@ from typing import Any
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import FILE_NAME
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_files import EARLIER, ENDING, replace_lock
-from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Finding, InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Code, Finding, InputError
 
 from .runner import Event
 
@@ -59,7 +59,7 @@ class Workers:
             problems = list(pool.map(lambda group: self._send(group, job, options, on_event), self._nodes))
         fix = "Check that `ssh NODE ansible-runner --version` prints only that, and that gpulab is installed beside it."
         found = zip(self._nodes, problems, strict=True)
-        return {group: Finding("failed", "error", said, fix, "ansible-runner") for group, said in found if said}
+        return {group: Finding(Code.FAILED, "error", said, fix, "ansible-runner") for group, said in found if said}
 
     def _send(
         self, group: str, job: Mapping[str, Any], options: Sequence[str], on_event: Callable[[Event], None]

@@ -14,6 +14,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe as host_probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import full_disk_explained
@@ -45,7 +46,7 @@ class Site:
         self.remote = Transport(self, Artifacts(config.cache, config.mirrors, lambda line: print(line, flush=True)))
 
     def probe(self):
-        return _hostinfo.read(self.remote.call("probe.collect", prefix=self.config.prefix, scope=self.config.scope))
+        return _hostinfo.read(self.remote.call(host_probe.collect, prefix=self.config.prefix, scope=self.config.scope))
 
     def plan(self, host, role=None):
         wheels = read_given_wheels(self.config, self.remote.artifacts)

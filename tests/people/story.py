@@ -14,6 +14,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe as host_probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
@@ -54,7 +55,7 @@ class Site:
         return done.returncode, done.stdout.decode(), done.stderr.decode()
 
     def probe(self):
-        host = _hostinfo.read(self.remote.call("probe.collect", prefix=self.config.prefix))
+        host = _hostinfo.read(self.remote.call(host_probe.collect, prefix=self.config.prefix, scope="user"))
         return replace(host, prefix=replace(host.prefix, adopted=self.config.conda.path))
 
     def plan(self, host, role=None):

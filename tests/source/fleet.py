@@ -15,6 +15,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import m
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
 from tests import source
 from tests.nvidia.contents import tar, under
+from tests.remotes import carry_out
 from tests.unit.plan.lab import Controller, host
 from tests.wheel_builder import wheel
 
@@ -86,7 +87,7 @@ class Fleet:
 
     def compile(self, machine, **variables):
         [step] = [step for step in self.plan(machine, **variables).steps if step.replan_after]
-        step.run(self.remote)
+        carry_out([step], self.remote)
 
     @property
     def remote(self):

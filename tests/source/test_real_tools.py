@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _hostinfo
 from tests import source
 from tests.hosts.system import cache_dir
 from tests.nvidia.contents import tar
+from tests.remotes import carry_out
 from tests.source.fleet import Fleet
 from tests.wheel_builder import tool
 
@@ -32,10 +34,12 @@ def compiled(fleet, release, python, /, **build):
     (fleet.folder / "tf.tar.gz").write_bytes(tar(source.tree(release) | {"unique": str(fleet.folder)}))
     fleet.environment = {"name": "a", "framework": f"tensorflow=={release}", "python": python, "device": "cpu"}
     fleet.build = {"archive": "tf.tar.gz", "scratch": fleet.build["scratch"], "jobs": 2} | build
-    host = replace(_hostinfo.read(remote.call("probe.collect", prefix=str(fleet.folder / "prefix"))), gpus=())
+    host = replace(
+        _hostinfo.read(remote.call(probe.collect, prefix=str(fleet.folder / "prefix"), scope="user")), gpus=()
+    )
     for step in fleet.plan(host).steps:
         if step.replan_after or "micromamba" in step.title:
-            step.run(remote)
+            carry_out([step], remote)
     [wheel] = fleet.folder.glob("prefix/builds/*/*.whl")
     assert fleet.plan(host).environments[0].lock.pip[0].sha256 == source.sha256(wheel)
     assert "tensorflow/_compiled.so" in zipfile.ZipFile(wheel).namelist()

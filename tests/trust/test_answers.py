@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.container import docker
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
@@ -76,11 +78,11 @@ def test_an_answer_has_at_most_32_mb(megabytes, taken):
     shell = Shell()
     shell.execute = lambda *_: (0, "x" * (megabytes << 20) + '\nGPULAB-REPLY {"value": 1}', "")
     with nullcontext() if taken else pytest.raises(GpulabError, match="gave no answer"):
-        assert Transport(shell, None).call("probe.collect") == 1
+        assert Transport(shell, None).call(probe.collect, prefix=None, scope="user") == 1
 
 
 @pytest.mark.parametrize(
-    ("limit", "operation"), [("LOOKING_SECONDS", "probe.collect"), ("WORKING_SECONDS", "generations.build")]
+    ("limit", "operation"), [("LOOKING_SECONDS", probe.collect), ("WORKING_SECONDS", docker.start)]
 )
 def test_a_host_that_never_answers_is_given_up_and_its_client_ended(tmp_path, monkeypatch, limit, operation):
     class Silent(Shell):
@@ -90,7 +92,7 @@ def test_a_host_that_never_answers_is_given_up_and_its_client_ended(tmp_path, mo
 
     monkeypatch.setattr(limits, limit, 0.3)
     shell = Silent()
-    with pytest.raises(GpulabError, match=f"did not answer {operation}"):
+    with pytest.raises(GpulabError, match=f"did not answer .*{operation.__name__}"):
         Transport(shell, Artifacts(tmp_path, Mirrors(), print)).call(operation)
     assert shell.client.wait() == -9
 

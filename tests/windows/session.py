@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe as host_probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
@@ -15,6 +16,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor impo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.windows import WindowsTransport
 from tests.hosts.system import cache_dir
+from tests.remotes import carry_out
 
 PREFIX = r"C:\实验 室"
 
@@ -46,7 +48,7 @@ class Session:
         return attempt()
 
     def probe(self):
-        return _hostinfo.read(self.remote.call("probe.collect", prefix=None, scope="user"))
+        return _hostinfo.read(self.remote.call(host_probe.collect, prefix=None, scope="user"))
 
     def plan(self, host, role=None):
         return make_plan(host, self.config, self.facts, self.lock_store, {}, role)
@@ -64,4 +66,4 @@ class Session:
         builder, any_step = self.builder(), [Step("framework", "", "", "", print)]
         plan_tools(builder, any_step)
         self.lock_store.fill(builder.pending_locks, self.artifacts)
-        plan_tools(builder, any_step)[0].run(self.remote)
+        carry_out(plan_tools(builder, any_step), self.remote, locks=builder.lock_store)

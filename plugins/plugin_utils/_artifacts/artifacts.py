@@ -37,6 +37,16 @@ class Artifacts:
         """Fetch an upstream URL once. `checksum` is `sha256:HEX` or `md5:HEX`; without one, `fresh` fetches it anew."""
         return self._downloader.fetch(url, checksum, fresh=fresh)
 
+    def size_of(self, url: str) -> int | None:
+        """Ask the server for a file's size, without waiting long."""
+        from .download import Downloader
+
+        web, address = Downloader(self.cache, self.mirrors, self.say).web, self.mirrors.rewrite(url)
+        web.tries, web.patience = 1, 10
+        with web.persist(address, lambda: web.open(address, {"Accept-Encoding": "identity"}, "HEAD")) as response:
+            length = response.headers.get("Content-Length", "")
+        return int(length) if length.isdecimal() else None
+
     def for_host(self) -> Artifacts:
         """The same supplier, for addresses that a host named."""
         from .download import Downloader

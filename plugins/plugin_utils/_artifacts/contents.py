@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from .._core.findings import Finding, InputError
+from .._core.findings import Code, Finding, InputError
 from .._facts import Facts
 from .._facts.wheels import read_wheel_cached
 from .._rules.versions import major
@@ -130,7 +130,7 @@ class Contents:
         if self.cuda and any(cuda_in(each.name) for each in pair):
             fix = f"Take a release or extra of {' or '.join(causes)} for CUDA {major(self.cuda)}, as "
             fix += f"{self.stack.framework} uses; or set `cuda` so that both share one. Or use two environments."
-        return Finding("package-conflict", "error", message, fix, "the packages' own files")
+        return Finding(Code.PACKAGE_CONFLICT, "error", message, fix, "the packages' own files")
 
     @cached_property
     def examined(self) -> dict[str, Examined]:
@@ -185,7 +185,7 @@ class Contents:
             fix = f"List another release of {package.name}, or a package that has {files[0]}, under `packages`. "
             fix += "Or give it an environment of its own."
         only_cudnn = all("cudnn" in file for file in files)
-        return Finding("cudnn-mismatch" if only_cudnn else "cuda-mismatch", "error", f"{message}.", fix, source)
+        return Finding(Code.CUDNN_MISMATCH if only_cudnn else Code.CUDA_MISMATCH, "error", f"{message}.", fix, source)
 
     def stored(self) -> tuple[Examined, ...]:
         """As a lock records them: with the libraries that are there."""

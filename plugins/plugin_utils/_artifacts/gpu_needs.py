@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from .._core.findings import Finding, Severity
+from .._core.findings import Code, Finding, Severity
 from .._facts import Build, Facts, numbers
 from .._facts.wheels.gpu_code import in_order
 from .._facts.wheels.libraries import cuda_of, cudnn_library
@@ -53,7 +53,7 @@ def lock_findings(lock: Lock, hardware: Hardware) -> list[Finding]:
     by_name = stack.requirements and stack.source not in ("url", "wheel")
     if by_name and lock.conda and canonicalize_name(Requirement(stack.requirements[0]).name) not in versions:
         message = f"In the lock of {lock.name}, a conda package takes the place of {stack.framework}."
-        return [Finding("package-conflict", "error", message, lock_again(lock), "the lock")]
+        return [Finding(Code.PACKAGE_CONFLICT, "error", message, lock_again(lock), "the lock")]
     os = "windows" if lock.platform == "win-64" else "linux"
     packages = (each for each in lock.examined or () if each.name in versions and stack.device == "gpu")
     return [finding for each in packages for finding in hardware_findings(each, versions[each.name], hardware, os)]
@@ -78,7 +78,7 @@ def hardware_findings(package: Examined, version: str, hardware: Hardware, os: s
         other = f"an older release (`{package.name}<{version}`)" if way == "too-old" else "a newer release"
         fix = f"List {other} under `packages`, or a wheel that is built for this GPU."
         fatal = len(unserved) == len(ways) and not package.optional
-        found.append(Finding(f"gpu-{way}", "error" if fatal else "warning", message, fix, source))
+        found.append(Finding(Code(f"gpu-{way}"), "error" if fatal else "warning", message, fix, source))
     through_ptx = "ptx" in ways.values() and "native" not in ways.values()
     needed = package.cuda and oldest_driver(package.cuda, facts, os, native=through_ptx)
     if needed and hardware.driver and is_older(hardware.driver, needed, facts, os):
@@ -87,7 +87,7 @@ def hardware_findings(package: Examined, version: str, hardware: Hardware, os: s
         fix = f"List a release or build of {package.name} for an older CUDA under `packages`. Or: "
         fix += driver_fix(hardware.gpus, facts, os, needed)
         severity: Severity = "warning" if package.optional else "error"
-        found.append(Finding("driver-too-old", severity, f"{message}, and this is {hardware.driver}.", fix, source))
+        found.append(Finding(Code.DRIVER_TOO_OLD, severity, f"{message}, and this is {hardware.driver}.", fix, source))
     return found
 
 

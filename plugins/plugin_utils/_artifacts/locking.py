@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
-from .._core.findings import Finding, GpulabError, InputError
+from .._core.findings import Code, Finding, GpulabError, InputError
 from .._core.redact import redact, redact_data
 from .._rules.model import Stack
 from . import conda
@@ -398,7 +398,7 @@ def _refusal(request: LockRequest, conflict: Conflict) -> GpulabError:
     if stack and stack.constraints:
         account += f"\nKnown pins for {stack.framework}: {', '.join(stack.constraints)}."
     finding = Finding(
-        "package-conflict",
+        Code.PACKAGE_CONFLICT,
         "error",
         redact(f"{', '.join(config)} cannot be installed together on {where}.\n{account}"),
         "Correct, loosen or drop the package that is named, or give it an environment of its own.",

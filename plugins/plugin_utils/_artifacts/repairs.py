@@ -11,7 +11,7 @@ from functools import partial
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from .._core.findings import Finding, Severity, errors
+from .._core.findings import Code, Finding, Severity, errors
 from .._facts import Facts
 from .._rules.toolkit import first_cudnn_without
 from .._rules.versions import major
@@ -67,13 +67,13 @@ class Repairer:
             message = f"The conda packages bring other releases of the CUDA libraries that {label} loads."
             fix = f"Take them from PyPI, under `packages`, or name releases of them that allow {', '.join(specs)}."
             note = f"The conda packages are held to {', '.join(specs)}, as {label} is."
-            finding = Finding("package-conflict", "error", message, fix, "the packages' own files")
+            finding = Finding(Code.PACKAGE_CONFLICT, "error", message, fix, "the packages' own files")
             yield Problem(finding, [Repair(note, conda_specs=tuple(specs))])
         for name in contents.wheels:
             yield from self._second_framework(name)
         for name, package in contents.examined.items():
             for finding in errors(self._judged(package, contents.wheels[name])):
-                back = finding.code != "gpu-too-new"
+                back = finding.code != Code.GPU_TOO_NEW
                 yield Problem(finding, self._step_back(name, self._too_recent, finding.message) if back else ())
         # Some libraries have one name in several CUDAs. They are added for the environment's own first.
         for package in sorted(contents.examined.values(), key=self._is_for_another_cuda):
@@ -143,7 +143,7 @@ class Repairer:
         fix = f"List another release of {name} under `packages`, or give it an environment of its own."
         severity: Severity = "error" if framework.backend and name in contents.named else "warning"
         note = f"{name} got its extra for CUDA {cuda}, without which it cannot use a GPU."
-        finding = Finding("cpu-only-build", severity, message, fix, f"the files of {wheel.file}")
+        finding = Finding(Code.CPU_ONLY_BUILD, severity, message, fix, f"the files of {wheel.file}")
         yield Problem(finding, [Repair(note, (requirement,)) for requirement in requirements])
 
     def _for_libraries(self, package: Examined) -> Iterator[Repair]:
@@ -187,7 +187,7 @@ class Repairer:
     def _too_recent(self, release: PipPackage) -> bool:
         needs = self._contents.needs(release)
         codes = {finding.code for finding in errors(self._judged(needs, release))}
-        return self._is_newer(needs) or bool(codes - {"gpu-too-new"})
+        return self._is_newer(needs) or bool(codes - {Code.GPU_TOO_NEW})
 
     def _is_for_another_cuda(self, package: Examined) -> bool:
         return major(package.cuda or "0") != major(self._contents.cuda or "0")

@@ -15,7 +15,7 @@ from ...module_utils._host.probe import toolkit_survey
 from .._artifacts.lock import Lock
 from .._config.toolkit import ToolkitEntry, ToolkitsConfig
 from .._config.variables import Config
-from .._core.findings import Finding
+from .._core.findings import Code, Finding
 from .._facts import within
 from .._hostinfo.host import Host
 
@@ -112,7 +112,7 @@ def with_default(toolkits: ToolkitsConfig, release: str) -> ToolkitsConfig:
 
 def notice(what: str) -> Finding:
     fix = "Change the inventory, or run `gpulab rollback --release` to let the next run follow it again."
-    return Finding("drift", "warning", f"{what}, although the inventory asks for another.", fix, "gpulab rollback")
+    return Finding(Code.DRIFT, "warning", f"{what}, although the inventory asks for another.", fix, "gpulab rollback")
 
 
 def _now(host: Host, config: Config, key: str) -> str:

@@ -2,24 +2,111 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal
 
 Severity = Literal["error", "warning"]
 Verdict = Literal["ok", "broken", "unknown"]
 
 
+class Code(StrEnum):
+    """The public codes of docs/findings.md."""
+
+    GPU_TOO_NEW = "gpu-too-new"
+    GPU_TOO_OLD = "gpu-too-old"
+    DRIVER_TOO_OLD = "driver-too-old"
+    DRIVER_DROPPED_GPU = "driver-dropped-gpu"
+    DRIVER_FLAVOR = "driver-flavor"
+    CUDA_MISMATCH = "cuda-mismatch"
+    CUDNN_MISMATCH = "cudnn-mismatch"
+    PYTHON_MISMATCH = "python-mismatch"
+    OS_UNSUPPORTED = "os-unsupported"
+    CPU_ONLY_BUILD = "cpu-only-build"
+    PACKAGE_CONFLICT = "package-conflict"
+    COMPILER_MISMATCH = "compiler-mismatch"
+    NO_GPU = "no-gpu"
+    DRIVER_NOT_LOADED = "driver-not-loaded"
+    DRIVER_LIBRARY_MISMATCH = "driver-library-mismatch"
+    SECURE_BOOT_BLOCKS_MODULE = "secure-boot-blocks-module"
+    NOUVEAU_LOADED = "nouveau-loaded"
+    DKMS_NOT_BUILT = "dkms-not-built"
+    RUNFILE_DRIVER = "runfile-driver"
+    WSL_LINUX_DRIVER = "wsl-linux-driver"
+    FABRIC_MANAGER_MISMATCH = "fabric-manager-mismatch"
+    LIBRARY_SHADOWED = "library-shadowed"
+    LIBRARY_LINK_BROKEN = "library-link-broken"
+    LIBRARY_NOT_ON_PATH = "library-not-on-path"
+    CONTAINER_RUNTIME_MISSING = "container-runtime-missing"
+    REBOOT_PENDING = "reboot-pending"
+    UPDATE_AVAILABLE = "update-available"
+    GPU_BUSY = "gpu-busy"
+    DISK_FULL = "disk-full"
+    DRIFT = "drift"
+    UNREACHABLE = "unreachable"
+    NOT_COVERED = "not-covered"
+    PRE_RELEASE = "pre-release"
+    BAD_INPUT = "bad-input"
+    FAILED = "failed"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Code:
+        """Keep a code that comes from a lab's own facts, or from a worker node with a later gpulab."""
+        code = str.__new__(cls, value)
+        code._name_ = code._value_ = str(value)
+        return code
+
+
+class About(StrEnum):
+    """What kind of thing a finding concerns. It also tells the kinds of `drift` apart."""
+
+    DRIVER = "driver"
+    TOOLKIT = "toolkit"
+    CUDNN = "cudnn"
+    LIBRARY = "library"  # a library, or a link to one
+    ENVIRONMENT = "environment"
+    LOCK = "lock"
+    SERVICE = "service"
+    STEP = "step"  # the host differs from the inventory, and a step would change that
+    HOLD = "hold"  # the host stays behind the inventory on purpose, as after a rollback
+    PEOPLES_WORK = "peoples-work"  # something that a person made or uses, which gpulab has kept
+
+
+@dataclass(frozen=True)
+class Subject:
+    kind: About
+    name: str = ""  # such as an environment's name, or a path on the host
+
+
 @dataclass(frozen=True)
 class Finding:
-    code: str
+    """Logic reads `code`, `severity` and `subject`. The other fields are for people."""
+
+    code: Code
     severity: Severity
     message: str
     fix: str
     source: str
+    subject: Subject | None = None
 
-    def as_json(self) -> dict[str, str]:
-        return asdict(self)
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Finding:
+        about = data.get("subject")
+        known = isinstance(about, Mapping) and about.get("kind") in list(About)
+        return cls(
+            Code(data["code"]),
+            "error" if data["severity"] == "error" else "warning",
+            str(data["message"]),
+            str(data["fix"]),
+            str(data["source"]),
+            Subject(About(about["kind"]), str(about.get("name", ""))) if about and known else None,
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        about = {"subject": {"kind": self.subject.kind.value, "name": self.subject.name}} if self.subject else {}
+        words = {"message": self.message, "fix": self.fix, "source": self.source}
+        return {"code": self.code.value, "severity": self.severity, **words, **about}
 
     def __str__(self) -> str:
         return f"[{self.code}] {self.message}\nFix: {self.fix}"

@@ -13,17 +13,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
+from ...module_utils._host import journal as host_journal
 from ...module_utils._host.journal import CLAIM_RESTS
 from .._artifacts.lock_store import LockStore
 from .._components import holds
 from .._components.generations import windows_paths
 from .._components.step import Step
 from .._config.variables import Config
-from .._core.findings import Finding, GpulabError, errors
+from .._core.findings import Code, Finding, GpulabError, errors
 from .._core.redact import redact_data
 from .._facts import Facts
 from .._hostinfo.host import Host
+from .._remote.calls import Caller
 from .._remote.transport import Transport
+from .._systems import system_of
+from .phases import Phases
 from .plan import Plan
 
 _PATIENCE = 30 * 60
@@ -107,16 +111,19 @@ def take_turn(site: Site, role: str, make: Callable[[Host], Plan], *, check: boo
             if not (all(step.if_root for step in steps) and "needs root" in error.message):
                 raise
             message = f"Not done without root: {'; '.join(step.title for step in steps)}."
-            return Turn(plan, findings=[Finding("drift", "warning", message, "Run gpulab once with sudo.", "the plan")])
+            return Turn(
+                plan, findings=[Finding(Code.DRIFT, "warning", message, "Run gpulab once with sudo.", "the plan")]
+            )
     turn = Turn(plan)
+    phases = Phases(site.remote, site.remote.artifacts, site.lock_store, system_of(plan.host))
     try:
         for step in steps:
             try:
-                turn.findings += step.run(site.remote) or ()
+                turn.findings += phases.apply(step, phases.fetch(step))
                 turn.done.append(step)
             except GpulabError as error:
                 turn.failures.append(error)
-                if not step.alone:
+                if not step.independent:
                     break
     finally:
         with suppress(Exception):  # over a broken connection; the claim then ends with this process
@@ -134,7 +141,7 @@ class _Journal:
         self._holder = {"by": by, "controller": _controller(), "pid": os.getpid(), "run": run}
         self._entry = {"run": run, "by": by, "job": job, "role": role}
         self._deadline = time.monotonic() + _PATIENCE
-        self._other: Mapping[str, Any] | None = None
+        self._other: dict[str, Any] | None = None
 
     def claim(self, host: Host, steps: Sequence[Step], probed: float) -> bool:
         self._host = host
@@ -142,7 +149,7 @@ class _Journal:
             return True  # it has no Python yet to keep a journal with
         dead = self._other if self._other and _has_ended(self._other) else None
         entry = self._record("started", steps)
-        answer = self._call("journal.claim", entry=entry, probed=time.monotonic() - probed, dead=dead)
+        answer = self._claim(entry, time.monotonic() - probed, dead)
         if not answer or "holder" not in answer:
             return not answer
         first, self._other = answer["holder"] != self._other, answer["holder"]
@@ -171,8 +178,9 @@ class _Journal:
                 entry["was"] |= self._record("failed", made)["was"]
             entry["errors"] = redact_data([error.message for error in turn.failures])
         if self._host.windows and not self._host.windows.tools:  # it has a Python by now
-            self._call("journal.claim", entry=self._record("started", turn.done), probed=0, dead=None)
-        self._call("journal.release", entry=entry)
+            self._claim(self._record("started", turn.done), 0, None)
+        caller, prefix = self._place()
+        caller.call(host_journal.release, prefix=prefix, holder=self._holder, entry=entry)
 
     def _record(self, outcome: str, steps: Sequence[Step]) -> dict[str, Any]:
         now = holds.state(self._host, self._site.config)
@@ -182,16 +190,21 @@ class _Journal:
         listed = [{"title": step.title, "before": step.before, "after": step.after} for step in steps]
         return self._entry | {"outcome": outcome, "was": was, "steps": redact_data(listed)}
 
-    def _call(self, operation: str, **arguments: Any) -> Any:
-        place = place_of(self._site, self._host, system=self._role in ("nvidia_driver", "nvidia_docker"))
-        return self._site.remote.call(operation, holder=self._holder, **place, **arguments)
+    def _claim(self, entry: dict[str, Any], probed: float, dead: dict[str, Any] | None) -> Any:
+        caller, prefix = self._place()
+        return caller.call(
+            host_journal.claim, prefix=prefix, holder=self._holder, entry=entry, probed=probed, dead=dead
+        )
+
+    def _place(self) -> tuple[Caller, str | None]:
+        return place_of(self._site, self._host, system=self._role in ("nvidia_driver", "nvidia_docker"))
 
 
-def place_of(site: Site, host: Host, system: bool) -> dict[str, Any]:
-    """The arguments by which a journal's operation finds the machine's own journal, or the prefix's."""
+def place_of(site: Site, host: Host, system: bool) -> tuple[Caller, str | None]:
+    """Return who calls, and with which prefix, to reach the machine's own journal or the prefix's."""
     if system and not host.windows:
-        return {"prefix": None, "root": True}
-    return {"prefix": host.prefix.path, "root": site.config.scope == "system"}
+        return site.remote.as_root(), None
+    return site.remote.as_root(site.config.scope == "system"), host.prefix.path
 
 
 def _controller() -> str:

@@ -18,7 +18,7 @@ from .._components.generations.builder import Builder
 from .._components.step import ROLES, Part, Step
 from .._components.toolkit import ToolkitPlan, plan_toolkits, windows
 from .._config.variables import Config
-from .._core.findings import Finding, GpulabError, errors
+from .._core.findings import Code, Finding, GpulabError, errors
 from .._facts import Facts
 from .._hostinfo.diagnose_driver import fitted_to
 from .._hostinfo.host import Host
@@ -26,13 +26,13 @@ from .._hostinfo.host import Host
 # Faults of the host that stop any framework from using its GPU. The others concern libraries that an
 # environment brings for itself, so they are only reported.
 STOPS_THE_GPU = {
-    "driver-not-loaded",
-    "driver-library-mismatch",
-    "secure-boot-blocks-module",
-    "nouveau-loaded",
-    "dkms-not-built",
-    "wsl-linux-driver",
-    "fabric-manager-mismatch",
+    Code.DRIVER_NOT_LOADED,
+    Code.DRIVER_LIBRARY_MISMATCH,
+    Code.SECURE_BOOT_BLOCKS_MODULE,
+    Code.NOUVEAU_LOADED,
+    Code.DKMS_NOT_BUILT,
+    Code.WSL_LINUX_DRIVER,
+    Code.FABRIC_MANAGER_MISMATCH,
 }
 
 
@@ -79,7 +79,7 @@ def make_plan(
     needs_conda = role == "miniconda" or not all(environment.absent for environment in config.environments)
     if needs_conda and host.arch != "x86_64":
         message = f"gpulab knows the builds for x86_64 only, and this host is {host.arch}."
-        plan.findings.append(Finding("os-unsupported", "error", message, "Leave this host out.", "the probe"))
+        plan.findings.append(Finding(Code.OS_UNSUPPORTED, "error", message, "Leave this host out.", "the probe"))
         return plan
     wanted = Wanted(builder, facts, wheels)
     plan.findings += wanted.findings
@@ -115,7 +115,7 @@ class _Planner:
         self.host, self.config, self.role = builder.host, builder.config, builder.running
         # Whether having no GPU is a fault depends on the wishes; see Wanted.
         found = _hostinfo.diagnose(self.host, facts)
-        self.found = [each for each in found if self.host.usable_gpus or each.code != "no-gpu"]
+        self.found = [each for each in found if self.host.usable_gpus or each.code != Code.NO_GPU]
 
     def ground(self) -> _Ground:
         """The driver, the builds that it allows, and the toolkits and Docker that those need."""
@@ -213,7 +213,9 @@ class _Planner:
         host = self.host
         if host.windows and host.reboot_reason:  # Windows reports the new driver at once
             return True
-        if not host.driver.works and any(each.code == "reboot-pending" for each in (*self.found, *self.plan.findings)):
+        if not host.driver.works and any(
+            each.code == Code.REBOOT_PENDING for each in (*self.found, *self.plan.findings)
+        ):
             return True
         return host.driver.loaded_version != driver.version and bool(driver.part.steps or host.reboot_reason)
 
@@ -224,5 +226,5 @@ def _host_findings(driver: str | None, found: Sequence[Finding], needs_gpu: bool
     ]
     if needs_gpu and not driver and not errors(findings):
         message = "This host has an NVIDIA GPU but no driver."
-        findings.append(Finding("driver-not-loaded", "error", message, "Write `gpulab_driver: auto`.", "the probe"))
+        findings.append(Finding(Code.DRIVER_NOT_LOADED, "error", message, "Write `gpulab_driver: auto`.", "the probe"))
     return findings

@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from ...module_utils._host import journal
+from ...module_utils._host.environment import prune
 from .._components import holds
 from .._components.generations import kept
 from .._components.holds import CUDA, DRIVER, ENVIRONMENT
-from .._components.step import Remote, Step
+from .._components.step import Closure, Step
 from .._config.driver import DriverConfig
 from .._config.toolkit import ToolkitsConfig
 from .._config.values import suggest
@@ -18,6 +20,7 @@ from .._config.variables import Config
 from .._core.findings import Finding, GpulabError, InputError, errors
 from .._hostinfo.host import Host
 from .._hostinfo.prefix import Generation
+from .._remote.calls import Remote
 from . import history
 from .executor import Site, Turn, converge, place_of, take_turn
 from .plan import Plan
@@ -41,7 +44,7 @@ def chosen(site: Site, host: Host) -> Target:
     """What `gpulab_rollback` names, or else what the last run changed."""
     if host.windows and not host.windows.tools:
         return {}
-    entries = site.remote.call("journal.history", prefix=host.prefix.path)
+    entries = site.remote.call(journal.history, prefix=host.prefix.path)
     target = _named(site, host, entries) if site.config.fleet.rollback else history.last_run(entries)
     gone = [key for key, old in target.items() if key.startswith(ENVIRONMENT) and not _generation(host, key, old)]
     return target | {_LOCK_OF + key: history.lock_of(entries, key, target[key]) for key in gone if target[key]}
@@ -123,8 +126,8 @@ def held(host: Host) -> list[str]:
 
 
 def set_note(site: Site, host: Host, key: str, note: Mapping[str, Any] | None) -> None:
-    place = place_of(site, host, system=key != CUDA and not key.startswith(ENVIRONMENT))
-    site.remote.call("journal.set_note", name=key, note=note, **place)
+    caller, prefix = place_of(site, host, system=key != CUDA and not key.startswith(ENVIRONMENT))
+    caller.call(journal.set_note, prefix=prefix, name=key, note=None if note is None else dict(note))
 
 
 def _hold(site: Site, host: Host, key: str, target: Target) -> dict[str, Any]:
@@ -173,11 +176,24 @@ def _switch(site: Site, host: Host, key: str, earlier: Generation) -> Step:
     build = host.prefix.build(name)
 
     def run(remote: Remote) -> list[Finding]:
-        arguments = {"prefix": host.prefix.path, "name": name, "number": earlier.number, "replaces": build.linked}
-        return kept.findings(remote.call("upkeep.switch", root=site.config.scope == "system", **arguments))
+        arguments: dict[str, Any] = {
+            "prefix": host.prefix.path,
+            "name": name,
+            "number": earlier.number,
+            "replaces": build.linked,
+        }
+        return kept.findings(remote.as_root(site.config.scope == "system").call(prune.switch, **arguments))
 
     title = f"take {name} back to {earlier.framework}, lock {earlier.lock}"
-    return Step("framework", title, f"generation {build.linked}", f"generation {old}", run, alone=True, changes=key)
+    return Step(
+        "framework",
+        title,
+        f"generation {build.linked}",
+        f"generation {old}",
+        Closure(run),
+        independent=True,
+        changes=key,
+    )
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from shlex import quote
 
-from .._core.findings import Finding
+from .._core.findings import Code, Finding
 from .host import Host
 
 
@@ -14,7 +14,7 @@ def container_findings(host: Host) -> Iterator[Finding]:
     for spec in host.containers.cdi_in_force if host.driver.works else ():
         if spec.gone:
             yield Finding(
-                "container-runtime-missing",
+                Code.CONTAINER_RUNTIME_MISSING,
                 "warning",
                 f"{spec.path} names {spec.gone[0]}, which is gone, so containers that ask for nvidia.com/gpu fail.",
                 f"Write `gpulab_docker: true`, or run: sudo nvidia-ctk cdi generate --output={quote(spec.path)}",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .._core.findings import Finding, Severity
+from .._core.findings import Code, Finding, Severity
 from .._facts import Facts
 from .._rules import fitting_branches
 from .host import Gpu, Host
@@ -17,7 +17,7 @@ from .read_hardware import is_display_card
 
 VGPU_FIX = "Ask the hypervisor's administrator for the matching driver from NVIDIA's vGPU software, and install that."
 # Their usual fix is a public driver.
-_OF_THE_DRIVER = {"driver-too-old", "driver-dropped-gpu", "driver-flavor", "runfile-driver"}
+_OF_THE_DRIVER = {Code.DRIVER_TOO_OLD, Code.DRIVER_DROPPED_GPU, Code.DRIVER_FLAVOR, Code.RUNFILE_DRIVER}
 _AUTO = "Set `gpulab_driver: auto` and run again"
 _REFUSED = re.compile(
     r"Key was rejected|unsigned module(s| loading) is re|module with unavailable key|Required key not"
@@ -49,7 +49,7 @@ def _left_out(host: Host, facts: Facts) -> Iterator[Finding]:
         if shared:
             fix = f"To use it too, write `gpulab_driver: {shared[0].branch}` and `gpulab_driver_flavor: proprietary`."
         message = f"Driver {host.driver.version} does not drive the {left_out_name(gpu, facts)}, so it is left out."
-        yield Finding("driver-dropped-gpu", "warning", message, fix, "/sys/bus/pci/devices and nvidia-smi")
+        yield Finding(Code.DRIVER_DROPPED_GPU, "warning", message, fix, "/sys/bus/pci/devices and nvidia-smi")
 
 
 def driver_findings(host: Host, facts: Facts) -> Iterator[Finding]:
@@ -62,7 +62,7 @@ def driver_findings(host: Host, facts: Facts) -> Iterator[Finding]:
     symptoms = [*_nouveau(host), *_mismatch(host), *_fabric_manager(host)]
     if host.reboot_reason:
         yield Finding(
-            "reboot-pending",
+            Code.REBOOT_PENDING,
             "warning" if _alive(host) and not symptoms else "error",
             f"A reboot is due: {host.reboot_reason.rstrip('.')}.",
             "Reboot when the machine is free (sudo reboot), or set `gpulab_reboot: true`.",
@@ -70,11 +70,13 @@ def driver_findings(host: Host, facts: Facts) -> Iterator[Finding]:
         )
     else:
         faults += symptoms
-        if not _alive(host) and not any(f.severity == "error" and f.code != "fabric-manager-mismatch" for f in faults):
+        if not _alive(host) and not any(
+            f.severity == "error" and f.code != Code.FABRIC_MANAGER_MISMATCH for f in faults
+        ):
             yield _not_loaded(host, facts)
         if updated := [name for name in host.reboot_packages if "nvidia" in name]:
             message = f"An update of {', '.join(updated)} asks for a reboot."
-            yield Finding("reboot-pending", "warning", message, "sudo reboot", "/run/reboot-required.pkgs")
+            yield Finding(Code.REBOOT_PENDING, "warning", message, "sudo reboot", "/run/reboot-required.pkgs")
     yield from faults
     yield from _lost(host)
     yield from _left_out(host, facts)
@@ -97,7 +99,7 @@ def _no_gpu(host: Host) -> Finding:
     elif host.os.wsl:
         message, fix = "WSL2 sees no NVIDIA GPU.", "Install NVIDIA's driver in Windows, then run `wsl --shutdown`."
     return Finding(
-        "no-gpu", "error", message, f"{fix} For CPU builds, set `gpulab_gpu: optional`.", "/sys/bus/pci/devices"
+        Code.NO_GPU, "error", message, f"{fix} For CPU builds, set `gpulab_gpu: optional`.", "/sys/bus/pci/devices"
     )
 
 
@@ -105,11 +107,11 @@ def _lost(host: Host) -> Iterator[Finding]:
     if host.driver.barred:
         message = f"Driver {host.driver.loaded_version} is loaded, but this login may not open any GPU."
         fix = "To test on one, run inside a job that has a GPU, or join the group that owns /dev/nvidia0."
-        yield Finding("no-gpu", "warning", message, fix, "/dev/nvidia*")
+        yield Finding(Code.NO_GPU, "warning", message, fix, "/dev/nvidia*")
     lost = first(host.driver.smi_error or "", "^(Unable to determine the device handle.*)")
     if lost and host.driver.works:
         fix = "Power the machine off and on. If it recurs, check that GPU's cables, riser and cooling."
-        yield Finding("no-gpu", "warning", f"One GPU does not answer: {lost}", fix, "nvidia-smi")
+        yield Finding(Code.NO_GPU, "warning", f"One GPU does not answer: {lost}", fix, "nvidia-smi")
 
 
 def _not_loaded(host: Host, facts: Facts) -> Finding:
@@ -136,7 +138,7 @@ def _not_loaded(host: Host, facts: Facts) -> Finding:
     said = driver.smi_error if driver.loaded_version else None
     if words := said or " ".join(driver.kernel_log.splitlines()[-4:]):
         message += f" {'nvidia-smi' if said else 'The kernel'} says: {' '.join(words.split())[-400:]}"
-    return Finding("driver-not-loaded", "error", message, fix, "/proc/driver/nvidia/version and nvidia-smi")
+    return Finding(Code.DRIVER_NOT_LOADED, "error", message, fix, "/proc/driver/nvidia/version and nvidia-smi")
 
 
 def _nouveau(host: Host) -> Iterator[Finding]:
@@ -146,7 +148,7 @@ def _nouveau(host: Host) -> Iterator[Finding]:
         if name[:4] in bound or (loaded and not _alive(host) and not bound & {"nouv", "nova"}):
             listed = any(re.search(r"^[ \t]*blacklist[ \t]+nova.core", text, re.M) for text in host.modprobe.values())
             yield Finding(
-                "nouveau-loaded",
+                Code.NOUVEAU_LOADED,
                 "warning" if host.driver.works else "error",
                 f"The {name} driver holds a GPU, so NVIDIA's cannot take it.",
                 "It is blacklisted already: sudo update-initramfs -u && sudo reboot"
@@ -174,7 +176,7 @@ def _mismatch(host: Host) -> Iterator[Finding]:
     elif module and module.version and library and _differ(module.version, library):
         message += f" A reboot will not help: the module on disk is {module.version}."
         fix = f"{_AUTO}, to get all of one version."
-    yield Finding("driver-library-mismatch", "error", message, fix, "/proc/driver/nvidia/version and libcuda.so.1")
+    yield Finding(Code.DRIVER_LIBRARY_MISMATCH, "error", message, fix, "/proc/driver/nvidia/version and libcuda.so.1")
 
 
 def _differ(one: str, other: str) -> bool:
@@ -210,7 +212,7 @@ def _module_faults(host: Host) -> Iterator[Finding]:
                 fix = f"Reboot into {host.next_kernel}, which has the module. Or: {fix}"
             why = "" if kernel.headers or not host.dkms else " Its headers are not installed."
             yield Finding(
-                "dkms-not-built",
+                Code.DKMS_NOT_BUILT,
                 "error" if running else "warning",
                 f"There is no NVIDIA module for {which}.{why}",
                 fix,
@@ -218,7 +220,7 @@ def _module_faults(host: Host) -> Iterator[Finding]:
             )
         elif kernel.module and (reason := _distrust(host, release)):
             yield Finding(
-                "secure-boot-blocks-module",
+                Code.SECURE_BOOT_BLOCKS_MODULE,
                 "error" if running else "warning",
                 f"Secure Boot refuses the NVIDIA module for {which}: {reason}.",
                 f"{_AUTO}, to get signed modules. Or enrol DKMS's key (sudo mokutil --import "
@@ -254,7 +256,7 @@ def _runfile(host: Host) -> Iterator[Finding]:
     if host.driver.runfile and host.owns_kernel and not host.vgpu:
         mixed = host.driver.origin == "packages"
         yield Finding(
-            "runfile-driver",
+            Code.RUNFILE_DRIVER,
             "error" if mixed and not host.driver.works else "warning",
             "A driver from NVIDIA's runfile lies among packaged ones; each overwrites the other's files."
             if mixed
@@ -269,7 +271,7 @@ def _wsl(host: Host) -> Iterator[Finding]:
     if host.os.wsl and not host.os.container and (names or host.driver.runfile):
         harmless = host.driver.works and host.ld_cache.get("libcuda.so.1", ("",))[0].startswith("/usr/lib/wsl/")
         yield Finding(
-            "wsl-linux-driver",
+            Code.WSL_LINUX_DRIVER,
             "warning" if harmless else "error",
             f"A Linux driver ({', '.join(names) or 'from a runfile'}) is installed under WSL2, where it "
             f"{'can hide' if harmless else 'hides'} the libraries that the Windows driver supplies.",
@@ -299,5 +301,5 @@ def _fabric_manager(host: Host) -> Iterator[Finding]:
         return
     severity: Severity = "error" if host.nvswitches else "warning"
     yield Finding(
-        "fabric-manager-mismatch", severity, message, fix, "https://github.com/NVIDIA/apt-packaging-fabric-manager"
+        Code.FABRIC_MANAGER_MISMATCH, severity, message, fix, "https://github.com/NVIDIA/apt-packaging-fabric-manager"
     )

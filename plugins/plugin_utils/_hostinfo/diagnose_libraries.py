@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from shlex import quote
 
-from .._core.findings import Finding, Severity
+from .._core.findings import Code, Finding, Severity
 from .host import Host, LibraryFile
 from .parse_nvidia import first
 from .parse_system import version_key
@@ -96,7 +96,7 @@ def _broken_folder(folder: str, files: list[LibraryFile]) -> Iterator[Finding]:
 
 
 def _broken(severity: Severity, message: str, fix: str) -> Finding:
-    return Finding("library-link-broken", severity, message, fix, _SOURCE)
+    return Finding(Code.LIBRARY_LINK_BROKEN, severity, message, fix, _SOURCE)
 
 
 def _shadowed(host: Host) -> Iterator[Finding]:
@@ -139,7 +139,7 @@ def _shadow(host: Host, winner: LibraryFile, severity: Severity, message: str) -
         if winner.directory in host.ld_library_path
         else f"Remove that copy, or take {winner.directory} out of /etc/ld.so.conf.d. Then: sudo ldconfig"
     )
-    return Finding("library-shadowed", severity, message, fix, _SOURCE)
+    return Finding(Code.LIBRARY_SHADOWED, severity, message, fix, _SOURCE)
 
 
 def _off_path(host: Host) -> Iterator[Finding]:
@@ -161,7 +161,7 @@ def _off_path(host: Host) -> Iterator[Finding]:
             lost.setdefault(file.directory, []).append(file.name)
     for folder, names in lost.items():
         yield Finding(
-            "library-not-on-path",
+            Code.LIBRARY_NOT_ON_PATH,
             "error" if _DRIVER[0] in names else "warning",
             f"The loader does not find {', '.join(names)} in {folder}.",
             f"echo {quote(folder)} | sudo tee -a /etc/ld.so.conf.d/cuda.conf && sudo ldconfig",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...module_utils._host.windows.variables import inside, plain
-from .._core.findings import Finding
+from .._core.findings import Code, Finding
 from .._facts import Facts
 from .host import Host
 from .windows import Windows
@@ -22,7 +22,7 @@ def windows_findings(host: Host, windows: Windows, facts: Facts) -> Iterator[Fin
 def reboot_due(reason: str, works: bool = True) -> Finding:
     fix = "Restart Windows when the machine is free (shutting down is not enough), or set `gpulab_reboot: true`."
     return Finding(
-        "reboot-pending", "warning" if works else "error", f"A reboot is due: {reason}.", fix, "the registry"
+        Code.REBOOT_PENDING, "warning" if works else "error", f"A reboot is due: {reason}.", fix, "the registry"
     )
 
 
@@ -33,20 +33,20 @@ def _driver(host: Host, windows: Windows) -> Iterator[Finding]:
         if windows.devices_error:
             message = f"No driver reports a GPU, and the devices cannot be listed: {windows.devices_error}"
             fix = "Connect as an administrator."
-        yield Finding("no-gpu", "error", message, f"{fix} For CPU builds, set `gpulab_gpu: optional`.", source)
+        yield Finding(Code.NO_GPU, "error", message, f"{fix} For CPU builds, set `gpulab_gpu: optional`.", source)
     elif host.reboot_reason:
         yield reboot_due(host.reboot_reason, driver.works)
     elif not driver.version:
         fix = "Set `gpulab_driver: auto` and run again."
-        yield Finding("driver-not-loaded", "error", "No NVIDIA driver is installed for the GPU.", fix, source)
+        yield Finding(Code.DRIVER_NOT_LOADED, "error", "No NVIDIA driver is installed for the GPU.", fix, source)
     elif not driver.works:
         said = f"Device Manager gives code {windows.device_problem}" if windows.device_problem else driver.smi_error
         message = f"Driver {driver.version} is installed, but does not run the GPU: {' '.join((said or '').split())}"
         fix = "Enable the GPU in Device Manager and restart Windows, or set `gpulab_driver: auto`."
-        yield Finding("driver-not-loaded", "error", message, fix, source)
+        yield Finding(Code.DRIVER_NOT_LOADED, "error", message, fix, source)
     if host.reboot_required and not host.reboot_reason:
         message, fix = "Windows or an installer waits for a reboot.", "Restart Windows when the machine is free."
-        yield Finding("reboot-pending", "warning", message, fix, "the registry")
+        yield Finding(Code.REBOOT_PENDING, "warning", message, fix, "the registry")
 
 
 def _variables(host: Host, windows: Windows) -> Iterator[Finding]:
@@ -59,13 +59,13 @@ def _variables(host: Host, windows: Windows) -> Iterator[Finding]:
     fix = "List the toolkit that is wanted first in gpulab_cuda."
     if "CUDA_PATH" in known and not default:
         message = f"CUDA_PATH names {known['CUDA_PATH']}, where there is no toolkit."
-        yield Finding("library-link-broken", "warning", message, fix, _SOURCE)
+        yield Finding(Code.LIBRARY_LINK_BROKEN, "warning", message, fix, _SOURCE)
     elif default and plain(f"{default.path}\\bin", {}) not in (plain(entry, known) for entry in entries):
-        yield Finding("library-not-on-path", "warning", f"{default.path}\\bin is not on PATH.", fix, _SOURCE)
+        yield Finding(Code.LIBRARY_NOT_ON_PATH, "warning", f"{default.path}\\bin is not on PATH.", fix, _SOURCE)
     elif default and ahead and ahead != default:
         message = f"CUDA_PATH names CUDA {default.release}, but CUDA {ahead.release} comes first on PATH."
         fix += " The machine's PATH comes before a user's, and only an administrator can change it."
-        yield Finding("library-shadowed", "warning", message, fix, _SOURCE)
+        yield Finding(Code.LIBRARY_SHADOWED, "warning", message, fix, _SOURCE)
 
 
 def _cudnn(windows: Windows, facts: Facts) -> Iterator[Finding]:
@@ -79,4 +79,4 @@ def _cudnn(windows: Windows, facts: Facts) -> Iterator[Finding]:
         if major and not folder.ours and folder.cudnn_from is None and facts.cudnn_archives(major, default.release):
             message = f"cuDNN {folder.cudnn} is in {folder.path}, but the toolkit in use is {default.path}."
             fix = f'Write `gpulab_cuda: [{{version: "{default.release}", cudnn: "{major}"}}]`.'
-            yield Finding("library-not-on-path", "warning", message, fix, _SOURCE)
+            yield Finding(Code.LIBRARY_NOT_ON_PATH, "warning", message, fix, _SOURCE)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._core.findings import Finding
+from .._core.findings import Code, Finding
 from .._facts import Facts
 from .diagnose_containers import container_findings
 from .diagnose_driver import driver_findings, fitted_to
@@ -40,7 +40,7 @@ def gpu_busy(host: Host, stopping_desktop: bool = False) -> Finding | None:
     )
     more = f" and {len(holders) - 8} more" if len(holders) > 8 else ""
     return Finding(
-        "gpu-busy",
+        Code.GPU_BUSY,
         "error",
         f"The GPU is in use by {named}{more}.",
         "Run again when these have ended; `sudo fuser -v /dev/nvidia*` lists what is left.",
@@ -56,7 +56,7 @@ def _disks(host: Host) -> Iterator[Finding]:
         if disk.free_bytes < min(low, disk.total_bytes // 4) and disk.device not in told:
             told.add(disk.device)
             yield Finding(
-                "disk-full",
+                Code.DISK_FULL,
                 "error" if disk.free_bytes < _FULL and place != "/boot" else "warning",
                 f"{place} has only {disk.free_bytes // _MIB} MiB free.",
                 "Remove old kernels: sudo apt-get autoremove --purge"

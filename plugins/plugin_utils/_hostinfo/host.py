@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, Literal
 
+from .._core.platform import Platform
+
 if TYPE_CHECKING:
     from .prefix import Prefix
     from .toolkit_survey import ToolkitSurvey
@@ -292,9 +294,8 @@ class Host:
     windows: Windows | None = None
 
     @property
-    def platform(self) -> str:
-        """As conda and the locks name it."""
-        return "win-64" if self.windows else "linux-64"
+    def platform(self) -> Platform:
+        return Platform("windows" if self.windows else "linux", self.arch, self.glibc)
 
     @property
     def usable_gpus(self) -> tuple[Gpu, ...]:

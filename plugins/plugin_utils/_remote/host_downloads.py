@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ...module_utils._host.lib import fetch
+from ...module_utils._host.lib import store as host_store
 from .._artifacts.cache import CachedFile
 from .._artifacts.download import in_parallel
 from .._artifacts.lock import Lock
@@ -13,7 +15,7 @@ from .._core.findings import megabytes
 from .._core.redact import redact
 
 if TYPE_CHECKING:
-    from .._components.step import Remote
+    from .._remote.calls import Remote
 
 
 def gather_on_host(
@@ -22,7 +24,7 @@ def gather_on_host(
     """As Supplier.gather, but a file that is in the host's store need not be in the controller's cache."""
     gatherer, cache = remote.artifacts.gatherer(lock, wish, base_dir), remote.artifacts.cache
     named = {each: {"sha256": each.sha256, "name": each.file, "size": each.size} for each in lock.packages}
-    offsets = remote.call("store.offsets", root=root, store=store, files=list(named.values()), growth=growth)
+    offsets = remote.as_root(root).call(host_store.offsets, store=store, files=list(named.values()), growth=growth)
     missing = [package for package, offset in zip(named, offsets, strict=True) if offset >= 0]
     # An address with credentials stays on the controller.
     urls = {each: url for each, url in zip(missing, in_parallel(gatherer.url, missing), strict=True) if url}
@@ -30,7 +32,7 @@ def gather_on_host(
     if urls:
         remote.say(f"downloading {len(urls)} files on the host, {megabytes(sum(package.size for package in urls))}")
         files = [named[package] | {"url": url} for package, url in urls.items()]
-        problems = remote.call("fetch.download", root=root, store=store, files=files)
+        problems = remote.as_root(root).call(fetch.download, store=store, files=files)
         missing = [each for each in missing if dict(zip(urls, problems, strict=True)).get(each, "not tried")]
         if failed := list(filter(None, problems)):
             remote.say(f"{len(failed)} of them come through the controller instead ({failed[0]})")

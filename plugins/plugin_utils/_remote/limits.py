@@ -14,7 +14,7 @@ from pathlib import Path
 from .._core.findings import GpulabError
 
 # Operations that only look. Their tools have limits of their own, so this is for a stuck mount or a frozen host.
-_LOOKING = ("probe.", "survey.", "foreign.", "power.")
+_LOOKING = ("probe.", "lib.power.")
 LOOKING_SECONDS = 10 * 60
 WORKING_SECONDS = 4 * 3600
 # The largest request, a piece of a file, is copied a few times on its way out.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ _IMPORT = re.compile(r"from (\.+)([\w.]*) import (\([^)]*\)|.*)")
 _SOURCE_OF = re.compile(r'source_of\(\s*"([\w.]+)"')
 
 
-def python_request(operation: str, arguments: dict[str, Any]) -> bytes:
+def python_request(operation: str, arguments: Mapping[str, Any]) -> bytes:
     """What BOOTSTRAP reads from its standard input."""
     request = json.dumps({"operation": operation, "arguments": arguments})
     return _packed(operation.rpartition(".")[0]) + request.encode() + b"\n"

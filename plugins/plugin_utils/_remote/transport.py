@@ -11,10 +11,13 @@ from functools import partial
 from typing import Any, Protocol
 
 from ...module_utils._host.entry import MARK
+from ...module_utils._host.lib import power
+from ...module_utils._host.lib import store as host_store
 from ...module_utils._host.lib.layout import Layout
 from .._artifacts.artifacts import Artifacts
 from .._artifacts.cache import CachedFile
-from .._core.findings import Finding, GpulabError
+from .._core.findings import Code, Finding, GpulabError
+from .calls import HostCall, Remote
 from .limits import bounded
 from .program import BOOTSTRAP, python_request
 
@@ -46,7 +49,7 @@ class Channel(Protocol):
         """Drop the connection and run `attempt`; False also when the host cannot be reached."""
 
 
-class Transport:
+class Transport(Remote):
     def __init__(self, channel: Channel, artifacts: Artifacts) -> None:
         self._channel = channel
         self.artifacts = artifacts
@@ -55,12 +58,17 @@ class Transport:
     def say(self, line: str) -> None:
         self.artifacts.say(line)
 
-    def call(self, operation: str, /, *, root: bool = False, **arguments: Any) -> Any:
-        return self._call(operation, arguments, root)
+    def request(self, call: HostCall, data: bytes = b"") -> Any:
+        """`data` follows the call on the host's standard input."""
+        with bounded(call.name):
+            answer = self._exchange(call, data)
+        return _value(call.name, *answer)
 
     def send(self, files: Sequence[CachedFile], store: str, *, root: bool = False, growth: int = 1) -> list[str]:
         distinct = list({(file.sha256, file.name): file for file in files}.values())
-        offsets = self.call("store.offsets", root=root, store=store, files=list(map(named, distinct)), growth=growth)
+        offsets = self.as_root(root).call(
+            host_store.offsets, store=store, files=list(map(named, distinct)), growth=growth
+        )
         missing = [(file, int(offset)) for file, offset in zip(distinct, offsets, strict=False) if int(offset) >= 0]
         if missing and not self._shortcut(missing, store, root):
             with self._rechecking(missing):
@@ -84,20 +92,20 @@ class Transport:
 
         for pieces in _batches(missing, _STREAM if streams else _PIECE):
             listed = [named(file) | {"offset": offset, "length": length} for file, offset, length in pieces]
-            arguments = {"store": store, "pieces": listed}
+            call = HostCall.of(host_store.receive, root, store=store, pieces=listed)
             if streams:
-                given = partial(blocks, pieces, python_request("store.receive", arguments))
-                with bounded("store.receive"):
+                given = partial(blocks, pieces, python_request(call.name, call.arguments))
+                with bounded(call.name):
                     answer = self._channel.stream(self._command, given, root and not self.is_root)
-                _value("store.receive", *answer)
+                _value(call.name, *answer)
             else:
-                self._call("store.receive", arguments, root, b"".join(blocks(pieces)))  # joining one copies nothing
+                self.request(call, b"".join(blocks(pieces)))  # joining one copies nothing
 
     def _shortcut(self, missing: Sequence[tuple[CachedFile, int]], store: str, root: bool) -> bool:
         """Bring the files in a quicker way than through the connection, if there is one."""
         sources = [named(file) | {"source": str(file.path)} for file, _ in missing]
         with self._rechecking(missing):
-            return bool(self._channel.local and self.call("store.copy", root=root, store=store, files=sources))
+            return bool(self._channel.local and self.as_root(root).call(host_store.copy, store=store, files=sources))
 
     @contextmanager
     def _rechecking(self, missing: Sequence[tuple[CachedFile, int]]) -> Iterator[None]:
@@ -114,11 +122,11 @@ class Transport:
         if self._channel.local:
             raise GpulabError("A reboot is due, but this host is the controller.", "Reboot it, then run again.")
         self.say("rebooting")
-        before, deadline = self.call("power.reboot", root=True), time.monotonic() + _REBOOT_PATIENCE
+        before, deadline = self.as_root().call(power.reboot), time.monotonic() + _REBOOT_PATIENCE
 
         def back() -> bool:
             try:
-                return self.call("power.booted") not in (None, before)
+                return self.call(power.booted) not in (None, before)
             except GpulabError:
                 return False
 
@@ -143,14 +151,9 @@ class Transport:
         )
         return f"/bin/sh -c {shlex.quote(script)}"
 
-    def _exchange(self, operation: str, arguments: dict[str, Any], root: bool, data: bytes) -> Answer:
-        request = python_request(operation, arguments) + data
-        return self._channel.execute(self._command, request, root and not self.is_root)
-
-    def _call(self, operation: str, arguments: dict[str, Any], root: bool, data: bytes = b"") -> Any:
-        with bounded(operation):
-            answer = self._exchange(operation, arguments, root, data)
-        return _value(operation, *answer)
+    def _exchange(self, call: HostCall, data: bytes) -> Answer:
+        request = python_request(call.name, call.arguments) + data
+        return self._channel.execute(self._command, request, call.root and not self.is_root)
 
 
 def _value(operation: str, status: int, out: str, err: str) -> Any:
@@ -164,7 +167,7 @@ def _value(operation: str, status: int, out: str, err: str) -> Any:
     except (IndexError, KeyError, TypeError, ValueError, RecursionError):
         raise _no_reply(operation, status, (err or out)[-4000:]) from None
     if code:
-        finding = Finding(code, "error", message, fix, "the host")
+        finding = Finding(Code(code), "error", message, fix, "the host")
         raise GpulabError("A step failed on the host.", "", [finding], output)
     raise GpulabError(message, fix, output=output)
 

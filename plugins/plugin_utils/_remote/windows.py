@@ -17,11 +17,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ...module_utils._host.lib import power
+from ...module_utils._host.lib import store as host_store
+from ...module_utils._host.probe import probe, survey
+from ...module_utils._host.windows import system
 from .._artifacts.artifacts import Artifacts
 from .._artifacts.cache import CachedFile
 from .._config.variables import Config
 from .._core.findings import GpulabError, InputError
 from .._hostinfo.raw import mapping, text
+from . import powershell
+from .calls import HostCall
 from .file_server import lend
 from .program import BOOTSTRAP, python_request
 from .transport import Channel, Transport, named
@@ -39,15 +45,12 @@ _PYTHON = subprocess.list2cmdline(["-I", "-S", "-B", "-Xutf8", "-c", _PROGRAM])
 _LINE = 96 << 10
 _WORTH_LENDING = 1 << 20
 _DEFAULT_PREFIX = {"user": r"%LOCALAPPDATA%\gpulab", "system": r"%ProgramFiles%\gpulab"}
-# Operations that must work before there is a Python, and those that are another function on Windows.
-_IN_POWERSHELL = {
-    "survey.conda_at": "conda_at",
-    "windows.driver_backup": "driver_backup",
-    "windows.signature": "signature",
-    "windows.tools": "tools",
-    "windows.uninstall": "uninstall",
+# Functions of the Linux host's code that are another function on Windows.
+_ON_WINDOWS: dict[object, Callable[..., Any]] = {
+    power.reboot: system.reboot,
+    power.booted: system.booted,
+    survey.conda_at: powershell.conda_at,
 }
-_RENAMED = {"power.reboot": "windows.system.reboot", "power.booted": "windows.system.booted"}
 
 
 class WindowsTransport(Transport):
@@ -63,9 +66,9 @@ class WindowsTransport(Transport):
         given = config.prefix or _DEFAULT_PREFIX[config.scope]
         self._prefix = "%USERPROFILE%" + given[1:] if given.startswith("~") else given
 
-    def call(self, operation: str, /, *, root: bool = False, **arguments: Any) -> Any:
-        value = super().call(operation, root=root, **arguments)
-        if operation == "probe.collect":
+    def request(self, call: HostCall, data: bytes = b"") -> Any:
+        value = super().request(call, data)
+        if call.function is probe.collect:
             python = text(mapping(mapping(value).get("windows")).get("python"))
             self._python = python if self._cmd and not set(python) & set('%!"') else ""
         return value
@@ -73,19 +76,20 @@ class WindowsTransport(Transport):
     def unpack_tools(self, archive: CachedFile, lock: str) -> None:
         self._python = ""
         given: dict[str, Any] = {"sha256": archive.sha256, "id": lock, "shared": self._wishes.scope == "system"}
-        if not self._lent([archive], lambda url: self.call("windows.tools", url=f"{url}/{archive.sha256}", **given)):
-            self._call("windows.tools", given, False, archive.path.read_bytes())
+        if not self._lent([archive], lambda url: self.call(powershell.tools, url=f"{url}/{archive.sha256}", **given)):
+            self.request(HostCall.of(powershell.tools, False, **given), archive.path.read_bytes())
 
-    def _exchange(self, operation: str, arguments: dict[str, Any], root: bool, data: bytes) -> tuple[int, str, str]:
-        if root and not self.is_root:
+    def _exchange(self, call: HostCall, data: bytes) -> tuple[int, str, str]:
+        if call.root and not self.is_root:
             raise GpulabError("This step needs an administrator.", "Connect as a member of the Administrators group.")
-        script, given = _IN_POWERSHELL.get(operation, "python"), {}
-        if operation == "probe.collect":
-            script, operation, arguments = "probe", "survey.collect", arguments | {"prefix": self._prefix}
-        if operation in _IN_POWERSHELL:
-            given = arguments
+        script, given = "python", {}
+        if call.function is probe.collect:  # the script does that, and has the Python survey the prefix
+            script, call = "probe", HostCall.of(survey.collect, False, **{**call.arguments, "prefix": self._prefix})
+        call = HostCall.of(_ON_WINDOWS.get(call.function, call.function), call.root, **call.arguments)
+        if call.function.__module__ == powershell.__name__:
+            script, given = call.function.__name__, dict(call.arguments)
         else:
-            data = b"\n" + python_request(_RENAMED.get(operation, operation), arguments) + data
+            data = b"\n" + python_request(call.name, call.arguments) + data
         if script == "python" and self._python:
             status, out, err = self._channel.execute(f'"{self._python}" {_PYTHON}', data, False)
             if _STARTED in out:
@@ -102,7 +106,8 @@ class WindowsTransport(Transport):
         files = [file for file, _ in missing]
         worth = sum(file.size - offset for file, offset in missing) >= _WORTH_LENDING
         return worth and self._lent(
-            files, lambda url: self.call("store.pull", root=root, store=store, url=url, files=list(map(named, files)))
+            files,
+            lambda url: self.as_root(root).call(host_store.pull, store=store, url=url, files=list(map(named, files))),
         )
 
     def _lent(self, files: Sequence[CachedFile], fetch: Callable[[str], str | None]) -> bool:

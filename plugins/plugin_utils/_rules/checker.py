@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from .._core.findings import Finding, errors
+from .._core.findings import Code, Finding, errors
 from .._facts import Build, Facts, Framework
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, releases, ways
 from .compilers import compiler_findings, header_findings
@@ -55,7 +55,7 @@ def machine_findings(question: Question, facts: Facts) -> list[Finding]:
     if question.os.kind == "macos":
         message = "NVIDIA has no current driver or CUDA for macOS."
         return [
-            Finding("os-unsupported", "error", message, "Use a Linux or Windows machine.", "the CUDA release notes")
+            Finding(Code.OS_UNSUPPORTED, "error", message, "Use a Linux or Windows machine.", "the CUDA release notes")
         ]
     found = list(question.gaps)
     if question.driver or question.gpus:
@@ -85,7 +85,7 @@ def unknown_build(wish: Wish, os: str, facts: Facts) -> Finding:
 
 
 def no_cuda_in(choice: Choice, why: str) -> Finding:
-    return Finding("cpu-only-build", "error", f"{choice.label} cannot use a GPU: {why}.", "", choice.build.source)
+    return Finding(Code.CPU_ONLY_BUILD, "error", f"{choice.label} cannot use a GPU: {why}.", "", choice.build.source)
 
 
 def _environment(wish: Wish, question: Question, facts: Facts) -> list[Finding]:
@@ -157,7 +157,7 @@ def _framework(
     if released is None:
         return None, _unlisted(wish, question, facts)
     message = f"{wish} is judged as {released}. The pre-release itself may have been built otherwise."
-    note = Finding("pre-release", "warning", message, f"Take the release: {released}.", "the wheel's version")
+    note = Finding(Code.PRE_RELEASE, "warning", message, f"Take the release: {released}.", "the wheel's version")
     # The packages that are released in step with it have pre-releases of their own.
     in_step = (wish.name, *wish.framework.companions, wish.framework.backend) if wish.framework else ()
     others = tuple(package for package in question.packages if package.name.lower() not in in_step)
@@ -182,7 +182,7 @@ def _builds(wish: Wish, question: Question, facts: Facts) -> tuple[list[Choice],
     choices = _installed(framework, wish, here, plain_has_cuda=not lacking)
     if choices:
         return choices, []
-    if not lacking or (wish.variant not in (None, "cpu") and lacking[0].code != "os-unsupported"):
+    if not lacking or (wish.variant not in (None, "cpu") and lacking[0].code != Code.OS_UNSUPPORTED):
         return [], []
     return [cpu_choice(framework, release, wish.name, os)], lacking if question.device == "gpu" else []
 
@@ -207,12 +207,16 @@ def _installed(framework: Framework, wish: Wish, builds: list[Build], *, plain_h
 def _lacks_cuda(wish: Wish, release: str, os: str, facts: Facts) -> list[Finding]:
     if wish.variant == "cpu":
         message = f"{wish} is a build without CUDA, and cannot use an NVIDIA GPU."
-        return [Finding("cpu-only-build", "error", message, "", "the wheel's version")]
+        return [Finding(Code.CPU_ONLY_BUILD, "error", message, "", "the wheel's version")]
     rows = {row.code: row for row in reversed(cpu_only(wish.name, release, os, facts))}
     wsl = f"Run it in WSL2 (`wsl --install`); `gpulab solve {wish.name} --os wsl2` names the build."
     return [
         Finding(
-            code, "error", f"{wish} cannot use a GPU: {row.why}.", wsl if code == "os-unsupported" else "", row.source
+            Code(code),
+            "error",
+            f"{wish} cannot use a GPU: {row.why}.",
+            wsl if code == Code.OS_UNSUPPORTED.value else "",
+            row.source,
         )
         for code, row in sorted(rows.items(), reverse=True)
     ]
@@ -240,7 +244,9 @@ def _unlisted(wish: Wish, question: Question, facts: Facts) -> list[Finding]:
         # Without the build's own list, only a GPU that its whole toolkit has dropped is certain to fail.
         toolkit = toolkit_findings(named.cuda or "", question.gpus, None, facts)
         certain = errors(judge(choice, replace(question, gpus=(), python=None), facts))
-        return found + with_fixes([*certain, *(e for e in toolkit if e.code == "gpu-too-old")], choice, question, facts)
+        return found + with_fixes(
+            [*certain, *(e for e in toolkit if e.code == Code.GPU_TOO_OLD)], choice, question, facts
+        )
     if not wish.exact:
         return found
     foreseen = version(wish.exact) < max(version(build.version) for build in builds)

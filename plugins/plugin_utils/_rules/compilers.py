@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .._core.findings import Finding, InputError
+from .._core.findings import Code, Finding, InputError
 from .._facts import CompilerLimit, CudaRelease, Facts, HeaderConflict, VisualStudio, numbers
 from .systems import Os
 from .toolkit import either, use_cuda
@@ -49,7 +49,7 @@ def header_findings(cuda: str | None, system: Os, facts: Facts) -> list[Finding]
     )
     later = [each.minor for each in facts.cuda_releases if not header_conflict(each.minor, system.glibc, facts)]
     own = f'Set `gpulab_cuda: ["{cuda}"]` and run `gpulab apply`, which gives nvcc a compiler with older headers.'
-    return [Finding("compiler-mismatch", "error", message, either(own, *map(use_cuda, later[:1])), conflict.source)]
+    return [Finding(Code.COMPILER_MISMATCH, "error", message, either(own, *map(use_cuda, later[:1])), conflict.source)]
 
 
 def _unix_compiler(release: CudaRelease, name: str, number: str, facts: Facts) -> list[Finding]:
@@ -78,7 +78,7 @@ def _unix_compiler(release: CudaRelease, name: str, number: str, facts: Facts) -
         f"Run `sudo apt install {package}` and compile with `nvcc -ccbin {program}`.", *map(use_cuda, newer[:1])
     )
     message = f"nvcc of CUDA {release.minor} fails with {name} {limit} and later, and this is {name} {number}."
-    return [Finding("compiler-mismatch", "error" if certain else "warning", message, fix, source)]
+    return [Finding(Code.COMPILER_MISMATCH, "error" if certain else "warning", message, fix, source)]
 
 
 def _year_and_update(number: str, update: str | None, facts: Facts) -> tuple[str, str | None]:
@@ -103,7 +103,7 @@ def _visual_studio(release: CudaRelease, year: str, update: str | None, facts: F
         span = f"{oldest} to {newest}" if oldest else f"up to {newest}"
         message = f"nvcc of CUDA {release.minor} accepts Visual Studio {span}, and this is {year}."
         fix = f"Install the Visual Studio {newest} Build Tools beside it, and compile from their prompt."
-        return [Finding("compiler-mismatch", "error", message, fix, release.source)]
+        return [Finding(Code.COMPILER_MISMATCH, "error", message, fix, release.source)]
     updates = dict(word.split(":") for word in studio.updates)
     # A toolkit accepts nothing that a later one refuses.
     later = (each.max_msc_ver for each in facts.cuda_releases if not older(each.version, release.version))
@@ -117,4 +117,4 @@ def _visual_studio(release: CudaRelease, year: str, update: str | None, facts: F
     fix = (
         f"Add the MSVC {toolset} toolset in the Visual Studio Installer, and run `vcvars64.bat -vcvars_ver={toolset}`."
     )
-    return [Finding("compiler-mismatch", "error" if update else "warning", message, fix, release.source)]
+    return [Finding(Code.COMPILER_MISMATCH, "error" if update else "warning", message, fix, release.source)]

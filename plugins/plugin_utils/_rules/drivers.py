@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .._core.findings import Finding, errors
+from .._core.findings import Code, Finding, errors
 from .._facts import DriverBranch, Facts, Gpu, numbers
 from .verdicts import not_covered
 from .versions import listed, major, older
@@ -21,7 +21,7 @@ def driver_findings(
         return [*_fixed(found, gpus, facts, os), not_covered(f"Driver {driver} is newer than the facts.")]
     if not driver and len(gpus) > 1 and not fitting_branches(gpus, facts, os=os):
         old, new = (pick(gpus, key=lambda gpu: numbers(gpu.capability)) for pick in (min, max))
-        code = "driver-flavor" if _in_range(gpus, facts) else "driver-dropped-gpu"
+        code = Code.DRIVER_FLAVOR if _in_range(gpus, facts) else Code.DRIVER_DROPPED_GPU
         found.append(
             Finding(code, "error", f"No one driver runs both the {old.name} and the {new.name}.", "", old.chip.source)
         )
@@ -111,7 +111,7 @@ def _conflicts(gpus: Sequence[Gpu], driver: str | None, flavor: str | None, fact
     branch = facts.driver_branch(driver) if driver else None
     if flavor and branch and flavor not in branch.modules:
         message = f"Driver {driver} has no {flavor} kernel modules."
-        found.append(Finding("driver-flavor", "error", message, "", branch.source))
+        found.append(Finding(Code.DRIVER_FLAVOR, "error", message, "", branch.source))
     for gpu in gpus:
         if driver:
             found += _range(gpu, driver, branch, facts, os)
@@ -120,7 +120,7 @@ def _conflicts(gpus: Sequence[Gpu], driver: str | None, flavor: str | None, fact
                 f"The {flavor} kernel modules cannot drive the {gpu.name} ({gpu.architecture}): "
                 f"it needs the {gpu.chip.modules[0]} ones."
             )
-            found.append(Finding("driver-flavor", "error", message, "", gpu.chip.source))
+            found.append(Finding(Code.DRIVER_FLAVOR, "error", message, "", gpu.chip.source))
     return found
 
 
@@ -130,7 +130,7 @@ def _range(gpu: Gpu, driver: str, branch: DriverBranch | None, facts: Facts, os:
         message = (
             f"Driver {driver} no longer supports the {gpu.name}: {chip.architecture} ends with {chip.last_driver}."
         )
-        return [Finding("driver-dropped-gpu", "error", message, "", chip.source)]
+        return [Finding(Code.DRIVER_DROPPED_GPU, "error", message, "", chip.source)]
     if gpu.first_driver and not is_older(driver, gpu.first_driver, facts):
         return []
     # A chip arrives with the driver of the first CUDA that knows it. A board may come later, but the lists of
@@ -138,8 +138,8 @@ def _range(gpu: Gpu, driver: str, branch: DriverBranch | None, facts: Facts, os:
     first = facts.cuda_matching(chip.first_cuda) if chip.first_cuda else []
     if first and first[0].branch and number < major(first[0].branch):
         message = f"Driver {driver} is older than the {gpu.name}, which needs {first[0].branch} or later."
-        return [Finding("driver-too-old", "error", message, "", chip.source)]
+        return [Finding(Code.DRIVER_TOO_OLD, "error", message, "", chip.source)]
     if gpu.first_driver and os == "linux":
         message = f"Driver {driver} may not know the {gpu.name}: the first seen to list it is {gpu.first_driver}."
-        return [Finding("driver-too-old", "warning", message, "", chip.source)]
+        return [Finding(Code.DRIVER_TOO_OLD, "warning", message, "", chip.source)]
     return []

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from .._core.findings import Finding, errors
+from .._core.findings import Code, Finding, errors
 from .._facts import Build, Facts
 from .choices import Choice, by_preference, cpu_choice, cutoff, of_variant, released, releases, ways
 from .judge import judge
@@ -77,7 +77,7 @@ class Fitter:
             return wish, chosen, trials[0] if trials else [self._not_on_pypi(wish)]
         # Each build fits, so what failed is the search for one cuDNN that is new enough for all of them.
         message = f"No cuDNN that runs here serves {listed(each.label for each in chosen)}."
-        return wish, chosen[:-1], [Finding("cudnn-mismatch", "error", message, "", first.build.source)]
+        return wish, chosen[:-1], [Finding(Code.CUDNN_MISMATCH, "error", message, "", first.build.source)]
 
     def is_known(self, wish: Wish) -> bool:
         return bool(releases(wish, self._builds(wish)))
@@ -153,7 +153,7 @@ class Fitter:
         if key not in self._judged:
             found = judge_beside(first, choice, alone, facts)
             self._judged[key] = [
-                replace(each, severity="error") if each.code == "library-not-on-path" and choice.extra else each
+                replace(each, severity="error") if each.code == Code.LIBRARY_NOT_ON_PATH and choice.extra else each
                 for each in found
             ]
         found = self._judged[key]
@@ -174,7 +174,7 @@ class Fitter:
             f"{wish} on PyPI has no GPU build for {self._asked.os.wheels.title()}, "
             "and only an environment's first framework can come from elsewhere."
         )
-        return Finding("cpu-only-build", "error", message, "", wish.framework.source if wish.framework else "")
+        return Finding(Code.CPU_ONLY_BUILD, "error", message, "", wish.framework.source if wish.framework else "")
 
 
 def borrows(choice: Choice) -> bool:
@@ -184,4 +184,4 @@ def borrows(choice: Choice) -> bool:
 
 def _other_cuda(first: Choice, second: Choice) -> Finding:
     message = f"{second.label} is for CUDA {second.build.cuda}, and {first.label} for {first.build.cuda}."
-    return Finding("cuda-mismatch", "error", message, "", second.build.source)
+    return Finding(Code.CUDA_MISMATCH, "error", message, "", second.build.source)

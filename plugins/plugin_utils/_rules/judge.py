@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._core.findings import Finding, errors
+from .._core.findings import Code, Finding, errors
 from .._facts import Build, Facts, Fault, Gpu, Python, System, within
 from .._facts.wheels.libraries import cudnn_library
 from .choices import Choice, released, to_date
@@ -80,20 +80,20 @@ def _python(choice: Choice, question: Question, facts: Facts) -> Iterator[Findin
             else ""
         )
         where = " on Windows" if build.os == "windows" else ""
-        yield Finding("python-mismatch", "error", f"{choice.label}{where} {has}, not {python}.", fix, build.source)
+        yield Finding(Code.PYTHON_MISMATCH, "error", f"{choice.label}{where} {has}, not {python}.", fix, build.source)
 
 
 def _system(choice: Choice, question: Question, facts: Facts) -> Iterator[Finding]:
     build, system, wheel = choice.build, question.os, question.wheel
     if choice.from_wheel and wheel and system.kind and wheel.os not in ("any", system.kind):
         message = f"{wheel.filename} is for {wheel.os.title()}, and this is {system.name}."
-        yield Finding("os-unsupported", "error", message, f"Take the wheel for {system.kind.title()}.", build.source)
+        yield Finding(Code.OS_UNSUPPORTED, "error", message, f"Take the wheel for {system.kind.title()}.", build.source)
     elif system.glibc and build.glibc and older(system.glibc, build.glibc):
         ubuntus = [known for known in facts.rows(System) if known.name.startswith("ubuntu-") and known.codename]
         newer = [known.name for known in ubuntus if not older(known.glibc or "0", build.glibc)]
         message = f"{choice.label} needs glibc {build.glibc}, and {system.name} has {system.glibc}."
         fix = f"Run it in a container{f' of {newer[0]} or later' if newer else ''}: set `container: true`."
-        yield Finding("os-unsupported", "error", message, fix, build.source)
+        yield Finding(Code.OS_UNSUPPORTED, "error", message, fix, build.source)
 
 
 def _gpu(choice: Choice, gpu: Gpu, way: Reach) -> Iterator[Finding]:
@@ -113,14 +113,16 @@ def _gpu(choice: Choice, gpu: Gpu, way: Reach) -> Iterator[Finding]:
         yield not_covered(f"The facts do not say whether {choice.label} has code for {card}.", fix)
     elif way.way in ("too-old", "too-new"):
         has = f": it is compiled for {listed(basis.sass or basis.ptx or ())}" if basis else ""
-        yield Finding(f"gpu-{way.way}", "error", f"{choice.label} has no code for {card}{has}.{judged}", "", source)
+        yield Finding(
+            Code(f"gpu-{way.way}"), "error", f"{choice.label} has no code for {card}{has}.{judged}", "", source
+        )
     elif way.way == "ptx" and basis and major(gpu.capability) > max(map(major, basis.sass), default=99):
         message = (
             f"{choice.label} is older than {card}. It runs only through PTX, and its first start can take minutes."
         )
         command = "setx CUDA_CACHE_MAXSIZE " if build.os == "windows" else "export CUDA_CACHE_MAXSIZE="
         fix = f"Keep the compiled code between runs: `{command}4294967296`."
-        yield Finding("gpu-too-new", "warning", message + judged, fix, source)
+        yield Finding(Code.GPU_TOO_NEW, "warning", message + judged, fix, source)
 
 
 def _cuda(choice: Choice, question: Question, facts: Facts) -> Iterator[Finding]:
@@ -145,7 +147,9 @@ def _cuda(choice: Choice, question: Question, facts: Facts) -> Iterator[Finding]
         return
     packaged = os == "linux" and conda_packages("cudatoolkit", build.cuda, facts)
     fix = _use("CUDA", build.cuda, f"conda install -c conda-forge cudatoolkit={build.cuda}" if packaged else None)
-    yield Finding("cuda-mismatch", "error", f"{choice.label} is built for CUDA {build.cuda}{why}.", fix, build.source)
+    yield Finding(
+        Code.CUDA_MISMATCH, "error", f"{choice.label} is built for CUDA {build.cuda}{why}.", fix, build.source
+    )
 
 
 def _cudnn(choice: Choice, question: Question, facts: Facts) -> Iterator[Finding]:
@@ -167,7 +171,7 @@ def _cudnn(choice: Choice, question: Question, facts: Facts) -> Iterator[Finding
         fix = _use("cuDNN", fitting[0], f"conda install -c conda-forge cudnn={fitting[0]}")
     else:
         fix = _use("cuDNN", needed, None)
-    yield Finding("cudnn-mismatch", "error", f"{choice.label} {why}.", fix, build.source)
+    yield Finding(Code.CUDNN_MISMATCH, "error", f"{choice.label} {why}.", fix, build.source)
 
 
 def _driver(choice: Choice, question: Question, through_ptx: bool, facts: Facts) -> Iterator[Finding]:
@@ -182,7 +186,7 @@ def _driver(choice: Choice, question: Question, through_ptx: bool, facts: Facts)
         why = " to compile its PTX for this GPU" if through_ptx else ""
         message = f"{choice.label} uses CUDA {cuda}, which needs driver {needed} or later{why}, and this is {driver}."
         fix = driver_fix(question.gpus, facts, "windows" if question.os.wsl else os, needed)
-        yield Finding("driver-too-old", "error", message, fix, facts.cuda_matching(cuda)[0].source)
+        yield Finding(Code.DRIVER_TOO_OLD, "error", message, fix, facts.cuda_matching(cuda)[0].source)
 
 
 def _faults(choice: Choice, question: Question, on: tuple[Gpu, Reach] | None, facts: Facts) -> Iterator[Finding]:
@@ -207,4 +211,4 @@ def _faults(choice: Choice, question: Question, on: tuple[Gpu, Reach] | None, fa
         ):
             where = f" on the {on[0].name} (compute capability {on[0].capability})" if on else ""
             message = f"{choice.label}{where} {fault.effect}."
-            yield Finding(fault.code, fault.severity, message, fault.fix or "", fault.source)
+            yield Finding(Code(fault.code), fault.severity, message, fault.fix or "", fault.source)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from .._core.findings import Finding, errors
+from .._core.findings import Code, Finding, errors
 from .._facts import Facts
 from .choices import Choice, by_preference, releases, ways
 from .fitting import Fitter
@@ -20,7 +20,7 @@ from .versions import minor, version
 Suits = Callable[[Choice], bool]  # whether the other frameworks go with a build of the first
 
 # For these, the rule's own fix stays inside one environment and keeps the release, so it goes first.
-_OWN_FIX_FIRST = ("python-mismatch", "package-conflict", "cuda-mismatch", "cudnn-mismatch")
+_OWN_FIX_FIRST = (Code.PYTHON_MISMATCH, Code.PACKAGE_CONFLICT, Code.CUDA_MISMATCH, Code.CUDNN_MISMATCH)
 
 
 def with_fixes(
@@ -79,7 +79,7 @@ def with_fixes_beside(
     if framework and (cpu := framework.cpu_name or (framework.backend and f"{wish.name}[cpu]")):
         fixes.append(f"If it needs no GPU, write `{cpu}`.")
     return [
-        replace(each, fix=either(each.fix if each.code == "package-conflict" else "", *fixes))
+        replace(each, fix=either(each.fix if each.code == Code.PACKAGE_CONFLICT else "", *fixes))
         if each.severity == "error"
         else each
         for each in found
@@ -110,7 +110,7 @@ def _nearest(failed: Choice, question: Question, facts: Facts, suits: Suits | No
         for build in by_preference(release, failed.build.name):
             for choice in ways(framework, build) if build.os == question.os.wheels else ():
                 found = judge(choice, question, facts)
-                doubtful = any(each.code in (NOT_COVERED, "gpu-too-new") for each in found)
+                doubtful = any(each.code in (NOT_COVERED, Code.GPU_TOO_NEW) for each in found)
                 if not errors(found) and not doubtful and (suits is None or suits(choice)):
                     return choice
     return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
-from .._core.findings import Finding, errors
+from .._core.findings import Code, Finding, errors
 from .._facts import Build, CudaWheels, Facts
 from .._facts.frameworks import ToolWheel
 from .choices import Choice
@@ -64,7 +64,7 @@ def judge_beside(first: Choice, second: Choice, question: Question, facts: Facts
         cuda, cudnn = question.cuda or cuda, question.cudnn or cudnn
     found = [
         replace(each, message=f"{each.message} That is the one that {first.label} uses.", fix="")
-        if each.code in ("cuda-mismatch", "cudnn-mismatch")
+        if each.code in (Code.CUDA_MISMATCH, Code.CUDNN_MISMATCH)
         else each
         for each in judge(second, replace(question, cuda=cuda, cudnn=cudnn), facts)
     ]
@@ -78,7 +78,7 @@ def clashes(first: Choice, second: Choice, question: Question, facts: Facts) -> 
     for code, why in _reasons(first, second, question, facts):
         message = f"{first.label} and {second.label} cannot share an environment: {why}."
         source = "; ".join(dict.fromkeys(f"{first.build.source}; {second.build.source}".split("; ")))
-        return [Finding(code, "error", message, "", source)]
+        return [Finding(Code(code), "error", message, "", source)]
     return []
 
 
@@ -95,25 +95,28 @@ def without_doubts(found: list[Finding], question: Question) -> list[Finding]:
 def _reasons(first: Choice, second: Choice, question: Question, facts: Facts) -> Iterator[tuple[str, str]]:
     one, other = first.build, second.build
     if one.python and other.python and not question.python and not set(one.python) & set(other.python):
-        yield "python-mismatch", "there is no Python that both have wheels for"
+        yield Code.PYTHON_MISMATCH, "there is no Python that both have wheels for"
     if not same_cuda(first, second) and brings_cuda(second):
         both = f"one is for CUDA {one.cuda} and the other for {other.cuda}"
         if brings_cuda(first):
-            yield "package-conflict", f"{both}, and NVIDIA's wheels for the two own the same files"
+            yield Code.PACKAGE_CONFLICT, f"{both}, and NVIDIA's wheels for the two own the same files"
         elif one.cudnn and other.cudnn and major(one.cudnn) == major(other.cudnn):
-            yield "cuda-mismatch", f"{both}, and each needs its own cuDNN {major(one.cudnn)} under the same file name"
+            yield (
+                Code.CUDA_MISMATCH,
+                f"{both}, and each needs its own cuDNN {major(one.cudnn)} under the same file name",
+            )
     if brings_cuda(first) and brings_cuda(second):
         for lender, user in ((first, second), (second, first)):
             cudnn = lender.build.cudnn
             if cudnn and not accepts_cudnn(user.build, cudnn if lender.runtime == "bundled" else str(major(cudnn))):
                 yield (
-                    "cudnn-mismatch",
+                    Code.CUDNN_MISMATCH,
                     f"{user.build.name} needs cuDNN {user.build.cudnn}, and {lender.build.name} brings {cudnn}",
                 )
     if pair := declared_collision(first, second, facts) or _collision(
         *(_needs(each, question, facts) for each in (first, second))
     ):
-        yield "package-conflict", f"one needs {pair[0]} and the other {pair[1]}"
+        yield Code.PACKAGE_CONFLICT, f"one needs {pair[0]} and the other {pair[1]}"
 
 
 def is_older_than(lender: Choice, borrower: Choice) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from .._core.findings import Finding, InputError, errors
+from .._core.findings import Code, Finding, InputError, errors
 from .._facts import Facts, Framework, numbers, within
 from .checker import machine_findings, no_cuda_in, unknown_build
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, released, releases, ways
@@ -203,7 +203,7 @@ def _strained(trial: _Trial, facts: Facts) -> bool:
 
 
 def _too_new(trial: _Trial) -> bool:
-    return any(finding.code == "gpu-too-new" for finding in trial.findings)
+    return any(finding.code == Code.GPU_TOO_NEW for finding in trial.findings)
 
 
 def _try(choice: Choice, asked: Question, facts: Facts) -> _Trial:
@@ -216,7 +216,7 @@ def _try(choice: Choice, asked: Question, facts: Facts) -> _Trial:
         return _Trial(choice, question, found)
     # A person can work around libraries that a build does not find, but an installer should take another way.
     found = [
-        replace(each, severity="error") if each.code == "library-not-on-path" and choice.extra else each
+        replace(each, severity="error") if each.code == Code.LIBRARY_NOT_ON_PATH and choice.extra else each
         for each in found
     ]
     if choice.runtime != "system":
@@ -224,7 +224,7 @@ def _try(choice: Choice, asked: Question, facts: Facts) -> _Trial:
             if pinned and brought and not within(brought, minor(pinned)) and not within(pinned, brought):
                 message = f"{choice.label} brings {name} {brought}, and {pinned} is asked for."
                 fix = f"Leave out `{name.lower()}`: this build needs none on the machine."
-                found.append(Finding(f"{name.lower()}-mismatch", "error", message, fix, build.source))
+                found.append(Finding(Code(f"{name.lower()}-mismatch"), "error", message, fix, build.source))
     elif not question.cuda or not facts.cuda_matching(question.cuda):
         found.append(not_covered(f"The facts have no CUDA for {choice.label} to run on."))
     if asked.compiler:
@@ -235,7 +235,7 @@ def _try(choice: Choice, asked: Question, facts: Facts) -> _Trial:
         if not fitting_branches(asked.gpus, facts, at_least=needed, os=asked.os.wheels):
             names = listed(gpu.name for gpu in asked.gpus)
             message = f"{choice.label} needs driver {needed} or later, and none of those runs the {names}."
-            found.append(Finding("driver-dropped-gpu", "error", message, "", build.source))
+            found.append(Finding(Code.DRIVER_DROPPED_GPU, "error", message, "", build.source))
     return _Trial(choice, question, found)
 
 
@@ -250,9 +250,9 @@ def _no_build(wish: Wish, question: Question, facts: Facts) -> list[Finding]:
         plain = wish.framework.names[0]
         release = [build for build in builds if build.version == admitted[0]]
         for row in cpu_only(plain, admitted[0], os, facts):
-            if row.code == "os-unsupported":
+            if row.code == Code.OS_UNSUPPORTED.value:
                 fix = f"Run it in WSL2 (`wsl --install`); `gpulab solve {plain} --os wsl2` names the build."
-                refusal = Finding(row.code, "error", f"{wish} cannot use a GPU: {row.why}.", fix, row.source)
+                refusal = Finding(Code(row.code), "error", f"{wish} cannot use a GPU: {row.why}.", fix, row.source)
                 return with_fixes([refusal], cpu_choice(wish.framework, release, plain, os), question, facts)
     return [unknown_build(wish, os, facts)]
 

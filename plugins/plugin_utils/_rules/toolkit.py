@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .._core.findings import Finding
+from .._core.findings import Code, Finding
 from .._facts import Facts, Gpu, Sonames, numbers
 from .drivers import driver_fix, is_older, oldest_driver
 from .verdicts import not_covered
@@ -27,9 +27,9 @@ def toolkit_findings(
     found = []
     for gpu in gpus:
         if older(gpu.capability, first.min_capability):
-            code, bound, other = "gpu-too-old", f"starts at {first.min_capability}", gpu.chip.last_cuda
+            code, bound, other = Code.GPU_TOO_OLD, f"starts at {first.min_capability}", gpu.chip.last_cuda
         elif older(last.max_capability, gpu.capability):
-            code, bound, other = "gpu-too-new", f"ends at {last.max_capability}", gpu.chip.first_cuda
+            code, bound, other = Code.GPU_TOO_NEW, f"ends at {last.max_capability}", gpu.chip.first_cuda
         else:
             continue
         message = f"The {gpu.name} has compute capability {gpu.capability}, and CUDA {cuda} {bound}."
@@ -44,15 +44,15 @@ def toolkit_findings(
         fixes = [use_cuda(runs[-1])] if runs else []
         message = f"CUDA {cuda} needs driver {needed} or later, and this is {driver}."
         fix = either(*fixes, driver_fix(gpus, facts, os, needed))
-        found.append(Finding("driver-too-old", "error", message, fix, first.source))
+        found.append(Finding(Code.DRIVER_TOO_OLD, "error", message, fix, first.source))
     elif driver and (native := oldest_driver(cuda, facts, os, native=True)) and is_older(driver, native, facts, os):
         message = f"Driver {driver} runs CUDA {cuda} by minor-version compatibility, but cannot compile its PTX."
         fix = either("Compile for the GPU itself: `nvcc -arch=native`.", driver_fix(gpus, facts, os, native))
-        found.append(Finding("driver-too-old", "warning", message, fix, first.source))
+        found.append(Finding(Code.DRIVER_TOO_OLD, "warning", message, fix, first.source))
     if glibc and first.glibc and older(glibc, first.glibc):
         usable = [release for release in facts.cuda_releases if not older(glibc, release.glibc or "0")]
         message = f"CUDA {cuda} needs glibc {first.glibc}, and this system has {glibc}."
-        found.append(Finding("os-unsupported", "error", message, use_cuda(usable[-1].minor), first.source))
+        found.append(Finding(Code.OS_UNSUPPORTED, "error", message, use_cuda(usable[-1].minor), first.source))
     return found
 
 
@@ -69,13 +69,13 @@ def cudnn_findings(cudnn: str, cuda: str | None, gpus: Sequence[Gpu], facts: Fac
         fitting = facts.cudnn_archives(cuda=cuda)
         fix = f"Install cuDNN {minor(fitting[-1].version)}." if fitting else "Install a newer cuDNN."
         message = f"cuDNN {cudnn} was never built for CUDA {cuda}."
-        found.append(Finding("cudnn-mismatch", "error", message, fix, archives[-1].source))
+        found.append(Finding(Code.CUDNN_MISMATCH, "error", message, fix, archives[-1].source))
     floor = min((archive.min_capability or "0" for archive in archives), key=numbers)
     for gpu in gpus:
         if older(gpu.capability, floor):
             message = f"cuDNN {cudnn} needs compute capability {floor}, and the {gpu.name} has {gpu.capability}."
             fix = f"Install a cuDNN before {first_cudnn_without(gpu, facts)}."
-            found.append(Finding("gpu-too-old", "error", message, fix, archives[-1].source))
+            found.append(Finding(Code.GPU_TOO_OLD, "error", message, fix, archives[-1].source))
     return found
 
 

@@ -4,26 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._core.findings import Finding, Verdict, errors
+from .._core.findings import Code, Finding, Verdict, errors
 from .model import Answer, Stack
 
-NOT_COVERED = "not-covered"
+NOT_COVERED = Code.NOT_COVERED
 
 # The order in which a person would run into them: installing, importing, finding the GPU, running a kernel.
 # A GPU that the build cannot use goes before the libraries, since no change of those would help.
 _ORDER = (
-    "python-mismatch",
-    "os-unsupported",
-    "package-conflict",
-    "driver-dropped-gpu",
-    "driver-flavor",
-    "cpu-only-build",
-    "gpu-too-new",
-    "gpu-too-old",
-    "cuda-mismatch",
-    "driver-too-old",
-    "cudnn-mismatch",
-    "compiler-mismatch",
+    Code.PYTHON_MISMATCH,
+    Code.OS_UNSUPPORTED,
+    Code.PACKAGE_CONFLICT,
+    Code.DRIVER_DROPPED_GPU,
+    Code.DRIVER_FLAVOR,
+    Code.CPU_ONLY_BUILD,
+    Code.GPU_TOO_NEW,
+    Code.GPU_TOO_OLD,
+    Code.CUDA_MISMATCH,
+    Code.DRIVER_TOO_OLD,
+    Code.CUDNN_MISMATCH,
+    Code.COMPILER_MISMATCH,
 )
 
 

@@ -8,20 +8,13 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.docker import docker_available, plan_docker
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from tests.remotes import Recorder, carry_out
 from tests.unit.hostinfo.machines import DRIVER, Machine
 from tests.unit.plan.lab import Controller
 
 CONFIGURE, PROVE = "add NVIDIA's runtime and reload Docker", "start a container that sees the GPUs"
 CDI, WRAPPER = "generate the CDI specification", "write the nvidia-docker command"
 SETTINGS, SPEC = "/etc/docker/daemon.json", "/run/cdi/nvidia.yaml"
-
-
-class Recorder:
-    def __init__(self):
-        self.calls = {}
-
-    def call(self, operation, root, **arguments):
-        self.calls[operation] = arguments
 
 
 def with_docker(version="24.0.7", toolkit=False):
@@ -120,7 +113,7 @@ def test_the_driver_comes_first(plan):
     made = plan(machine, driver="auto")
     assert made.roles == ["nvidia_driver", "nvidia_docker"]
     with pytest.raises(GpulabError, match="Run the role nvidia_driver first"):  # this role alone
-        next(step for step in made.steps if step.role == "nvidia_docker").run(Recorder())
+        carry_out([next(step for step in made.steps if step.role == "nvidia_docker")], Recorder())
 
 
 def test_no_container_is_tried_while_the_driver_waits_for_a_reboot(plan):
@@ -162,8 +155,8 @@ def test_cdi_is_generated_in_a_schema_that_podman_reads_and_kept_in_step(plan, p
     machine.adds("dpkg", f"ii  podman {podman} amd64")
     made = plan(machine)
     assert titles(made) == [CDI, PROVE]
-    made.steps[0].run(remote)
-    machine.files |= dict(remote.calls["docker.write_cdi"]["files"])
+    carry_out([made.steps[0]], remote)
+    machine.files |= dict(remote.calls["write_cdi"]["files"])
     assert ("no-additional-gids" in machine.files["/etc/default/gpulab-cdi"]) == flagged
 
     spec = {"path": SPEC, "version": "0.5.0", "gone": []}
@@ -179,8 +172,8 @@ def test_cdi_is_generated_in_a_schema_that_podman_reads_and_kept_in_step(plan, p
 @pytest.mark.parametrize(("docker", "flagged"), [("25.0.5", True), ("26.1.5", False)])
 def test_cdi_suits_an_older_docker_and_waits_for_no_unit_that_follows_docker(plan, docker, flagged):
     remote = Recorder()
-    plan(converged(docker)).steps[0].run(remote)
-    files = dict(remote.calls["docker.write_cdi"]["files"])
+    carry_out([plan(converged(docker)).steps[0]], remote)
+    files = dict(remote.calls["write_cdi"]["files"])
     assert ("no-additional-gids" in files["/etc/default/gpulab-cdi"]) == flagged
     assert "nvidia-cdi-refresh.service" not in files["/etc/systemd/system/gpulab-cdi.service"]
 

@@ -9,9 +9,9 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import
 from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_sources
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import load
-from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.model import matches
 from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.relay import relay_packages
 from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.repositories import driver_patterns
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.packages import matches
 from tests.archive import Key
 
 URL = "https://repo.example.invalid/cuda"

@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 from datetime import date
-from types import SimpleNamespace
 
 import pytest
 
@@ -23,6 +22,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import load
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import diagnose
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import host as evidence
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Prefix
+from tests.remotes import Recorder, carry_out
 
 FACTS = load()
 KERNEL = "6.8.0-51-generic"
@@ -236,9 +236,9 @@ def test_no_driver_is_changed_from_a_login_that_could_not_see_it_work():
     host = working()
     host = replace(host, driver=replace(host.driver, works=False, barred=True, smi_error="No devices were found"))
     assert titles(plan(host)) == []
-    remote = SimpleNamespace(call=lambda operation, root: {"driver.state": {"barred": True}}[operation])
+    remote = Recorder(state={"barred": True})
     with pytest.raises(GpulabError, match="Even root may not open"):
-        plan(host, 580).part.steps[0].run(remote)
+        carry_out(plan(host, 580).part.steps[:1], remote)
 
 
 @pytest.mark.parametrize("prebuilt", [True, False])

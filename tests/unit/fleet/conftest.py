@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_state as host_apt_state
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe as host_probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
@@ -30,12 +32,12 @@ class Site(Machine):
         return self
 
     def probe(self):
-        host = _hostinfo.read(self.call("probe.collect", prefix=str(self.prefix)))
+        host = _hostinfo.read(self.call(host_probe.collect, prefix=str(self.prefix), scope="user"))
         toolkits = tuple(kit for kit in host.toolkits if kit.origin == "prefix")
         return replace(host, toolkits=toolkits, libraries=(), default_cuda=None, packages=(), **self.overrides)
 
     def apt_state(self):
-        return self.call("apt_state.collect")
+        return self.call(host_apt_state.collect)
 
     def plan(self, host, role=None):
         return make_plan(host, self.config, self.facts, self.lock_store, {}, role)

@@ -10,7 +10,8 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle.contents import Collector, collect
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle.rehearsal import rehearsing
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import Package
-from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian import Apt, Change
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.session import Apt
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.packages import Change
 from tests.archive import Deb, drivers, publish
 from tests.archive.site import key
 from tests.driver.rig import NEW, OLD
@@ -37,7 +38,7 @@ def state(url, **more):
 def gathered(site, given):
     collector = Collector(site.wish().config, site.say, site.run_dir)
     with rehearsing(collector, lambda: given, fetching=True) as rehearsal:
-        rehearsal.run(lambda remote: Apt(remote).install(Change("it", ("tool",))))
+        rehearsal.run(lambda remote: Apt(remote).change(Change("it", ("tool",))))
     names = (file.partition("/")[2] for file in collector.contents.files)
     return sorted(name for name in names if name.endswith(".deb")), rehearsal.unseen
 

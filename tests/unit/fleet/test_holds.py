@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Finding, GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Code, Finding, GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import jobs
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
 from tests.unit.plan.lab import RTX_3090, Controller, host
@@ -29,7 +29,7 @@ def test_a_busy_host_is_put_off_or_waited_for(site, monkeypatch, wait, status):
         def _change(self):
             self.tries += 1
             if self.tries < 3:
-                raise GpulabError("", findings=[Finding("gpu-busy", "error", "alice", "", "")])
+                raise GpulabError("", findings=[Finding(Code.GPU_BUSY, "error", "alice", "", "")])
             self.row.status = "changed"
 
     monkeypatch.setattr(jobs, "_LOOK_AGAIN", 0)

@@ -10,7 +10,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows i
 
 
 def lab(name, count, **fields):
-    given = {"lab": name, "status": "planned", "kind": "3090", "disturbs": True, "steps": ["install driver"]} | fields
+    given = {"lab": name, "status": "planned", "kind": "3090", "disruptive": True, "steps": ["install driver"]} | fields
     return [Row(f"{name}{at}", **given) for at in range(count)]
 
 

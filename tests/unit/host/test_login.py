@@ -10,6 +10,7 @@ import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import activation, source
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base, layout
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe as host_probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _hostinfo
 
 LOGIN = {"PYTHONHOME": "/old", "PYTHONPATH": "/old", "CONDA_EXE": "/old/bin/conda", "PIP_USER": "1", "UV_PYTHON": "2"}
@@ -26,7 +27,7 @@ def probe(remote, shell, tmp_path, monkeypatch):
     shell.python = sys.executable
     for name, value in {**LOGIN, "LD_LIBRARY_PATH": "/old/lib", "PATH": f"{tmp_path}:/usr/bin:/bin"}.items():
         monkeypatch.setenv(name, value)
-    return lambda: remote.call("probe.collect", prefix=str(tmp_path / "prefix"), scope="user")
+    return lambda: remote.call(host_probe.collect, prefix=str(tmp_path / "prefix"), scope="user")
 
 
 def test_the_probe_reports_the_logins_variables_but_no_command_gets_them(probe, tmp_path):

@@ -21,7 +21,7 @@ def used_by(file, text):
 
 def test_each_module_goes_with_all_that_it_uses():
     used = {file: set(used_by(file, sources(module)[file])) & set(_files()) for module, file in _files().items()}
-    assert "inside_compute" in used["verify.py"]
+    assert "environment.inside_compute" in used["environment/verify.py"]
     for module in _files():
         sent = sources(module)
         assert {_files()[name] for file in sent for name in used[file]} <= set(sent), module
@@ -29,8 +29,8 @@ def test_each_module_goes_with_all_that_it_uses():
 
 
 def test_a_small_call_carries_little():
-    assert "apt.py" not in sources("store")
-    assert len(python_request("store.offsets", {})) < 25_000
+    assert "packages/apt.py" not in sources("lib.store")
+    assert len(python_request("lib.store.offsets", {})) < 25_000
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import power
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote import transport
 
@@ -71,10 +72,10 @@ def test_a_disk_without_room_is_refused_first(remote, file_of, tmp_path):
 def test_a_garbled_answer_is_an_error_of_ours(remote, shell, answer):
     shell.execute = lambda *_: (0, answer, "")
     with pytest.raises(GpulabError, match="gave no answer"):
-        remote.call("power.booted")
+        remote.call(power.booted)
 
 
 def test_a_host_without_python_is_told_what_to_install(remote, shell):
     shell.python = "no-such-python"
     with pytest.raises(GpulabError, match="Install python3"):
-        remote.call("power.booted")
+        remote.call(power.booted)

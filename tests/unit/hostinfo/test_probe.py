@@ -86,7 +86,7 @@ class Ssh:
 
 
 def probed(host, user="alice"):
-    return _hostinfo.read(Transport(Ssh(host, user), None).call("probe.collect", prefix=None, scope="user"))
+    return _hostinfo.read(Transport(Ssh(host, user), None).call(probe.collect, prefix=None, scope="user"))
 
 
 def codes(host):

@@ -7,20 +7,23 @@ import pytest
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import summary
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Build, Generation, Verification
+from tests import remotes
 from tests.unit.plan.lab import GTX_1080_TI, Controller, host
 
 MACHINE = host(GTX_1080_TI, driver="535.183.01")
 PTXAS = "nvidia-cuda-nvcc-cu11==11.8.89"
 
 
-class Recorder:
+class Recorder(remotes.Recorder):
     """A host that takes a build and does nothing."""
+
+    cache = None
 
     def __init__(self):
         self.artifacts, self.asked = self, {}
 
-    def call(self, operation, **arguments):
-        self.asked = arguments
+    def request(self, call):
+        self.asked = call.arguments
         return {"kept": []}
 
     def gather(self, *_, **__):
@@ -43,7 +46,9 @@ def plan(controller, framework, machine=MACHINE, lock=True, **more):
 
 def built(controller, framework, **more):
     remote = Recorder()
-    next(step for step in plan(controller, framework, **more).steps if step.title == "build it").run(remote)
+    remotes.carry_out(
+        [next(step for step in plan(controller, framework, **more).steps if step.title == "build it")], remote
+    )
     return remote.asked
 
 

@@ -1,13 +1,11 @@
 """The real probe, plan, supplier and host code on a private prefix, with NVIDIA's site served on loopback."""
 
-import importlib
 import json
 import shutil
 from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
 from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
@@ -15,12 +13,13 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit i
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.toolkit import read_toolkits
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
-from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import errors
+from tests import remotes
 from tests.hosts import serve
 from tests.nvidia.downloads import Downloads
 
 
-class Machine:
+class Machine(remotes.Recorder):
     """This machine under scope `user`, seen as one with no toolkit of its own."""
 
     def __init__(self, folder, server):
@@ -50,22 +49,15 @@ class Machine:
         """Runs the steps, and sees that none is left."""
         plan = self.plan(cuda, needs)
         assert not errors(plan.part.findings)
-        for step in plan.part.steps:
-            step.run(self)
+        remotes.carry_out(plan.part.steps, self)
         again = self.plan(cuda, needs)
         assert [step.title for step in again.part.steps] == []
         assert [again.library_dirs(stack) for stack in needs] == [plan.library_dirs(stack) for stack in needs]
         return plan
 
-    def call(self, operation, /, *, root=False, **arguments):
-        assert not root
-        module, function = operation.split(".")
-        try:
-            return getattr(importlib.import_module(f"{base.__package__}.{module}"), function)(
-                **json.loads(json.dumps(arguments))
-            )
-        except base.HostError as error:
-            raise GpulabError(error.details["message"] + error.details["output"], error.details["fix"]) from None
+    def request(self, call):
+        assert not call.root
+        return remotes.in_this_process(call)
 
     def send(self, files, store, *, root=False, growth=1):
         paths = [self.prefix / store / file.sha256 / file.name for file in files]

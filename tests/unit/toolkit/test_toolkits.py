@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.toolkit import toolkit
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.install import belongs, components
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
@@ -12,6 +13,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import
 from tests.nvidia.contents import old_cudnn, old_toolkit, plant
 from tests.nvidia.downloads import component, runfile
 from tests.nvidia.packages import old_compiler
+from tests.remotes import carry_out
 
 KERNEL = "__global__ void k(float *x) { x[0] = 1; }\nint main() { k<<<1, 1>>>(0); }\n"
 
@@ -265,7 +267,7 @@ def test_hosts_that_share_a_prefix_and_planned_at_once_install_once(machine):
     machine.converge(wish)
     folders = {path: path.stat().st_ino for path in machine.root.glob("cud*-7.5/lib64")}
     for step in late.part.steps:
-        step.run(machine)
+        carry_out([step], machine)
     assert len(folders) == 2 and folders == {path: path.stat().st_ino for path in folders}
     assert not machine.plan(wish).part.steps
 
@@ -346,5 +348,5 @@ def test_someones_folder_is_not_taken_for_an_unfinished_compiler(machine):
     plant(machine.root, {"gcc-6-for-cuda/mine": "mine"})
     given = {"state": str(machine.prefix / ".gpulab"), "home": str(machine.root / "gcc-6-for-cuda"), "recipe": {}}
     with pytest.raises(GpulabError, match="gpulab did not make it"):
-        machine.call("toolkit.install_compiler", **given)
+        machine.call(toolkit.install_compiler, **given)
     assert (machine.root / "gcc-6-for-cuda/mine").exists()

@@ -11,6 +11,8 @@ from ansible.playbook.play_context import PlayContext
 from ansible.plugins.loader import connection_loader
 
 from ansible_collections.gpulab.stack.plugins.action._base import GpulabAction
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import store
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
@@ -84,8 +86,8 @@ def test_a_call_is_repeated_through_powershell_only_if_python_never_started(tmp_
         return (1, direct, "no") if commands[-1] == "direct" else (0, reply, "")
 
     remote = WindowsTransport(SimpleNamespace(execute=execute), None, read_config({}, tmp_path), "127.0.0.1", cmd=True)
-    remote.call("probe.collect")
+    remote.call(probe.collect, prefix=None, scope="user")
     for _ in range(2):
         with pytest.raises(GpulabError) if direct else nullcontext():
-            remote.call("store.offsets")
+            remote.call(store.offsets, store="store", files=[], growth=1)
     assert commands[1:] == starts

@@ -14,6 +14,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._components import ho
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError, errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup, check
+from tests import remotes
 from tests.hosts import serve
 from tests.hosts.system import CHECKOUT
 from tests.unit.plan.lab import Controller
@@ -29,30 +30,16 @@ def plan(tmp_path):
     return Controller(tmp_path).plan
 
 
-class Recorder:
+class Recorder(remotes.Recorder):
     """A Remote that notes what it is asked."""
 
     def __init__(self, **answers):
         self.answers, self.calls, self.downloads = answers, {}, []
-        self.artifacts = SimpleNamespace(download=self.download)
+        self.artifacts = SimpleNamespace(download=self.download, cache=None)
 
     def download(self, url, checksum, fresh=False):
         self.downloads.append((url, checksum))
         return CachedFile(CHECKOUT, "0" * 64, 1, url.rsplit("/", 1)[1])
-
-    def send(self, files, store, **options):
-        return [file.name for file in files]
-
-    def call(self, operation, **arguments):
-        name = operation.rsplit(".", 1)[1]
-        self.calls[name] = arguments
-        return self.answers.get(name)
-
-    def say(self, line):
-        pass
-
-    def reboot(self):
-        self.calls["reboot"] = {}
 
 
 def titles(plan):
@@ -63,7 +50,7 @@ def titles(plan):
 def carry_out(plan, title, **answers):
     [step] = [step for step in plan.steps if step.title.startswith(title)]
     remote = Recorder(**answers)
-    remote.findings = step.run(remote)
+    remote.findings = remotes.carry_out([step], remote)
     return remote
 
 
@@ -150,7 +137,7 @@ def test_an_installer_whose_download_always_breaks_at_99_percent_arrives(plan, t
         server.break_after["cuda.exe"] = len(content) * 99 // 100
         wish = {"version": "8.0", "installer": f"{server.url}/cuda.exe", "sha256": hashlib.sha256(content).hexdigest()}
         [step] = [each for each in plan(host(), cuda=[wish]).steps if each.title.startswith("install CUDA")]
-        step.run(remote)
+        remotes.carry_out([step], remote)
     assert remote.calls["from_installer"]["path"] == "cuda.exe" and len(server.requests) > 1
 
 

@@ -11,7 +11,7 @@ import os
 import socket
 import tempfile
 import traceback
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Sequence
 
 from ..lib import layout, store
 from ..lib.base import HostError, read_json, write_json
@@ -37,7 +37,7 @@ def sweep(prefix: str) -> None:
                     discard(scratch)
 
 
-def find(prefix: str, name: str, capabilities: List[str], glibc: str) -> Optional[Json]:
+def find(prefix: str, name: str, capabilities: Sequence[str], glibc: str) -> Optional[Json]:
     """A job for such a host that runs, has its wheel, or has failed while nobody was looking."""
     for folder in _folders(prefix, name + "-*"):
         job = _record(folder, "job")
@@ -47,8 +47,8 @@ def find(prefix: str, name: str, capabilities: List[str], glibc: str) -> Optiona
     return None
 
 
-def start(prefix: str, name: str, capabilities: List[str], glibc: str, order: Json) -> Json:
-    folder = _folder(prefix, name, hashlib.sha256(" ".join(capabilities + [glibc]).encode()).hexdigest()[:6])
+def start(prefix: str, name: str, capabilities: Sequence[str], glibc: str, order: Json) -> Json:
+    folder = _folder(prefix, name, hashlib.sha256(" ".join(list(capabilities) + [glibc]).encode()).hexdigest()[:6])
     with locked(os.path.join(folder, ".starting")):
         if _running(folder) or _to_report(folder):  # another controller was quicker
             return _named(folder)

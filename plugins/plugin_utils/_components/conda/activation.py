@@ -5,10 +5,11 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
-from ....module_utils._host.environment import activation
+from ....module_utils._host.environment import activation, protect
 from ....module_utils._host.lib import layout
+from ..._remote.calls import Remote
 from ..generations.builder import Builder
-from ..step import Remote, Step
+from ..step import Closure, Step
 
 # By a shell's name, the kind of script that it reads. conda's own `activate` serves the others: bash and zsh.
 _KINDS = {"csh": "csh", "bsd-csh": "csh", "tcsh": "csh", "fish": "fish"}
@@ -40,7 +41,7 @@ def update_steps(builder: Builder, role: str) -> Iterator[Step]:
         if prefix.build(name).unprotected and (builder.root or prefix.writable):
 
             def run(remote: Remote, name: str = name) -> None:
-                remote.call("protect.generations", root=builder.root, prefix=prefix.path, name=name)
+                remote.as_root(builder.root).call(protect.generations, prefix=prefix.path, name=name)
 
             title = f"protect people's files and jobs in {name.lstrip('_')}"
-            yield Step(role, title, "made by an earlier release", "the same packages, updated in place", run)
+            yield Step(role, title, "made by an earlier release", "the same packages, updated in place", Closure(run))

@@ -11,14 +11,16 @@ from pathlib import PurePosixPath
 from packaging.version import Version
 
 from ....module_utils._host.lib import layout
+from ....module_utils._host.lib import settings as host_settings
 from ....module_utils._host.lib.settings import CONDA_PROGRAM, SYSTEM_RC_FILES
-from ..._core.findings import Finding, InputError
+from ..._core.findings import Code, Finding, InputError
 from ..._core.redact import redact_data
 from ..._facts import CondaInstaller, Facts
+from ..._remote.calls import Remote
 from ..environment.choice import Choice
 from ..generations import kept
 from ..generations.builder import GROWTH, Builder
-from ..step import Part, Remote, Step
+from ..step import Closure, Part, Step
 from . import activation
 from . import windows as on_windows
 
@@ -88,7 +90,7 @@ def _from_installer(builder: Builder, facts: Facts, settings: str) -> Part:
         fitting = [each for each in known if Version(each.glibc) <= Version(host.glibc or each.glibc)]
         if not fitting:
             message = f"No {config.kind} installer runs on glibc {host.glibc}; they need {known[-1].glibc}."
-            return Part(findings=[Finding("os-unsupported", "error", message, "Upgrade the OS.", known[-1].url)])
+            return Part(findings=[Finding(Code.OS_UNSUPPORTED, "error", message, "Upgrade the OS.", known[-1].url)])
         source, checksum = fitting[0].url, checksum or fitting[0].checksum
     name = PurePosixPath(redact_data(source)).name
     current = host.prefix.build(layout.CONDA).current
@@ -115,7 +117,7 @@ def _from_installer(builder: Builder, facts: Facts, settings: str) -> Part:
         return builder.build(remote, layout.CONDA, {"id": name, "lock": "", "framework": config.kind}, recipe)
 
     title = f"install {config.kind}{kept.deleting(host.prefix.build(layout.CONDA))}"
-    return Part([Step(ROLE, title, current.id if current else "absent", name, run)])
+    return Part([Step(ROLE, title, current.id if current else "absent", name, Closure(run))])
 
 
 def _settings(builder: Builder, root: str) -> Iterator[Step]:
@@ -126,11 +128,13 @@ def _settings(builder: Builder, root: str) -> Iterator[Step]:
 
             def run(remote: Remote, path: str = path, block: str | None = block) -> None:
                 runs = [f"{root}/{part}" for part in ("etc/profile.d/conda.sh", "bin/conda") if block]
-                remote.call(
-                    "settings.set_block", root=builder.root, path=path, label=prefix.path, block=block, runs=runs
+                remote.as_root(builder.root).call(
+                    host_settings.set_block, path=path, label=prefix.path, block=block, runs=runs
                 )
 
-            yield Step(ROLE, f"{'write' if path == CONDA_PROGRAM else 'edit'} {path}", present or "", block or "", run)
+            yield Step(
+                ROLE, f"{'write' if path == CONDA_PROGRAM else 'edit'} {path}", present or "", block or "", Closure(run)
+            )
 
 
 def _blocks(builder: Builder, root: str) -> dict[str, str | None]:

@@ -9,17 +9,18 @@ from functools import partial
 from ....module_utils._host.container.docker_cdi import SPECIFICATION
 from ....module_utils._host.container.docker_settings import MEND, STANDARD
 from ..._config.variables import Config
-from ..._core.findings import Finding, errors
+from ..._core.findings import Code, Finding, errors
 from ..._facts import Facts
 from ..._hostinfo.host import Host
-from ..step import Part, Remote, Step
+from ..._remote.calls import Remote
+from ..step import Closure, Part, Step
 from . import cdi
 from .work import RUNTIME_ARGS, Work, late_flag
 
 __all__ = ["ROLE", "DockerPlan", "docker_available", "plan_docker"]
 
 ROLE = "nvidia_docker"
-_CODE = "container-runtime-missing"
+_CODE = Code.CONTAINER_RUNTIME_MISSING
 
 
 @dataclass
@@ -81,7 +82,7 @@ class _Planner:
         host, result = self.host, self.result
         if host.windows:
             fix = "For Windows' GPUs in containers, add the machine's WSL2 distribution to the inventory."
-            self._warn("os-unsupported", "gpulab does not install Docker on Windows itself.", fix)
+            self._warn(Code.OS_UNSUPPORTED, "gpulab does not install Docker on Windows itself.", fix)
             return result
         if not self.config.wanted and not self.setup.ours and self._serves_as_it_is():
             self._admit()
@@ -89,7 +90,7 @@ class _Planner:
         result.needs_gpu = self.config.wanted and bool(host.usable_gpus) and not self._postponed()
         if not host.usable_gpus and self.config.wanted:
             message = "This host has no NVIDIA GPU, so Docker gets no NVIDIA runtime."
-            self._warn("no-gpu", message, "If it has one, see whether `lspci -d 10de:` lists it.")
+            self._warn(Code.NO_GPU, message, "If it has one, see whether `lspci -d 10de:` lists it.")
         if refusal := self._refusal():
             result.part.findings.append(refusal)
             return result
@@ -126,7 +127,7 @@ class _Planner:
             fix = "Install them by hand; gpulab then does the rest."
         else:
             return None
-        return Finding("os-unsupported", "error", message, fix, "the probe")
+        return Finding(Code.OS_UNSUPPORTED, "error", message, fix, "the probe")
 
     def _missing(self) -> str:
         names = ["Docker"] if not self.docker else []
@@ -195,7 +196,7 @@ class _Planner:
             self.work.require_driver()
             return run(remote)
 
-        self.result.part.steps.append(Step(ROLE, title, before, after, checked, disruptive=disruptive))
+        self.result.part.steps.append(Step(ROLE, title, before, after, Closure(checked), disruptive=disruptive))
 
-    def _warn(self, code: str, message: str, fix: str) -> None:
+    def _warn(self, code: Code, message: str, fix: str) -> None:
         self.result.part.findings.append(Finding(code, "warning", message, fix, "the probe"))

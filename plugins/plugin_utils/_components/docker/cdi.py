@@ -6,11 +6,11 @@ driver's steps load a module. It goes where NVIDIA's own service puts it, which 
 
 from __future__ import annotations
 
-from ....module_utils._host.container import docker_cdi
+from ....module_utils._host.container import docker, docker_cdi
 from ....module_utils._host.container.docker_cdi import SPECIFICATION, UNIT
-from ..._core.findings import Finding
+from ..._core.findings import Code, Finding
 from ..._hostinfo.parse_system import version_key
-from ..step import Remote
+from ..._remote.calls import Remote
 from .work import Work
 
 _NEW_SCHEMA = "0.7"
@@ -45,12 +45,12 @@ def generate(remote: Remote, work: Work) -> list[Finding]:
     """Docker's runtime does without it, so a failure keeps nothing else from being set up."""
     if not wanted(work):  # a Docker that this run installed has only now told its version
         return []
-    said = remote.call("docker.write_cdi", root=True, files=[list(pair) for pair in _files(work).items()])
+    said = remote.as_root().call(docker.write_cdi, files=[list(pair) for pair in _files(work).items()])
     if said is None:
         return []
     fix = "Run `sudo nvidia-ctk --debug cdi generate` on the host to see why. The next run tries again."
     message = f"The CDI specification could not be generated:\n{said}"
-    return [Finding("container-runtime-missing", "warning", message, fix, UNIT)]
+    return [Finding(Code.CONTAINER_RUNTIME_MISSING, "warning", message, fix, UNIT)]
 
 
 def _old_reader(work: Work) -> str | None:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ....module_utils._host.container import docker, docker_bridges, docker_proof, docker_settings
+from ....module_utils._host.packages import installed_packages
+from ....module_utils._host.probe import probe
 from ... import _hostinfo
-from ..._core.findings import Finding, GpulabError
+from ..._core.findings import Code, Finding, GpulabError
 from ..._facts import ContainerFeature, ContainerPackaging, Facts
 from ..._hostinfo.host import Host
 from ..._hostinfo.parse_system import version_key
-from ..._systems.debian import Apt, Change, Repository
-from ..._systems.debian.model import matches, upstream_version
+from ..._remote.calls import Remote
 from ..._systems.debian.repositories import driver_patterns, repository
-from ..step import Remote
+from ..._systems.debian.session import Apt
+from ..._systems.packages import Change, Repository, matches, upstream_version
 
 # Unlike --gpus, these work as soon as the daemon has been reloaded, and on any release of Docker.
 RUNTIME_ARGS = (
@@ -26,7 +29,7 @@ _ENGINES = ("docker*", "containerd*", "moby-*")
 
 def late_flag(may_restart: bool) -> Finding:
     return Finding(
-        "container-runtime-missing",
+        Code.CONTAINER_RUNTIME_MISSING,
         "warning",
         "`docker run --gpus` works only from Docker's next start. `--runtime=nvidia` and `nvidia-docker` work now.",
         "Run again when no container is running."
@@ -92,7 +95,7 @@ class Work:
         driver = self.host.driver
         if self.gpus and not (driver.works or driver.barred or self.host.reboot_reason):
             fix = "Run the role nvidia_driver first, with `gpulab_driver: auto`."
-            finding = Finding("driver-not-loaded", "error", "The driver does not answer.", fix, "nvidia-smi")
+            finding = Finding(Code.DRIVER_NOT_LOADED, "error", "The driver does not answer.", fix, "nvidia-smi")
             raise GpulabError("Docker was left alone.", "", [finding])
 
     def install(self, remote: Remote) -> None:
@@ -106,45 +109,45 @@ class Work:
             apt.enable(host.os.id.title(), row.components)
         running = [each.name for each in host.packages if each.installed and matches(each.name, _ENGINES)]
         change = Change("containers with GPUs", self.packages(), forbid=(*driver_patterns(self.facts), *running))
-        transaction, kept = apt.check(change), None
+        transaction, kept = apt.resolve(change), None
         try:
             with apt.applying(transaction):
-                kept = remote.call("docker_settings.back_up", root=True)
+                kept = remote.as_root().call(docker_settings.back_up)
                 if not host.docker:  # its package starts it
-                    remote.call("docker_bridges.spare", root=True)
+                    remote.as_root().call(docker_bridges.spare)
                 apt.commit(transaction)
         except GpulabError:
             if kept:
-                remote.call("docker_settings.put_back", root=True, owner=kept[0], group=kept[1], mode=kept[2])
+                remote.as_root().call(docker_settings.put_back, owner=kept[0], group=kept[1], mode=kept[2])
             raise
-        remote.call("installed_packages.remember", root=True)
+        remote.as_root().call(installed_packages.remember)
         # The later steps go by the versions that have arrived.
-        self.host = _hostinfo.read(remote.call("probe.collect", prefix=host.prefix.path))
+        self.host = _hostinfo.read(remote.call(probe.collect, prefix=host.prefix.path, scope="user"))
 
     def start(self, remote: Remote) -> None:
-        remote.call("docker.start", root=True)
+        remote.as_root().call(docker.start)
 
     def admit(self, remote: Remote, users: list[str]) -> None:
-        remote.call("docker.admit", root=True, users=users)
+        remote.as_root().call(docker.admit, users=users)
 
     def configure(self, remote: Remote) -> None:
-        remote.call("docker.configure", root=True)
+        remote.as_root().call(docker.configure)
 
     def write_wrapper(self, remote: Remote) -> None:
-        remote.call("docker.write_wrapper", root=True)
+        remote.as_root().call(docker.write_wrapper)
 
     def restart(self, remote: Remote) -> list[Finding]:
-        return [] if remote.call("docker.restart", root=True) else [late_flag(may_restart=True)]
+        return [] if remote.as_root().call(docker.restart) else [late_flag(may_restart=True)]
 
     def prove(self, remote: Remote) -> list[Finding]:
         self.configure(remote)  # the file may name the runtime to a daemon that has not read it yet
         versions = self.versions() | {"driver": self.host.driver.loaded_version}
-        answer = remote.call(
-            "docker_proof.prove", root=True, gpu_args=list(RUNTIME_ARGS), flag=self.has_flag(), versions=versions
+        answer = remote.as_root().call(
+            docker_proof.prove, gpu_args=list(RUNTIME_ARGS), flag=self.has_flag(), versions=versions
         )
         remote.say(f"a container sees {answer['gpus']} GPU{'s' if answer['gpus'] != 1 else ''}")
         if not answer["podman"]:
             return []
         message = f"Docker's containers see the GPUs, but Podman's do not:\n{answer['podman']}"
         fix = "Mend what Podman names; the next run tries it again."
-        return [Finding("container-runtime-missing", "warning", message, fix, "podman run")]
+        return [Finding(Code.CONTAINER_RUNTIME_MISSING, "warning", message, fix, "podman run")]

@@ -8,23 +8,24 @@ from functools import partial
 from typing import Any
 
 from ..._config.driver import DriverConfig
-from ..._core.findings import Finding, errors
+from ..._core.findings import Code, Finding, errors
 from ..._facts import Facts, numbers, within
 from ..._hostinfo.host import Host
-from ..step import Part, Remote, Step
+from ..._remote.calls import Remote
+from ..step import Closure, Part, Step
 from . import installed, updates
 from .choice import ORIGINS, Chooser, Target, ended
 from .work import DROP_IN, Work, busy
 
 __all__ = ["DriverPlan", "plan_driver"]
 
-_CURED_BY_LOADING = frozenset({"driver-not-loaded", "driver-library-mismatch", "nouveau-loaded"})
+_CURED_BY_LOADING = frozenset({Code.DRIVER_NOT_LOADED, Code.DRIVER_LIBRARY_MISMATCH, Code.NOUVEAU_LOADED})
 _CURED_BY_INSTALLING = _CURED_BY_LOADING | {
-    "dkms-not-built",
-    "fabric-manager-mismatch",
-    "reboot-pending",
-    "runfile-driver",
-    "secure-boot-blocks-module",
+    Code.DKMS_NOT_BUILT,
+    Code.FABRIC_MANAGER_MISMATCH,
+    Code.REBOOT_PENDING,
+    Code.RUNFILE_DRIVER,
+    Code.SECURE_BOOT_BLOCKS_MODULE,
 }
 
 
@@ -99,7 +100,7 @@ class _Planner:
         idle = [each for each in (daemon, manager if host.has_fabric else None) if each and not each.active]
         if (daemon and DROP_IN not in host.files) or (idle and (host.driver.works or loading)):
             self._services()
-            self._fixes({"fabric-manager-mismatch"})
+            self._fixes({Code.FABRIC_MANAGER_MISMATCH})
         self._reboot(certain=not loading)
 
     def _unwished(self) -> str | None:
@@ -138,10 +139,10 @@ class _Planner:
         if named and not within(version, named):
             message = f"The driver is {version} and not {named}, because kernel {self.work.last.for_kernel} needed it."
             fix = f'Write `gpulab_driver: "{version}"`, or only the branch.'
-            findings.append(Finding("drift", "warning", message, fix, "gpulab-driver-kernel.service"))
+            findings.append(Finding(Code.DRIFT, "warning", message, fix, "gpulab-driver-kernel.service"))
         if not self._working_runfile():
             return
-        self._fixes({"runfile-driver"})
+        self._fixes({Code.RUNFILE_DRIVER})
         if host.driver.origin == "packages":
             risk = "An update of the driver's packages that lie beside it can break it."
         elif self.config.update:
@@ -152,7 +153,7 @@ class _Planner:
             return
         message = f"Driver {version} is from NVIDIA's runfile. It works, and is kept. {risk}"
         fix = "To have gpulab replace it with packages, set `gpulab_driver_source` to `distribution` or `nvidia`."
-        findings.append(Finding("runfile-driver", "warning", message, fix, "the probe"))
+        findings.append(Finding(Code.RUNFILE_DRIVER, "warning", message, fix, "the probe"))
 
     def _next_kernel(self, ready: updates.NextBoot | None) -> bool:
         """Look after a kernel whose packages the host has downloaded. Return whether it needs nothing more."""
@@ -166,12 +167,12 @@ class _Planner:
             self._step(f"install the module for {kernel}", "no module", f"module {ready.version}", add)
         else:
             return False
-        self._fixes({"dkms-not-built"})
+        self._fixes({Code.DKMS_NOT_BUILT})
         return True
 
     def _incomplete(self) -> str | None:
         host = self.host
-        if "secure-boot-blocks-module" in self.found:
+        if Code.SECURE_BOOT_BLOCKS_MODULE in self.found:
             return "Secure Boot refuses its module"
         manager = host.fabric_manager
         if host.has_fabric and (not manager or (manager.version and manager.version != host.driver.version)):
@@ -199,7 +200,7 @@ class _Planner:
                 "Under Secure Boot, this driver's module loads only if DKMS's key has been enrolled at the console."
             )
             fix = "The run checks that before it touches the driver, and says what to do."
-            result.part.findings.append(Finding("secure-boot-blocks-module", "warning", message, fix, "mokutil"))
+            result.part.findings.append(Finding(Code.SECURE_BOOT_BLOCKS_MODULE, "warning", message, fix, "mokutil"))
 
         def acceptable(version: str) -> bool:
             drives = not errors(self.chooser.objections(version, target.flavor))
@@ -223,19 +224,19 @@ class _Planner:
         host, driver = self.host, self.host.driver
         wanted = (host.next_kernel,) if host.reboot_reason or driver.works else (host.kernel, host.next_kernel)
         bare = tuple(each for each in dict.fromkeys(wanted) if not host.kernel_named(each).module)
-        if "dkms-not-built" in self.found and bare and host.dkms and not next_is_ready:
+        if Code.DKMS_NOT_BUILT in self.found and bare and host.dkms and not next_is_ready:
             build = partial(self.work.build, kernels=bare)
             self._step(f"build the module for {', '.join(bare)}", "no module", f"module {driver.version}", build)
-            self._fixes({"dkms-not-built"})
+            self._fixes({Code.DKMS_NOT_BUILT})
         # Reloading will not help a module that is loaded and fits, and must not undo `prime-select intel`.
-        stuck = driver.loaded_version == driver.version and "nouveau-loaded" not in self.found
+        stuck = driver.loaded_version == driver.version and Code.NOUVEAU_LOADED not in self.found
         off = any("nvidia off" in text or "install nvidia /" in text for text in host.modprobe.values())
         if (
             driver.works
             or host.reboot_reason
             or stuck
             or off
-            or not self.found & {*_CURED_BY_LOADING, "dkms-not-built"}
+            or not self.found & {*_CURED_BY_LOADING, Code.DKMS_NOT_BUILT}
         ):
             return False
         loaded = driver.loaded_version or ("nouveau" if host.nouveau_loaded else "nova" if host.nova_loaded else "none")
@@ -246,14 +247,14 @@ class _Planner:
             self.work.load,
             disruptive=True,
         )
-        self._fixes(_CURED_BY_LOADING | {"dkms-not-built"})
+        self._fixes(_CURED_BY_LOADING | {Code.DKMS_NOT_BUILT})
         return True
 
     def _wsl(self) -> None:
         self.result.part.summary.append("driver: Windows supplies it under WSL2")
-        if "wsl-linux-driver" in self.found:
+        if Code.WSL_LINUX_DRIVER in self.found:
             self._step("remove the Linux driver", "a Linux driver", "the Windows driver alone", self.work.remove)
-            self._fixes({"wsl-linux-driver", "driver-not-loaded"})
+            self._fixes({Code.WSL_LINUX_DRIVER, Code.DRIVER_NOT_LOADED})
 
     def _guard(self) -> None:
         if self.config.managed:
@@ -262,7 +263,7 @@ class _Planner:
             title, after = "leave the driver to the host's own updates when a kernel needs that", "no change at boot"
         guard = partial(self.work.guard, kernel_waits=self.kernel_waits)
         self._step(title, "not set up so", after, guard, if_root=not self.config.managed)
-        self._fixes({"dkms-not-built"} if self.kernel_waits else set())
+        self._fixes({Code.DKMS_NOT_BUILT} if self.kernel_waits else set())
 
     def _services(self) -> None:
         if self.host.os.systemd:
@@ -275,12 +276,12 @@ class _Planner:
             self._step(
                 title, self.host.reboot_reason or "running", "the driver answers", self.work.reboot, disruptive=True
             )
-            self._fixes({"reboot-pending"})
+            self._fixes({Code.REBOOT_PENDING})
 
     def _step(
         self, title: str, before: str, after: str, run: Callable[[Remote], Sequence[Finding] | None], **more: Any
     ) -> None:
-        self.result.part.steps.append(Step("nvidia_driver", title, before, after, run, **more))
+        self.result.part.steps.append(Step("nvidia_driver", title, before, after, Closure(run), **more))
 
     def _fixes(self, codes: frozenset[str] | set[str]) -> None:
         self.result.fixes |= self.found & codes

@@ -9,12 +9,12 @@ from datetime import date
 from packaging.specifiers import SpecifierSet
 
 from ..._config.driver import DriverConfig
-from ..._core.findings import Finding, errors
+from ..._core.findings import Code, Finding, errors
 from ..._facts import DriverBranch, DriverPackaging, Facts, Gpu, within
 from ..._hostinfo.host import Host
 from ..._rules import driver_findings, fitting_branches
-from ..._systems.debian.model import matches
 from ..._systems.debian.repositories import repository
+from ..._systems.packages import matches
 
 ORIGINS = {
     "distribution": "the distribution's archive",
@@ -63,7 +63,7 @@ class Chooser:
         if self.unknown and not present:
             message = f"The facts do not know the GPU {self.unknown[0].pci_id}, so no driver can be chosen for it."
             fix = "Set gpulab_driver and gpulab_driver_flavor, or add the GPU to gpulab_facts."
-            return [_refusal(message, fix, "gpu-too-new")]
+            return [_refusal(message, fix, Code.GPU_TOO_NEW)]
 
         def rank(target: Target) -> tuple[bool, ...]:
             return (
@@ -147,5 +147,5 @@ def ended(branch: DriverBranch) -> bool:
     return (branch.end_of_life or "") < date.today().isoformat()[: len(branch.end_of_life or "x")]
 
 
-def _refusal(message: str, fix: str, code: str = "os-unsupported") -> Finding:
+def _refusal(message: str, fix: str, code: Code = Code.OS_UNSUPPORTED) -> Finding:
     return Finding(code, "error", message, fix, "the facts on drivers and their packages")

@@ -5,16 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from ....module_utils._host.driver import driver_build, driver_fabric
 from ....module_utils._host.driver.driver_build import COMPILER_SETTING
 from ....module_utils._host.driver.driver_fabric import AT_BOOT
 from ..._config.driver import DriverConfig
-from ..._core.findings import Finding, GpulabError, errors
+from ..._core.findings import Code, Finding, GpulabError, errors
 from ..._facts import BridgedFabric, Facts, within
 from ..._hostinfo.diagnose_driver import VGPU_FIX, left_out_name
 from ..._hostinfo.host import Host
-from ..._systems.debian import Apt, Change
+from ..._remote.calls import Remote
 from ..._systems.debian.repositories import driver_patterns, repository
-from ..step import Part, Remote, Step
+from ..._systems.debian.session import Apt
+from ..._systems.packages import Change
+from ..step import Closure, Part, Step
 from .record import last_change
 
 _ROLE = "nvidia_driver"
@@ -29,14 +32,14 @@ def for_a_vgpu(host: Host, config: DriverConfig) -> tuple[DriverConfig, Part]:
     other_flavor = config.flavor != "auto" and driver.flavor and driver.flavor != config.flavor
     if not (driver.works or driver.barred or (driver.loaded_version and not driver.smi_error)):
         message = "The vGPU has no working driver, and no public driver can take its place."
-        part.findings.append(Finding("driver-not-loaded", "error", message, VGPU_FIX, "the probe"))
+        part.findings.append(Finding(Code.DRIVER_NOT_LOADED, "error", message, VGPU_FIX, "the probe"))
     elif other_flavor or (config.named and not (driver.version and within(driver.version, config.named))):
         message = f"Another driver is asked for, but gpulab does not replace the vGPU driver {driver.version}."
         fix = f"Write `gpulab_driver: keep` for this host. {VGPU_FIX}"
-        part.findings.append(Finding("os-unsupported", "error", message, fix, "the probe"))
+        part.findings.append(Finding(Code.OS_UNSUPPORTED, "error", message, fix, "the probe"))
     elif config.update:
         message = "Updates are asked for, but gpulab does not update a vGPU driver."
-        part.findings.append(Finding("not-covered", "warning", message, VGPU_FIX, "the probe"))
+        part.findings.append(Finding(Code.NOT_COVERED, "warning", message, VGPU_FIX, "the probe"))
     return replace(config, driver="keep", update=False), part
 
 
@@ -55,17 +58,19 @@ def add_to(part: Part, host: Host, config: DriverConfig, facts: Facts) -> None:
     if host.switch_bridges and (host.fabric_lacks or AT_BOOT not in host.files):
         before = "missing: " + (", ".join(host.fabric_lacks) or AT_BOOT)
         prepare = partial(_prepare_fabric, host=host, facts=facts)
-        steps.append(Step(_ROLE, "set up nvlsm and ib_umad for the NVSwitches", before, "both there", prepare))
+        steps.append(Step(_ROLE, "set up nvlsm and ib_umad for the NVSwitches", before, "both there", Closure(prepare)))
     # A change of driver sees to this by itself.
     kept = host.dkms and host.driver.version and not any(step.changes for step in part.steps)
     if kept and any(kernel.compiler for kernel in host.kernels) and COMPILER_SETTING not in host.files:
         setting = partial(_set_compiler, version=host.driver.version or "")
-        steps.append(Step(_ROLE, "have DKMS use each kernel's own gcc", "the default gcc", COMPILER_SETTING, setting))
+        steps.append(
+            Step(_ROLE, "have DKMS use each kernel's own gcc", "the default gcc", COMPILER_SETTING, Closure(setting))
+        )
     part.steps[:0] = steps
 
 
 def _set_compiler(remote: Remote, version: str) -> None:
-    remote.call("driver_build.use_kernels_compiler", root=True, version=version)
+    remote.as_root().call(driver_build.use_kernels_compiler, version=version)
 
 
 def _prepare_fabric(remote: Remote, host: Host, facts: Facts) -> None:
@@ -87,5 +92,5 @@ def _prepare_fabric(remote: Remote, host: Host, facts: Facts) -> None:
         fix = "Add a source that has it, or install it by hand, and run again."
         raise GpulabError(f"Fabric Manager needs {' and '.join(missing)}, which no source of this host offers.", fix)
     if names:
-        apt.install(Change("what the NVSwitches need", tuple(sorted(names)), forbid=driver_patterns(facts)))
-    remote.call("driver_fabric.load_modules", root=True)
+        apt.change(Change("what the NVSwitches need", tuple(sorted(names)), forbid=driver_patterns(facts)))
+    remote.as_root().call(driver_fabric.load_modules)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..._facts import Facts, numbers
 from ..._hostinfo.host import Host, Package
-from ..._systems.debian.model import matches
 from ..._systems.debian.repositories import driver_patterns
+from ..._systems.packages import matches
 
 PREBUILT = ("linux-modules-nvidia-[0-9]*", "linux-objects-nvidia-[0-9]*")
 

@@ -10,9 +10,9 @@ from ....module_utils._host.driver.driver_record import PREVIOUS
 from ....module_utils._host.packages.apt_names import driver_version, prebuilt_parts
 from ..._facts import Facts
 from ..._hostinfo.host import Host
-from ..._systems.debian import Apt, Change
-from ..._systems.debian.model import matches
 from ..._systems.debian.repositories import driver_patterns, package_patterns
+from ..._systems.debian.session import Apt
+from ..._systems.packages import Change, matches
 from .installed import apt_name, driver_packages, flavor
 from .resolve import Resolved, room_for
 from .updates import read_record
@@ -76,4 +76,4 @@ class Previous:
             room=room_for(kernels, bool(self.prebuilt)),
         )
         origin = "the packages that the host had kept"
-        return Resolved(apt.check(change), self.version, origin, bool(self.prebuilt), tuple(covered))
+        return Resolved(apt.resolve(change), self.version, origin, bool(self.prebuilt), tuple(covered))

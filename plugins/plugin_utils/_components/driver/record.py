@@ -9,7 +9,7 @@ from typing import Any
 
 from ....module_utils._host.driver.driver_record import FORMAT, RECORD, unsettled
 from ....module_utils._host.packages.apt_names import driver_version
-from ..._core.findings import Finding, GpulabError
+from ..._core.findings import Code, Finding, GpulabError
 from ..._hostinfo.host import Host
 
 
@@ -27,7 +27,7 @@ class LastChange:
             return []
         causes = [*(finding.message for finding in self.failure.findings), self.failure.message]
         message = f"An earlier change of driver had failed. {causes[0].splitlines()[0]}"
-        return [Finding("drift", "warning", message, "Nothing is left to do.", RECORD)]
+        return [Finding(Code.DRIFT, "warning", message, "Nothing is left to do.", RECORD)]
 
 
 def last_change(host: Host) -> LastChange:
@@ -46,7 +46,7 @@ def read_change(record: Any, boot_id: str | None = None) -> LastChange:
         message, fix, code, output = (str(cause.get(key, "")) for key in ("message", "fix", "code", "output"))
         outcome = str(record.get("outcome", ""))
         if code:
-            findings = [Finding(code, "error", message, fix, "the host")]
+            findings = [Finding(Code(code), "error", message, fix, "the host")]
             failure = GpulabError(f"The driver could not be set up. {outcome}", "", findings, output)
         else:
             failure = GpulabError(f"{message}\n{outcome}", fix, output=output)

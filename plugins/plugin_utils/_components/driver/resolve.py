@@ -12,9 +12,9 @@ from ....module_utils._host.packages.apt_names import driver_version
 from ..._core.findings import GpulabError
 from ..._facts import DriverPackaging, Facts, numbers, within
 from ..._hostinfo.host import Host, Package
-from ..._systems.debian import Apt, Change, Pin, Surprise, Transaction, Unworkable
-from ..._systems.debian.model import matches
 from ..._systems.debian.repositories import driver_patterns, package_patterns, repository
+from ..._systems.debian.session import Apt
+from ..._systems.packages import Change, Pin, Surprise, Transaction, Unworkable, matches
 from .choice import ORIGINS, Target
 from .installed import PREBUILT, apt_name, driver_packages, has_prebuilt
 
@@ -219,7 +219,7 @@ class _Family:
             return self._simulate(replace(change, remove=(*change.remove, *behind)), version)
 
     def _simulate(self, change: Change, version: str) -> Transaction:
-        transaction = self.resolver.apt.check(change)
+        transaction = self.resolver.apt.resolve(change)
         patterns = driver_patterns(self.facts)
         for action in transaction.actions:
             other = driver_version(action.new)

@@ -13,7 +13,7 @@ from typing import Any
 from ....module_utils._host.driver import driver_record
 from ....module_utils._host.driver.driver_record import BOOT_UNIT, FORMAT, HOOKS, NEXT, PINS, UPDATES
 from ..._config.driver import DriverConfig
-from ..._core.findings import Finding
+from ..._core.findings import Code, Finding
 from ..._facts import Facts
 from ..._hostinfo.host import Host
 from ..._systems.debian.repositories import driver_patterns
@@ -72,7 +72,7 @@ def next_boot(host: Host) -> NextBoot | None:
 
 def announcement(kernel: str, version: str) -> Finding:
     message = f"Kernel {kernel} needs driver {version}. It is downloaded, and the next boot installs it."
-    return Finding("update-available", "warning", message, "Reboot when the machine is free.", "apt")
+    return Finding(Code.UPDATE_AVAILABLE, "warning", message, "Reboot when the machine is free.", "apt")
 
 
 def read_record(host: Host, path: str) -> dict[str, Any]:

@@ -8,12 +8,13 @@ from dataclasses import replace
 
 from ..._config.toolkit import Installer
 from ..._config.variables import Config
-from ..._core.findings import Finding, InputError, errors
+from ..._core.findings import Code, Finding, InputError, errors
 from ..._facts import Facts, Gpu, WindowsDriver, WindowsDriverLine, numbers
 from ..._hostinfo.diagnosis import gpu_busy
 from ..._hostinfo.host import Host
+from ..._remote.calls import Remote
 from ..._rules import driver_findings
-from ..step import Remote, Step
+from ..step import Closure, Step
 from ..toolkit.site import require
 from ..toolkit.windows.installers import deliver, need_admin, recipe
 from . import DriverPlan
@@ -33,10 +34,17 @@ def plan_driver(
     if host.reboot_reason and config.driver.reboot and not plan.part.steps:
         need_admin(host, "A reboot")
         plan.part.steps.append(
-            Step(ROLE, "reboot", host.reboot_reason, "restarted", lambda remote: remote.reboot(), disruptive=True)
+            Step(
+                ROLE,
+                "reboot",
+                host.reboot_reason,
+                "restarted",
+                Closure(lambda remote: remote.reboot()),
+                disruptive=True,
+            )
         )
     if plan.part.steps:
-        plan.fixes = frozenset({"driver-not-loaded", "reboot-pending"} & {finding.code for finding in found})
+        plan.fixes = frozenset({Code.DRIVER_NOT_LOADED, Code.REBOOT_PENDING} & {finding.code for finding in found})
         if busy := gpu_busy(host):
             plan.part.findings.append(replace(busy, fix="Run again when these have ended.", source="nvidia-smi"))
     return plan
@@ -135,5 +143,5 @@ class _Planner:
         title = f"install driver {version}{', cleanly' if clean else ''}"
         title += ", and reboot if it asks" if config.driver.reboot else ""
         self.plan.part.steps.append(
-            Step(ROLE, title, host.driver.version or "none", version, run, disruptive=True, changes="driver")
+            Step(ROLE, title, host.driver.version or "none", version, Closure(run), disruptive=True, changes="driver")
         )

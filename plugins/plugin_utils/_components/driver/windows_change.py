@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
-from ..._core.findings import Finding, GpulabError
+from ....module_utils._host.windows import installers
+from ..._core.findings import Code, Finding, GpulabError
 from ..._hostinfo.diagnose_windows import reboot_due
 from ..._hostinfo.raw import mapping, text
-from ..step import Remote
+from ..._remote import powershell
+from ..._remote.calls import Remote
 
 _BACKUP = r"%ProgramFiles%\gpulab-driver-backup"
 
@@ -18,9 +20,9 @@ def change_driver(
 ) -> list[Finding]:
     """`working` is the version that runs the GPUs now. After a restart that comes later, the host checks by itself."""
 
-    def backup(action: str, **arguments: Any) -> Mapping[str, Any]:
+    def backup(action: Literal["save", "check"], **arguments: Any) -> Mapping[str, Any]:
         """Returns the host's account of a failure, which is empty if there was none."""
-        return mapping(remote.call("windows.driver_backup", root=True, action=action, **arguments))
+        return mapping(remote.as_root().call(powershell.driver_backup, action=action, **arguments))
 
     def ending(failure: Mapping[str, Any]) -> Mapping[str, Any]:
         if failure.get("end") == "restart" and may_reboot:
@@ -34,7 +36,7 @@ def change_driver(
         raise _failure(earlier, " after the last restart")
     remote.say(f"installing driver {version}")
     try:
-        due = remote.call("windows.installers.install", root=True, what=f"driver {version}", **installer)
+        due = remote.as_root().call(installers.install, what=f"driver {version}", **installer)
     except GpulabError as error:
         failure = ending(backup("check", failed=True))
         outcome = _outcome(failure) if failure else f"Driver {working} still works." if working else ""
@@ -53,7 +55,7 @@ def _failure(failure: Mapping[str, Any], when: str = "") -> GpulabError:
     message = f"Driver {text(failure.get('new'))} did not run the GPU{when}: {why}. {_outcome(failure)}"
     fix = "Name another driver in gpulab_driver, or run again to try this one once more."
     return GpulabError(
-        "The change of driver failed.", "", [Finding("driver-not-loaded", "error", message, fix, "the host")]
+        "The change of driver failed.", "", [Finding(Code.DRIVER_NOT_LOADED, "error", message, fix, "the host")]
     )
 
 

@@ -16,7 +16,7 @@ from ..._artifacts.lock import Lock
 from ..._artifacts.lock_store import LockStore, within_glibc
 from ..._artifacts.lost_lock import LostLock
 from ..._config.environment import Environment, is_wheel
-from ..._core.findings import Finding, InputError, errors
+from ..._core.findings import Code, Finding, InputError, errors
 from ..._facts import Facts, within
 from ..._facts.wheels.needs import WheelNeeds
 from ..._hostinfo.host import Host
@@ -90,7 +90,7 @@ class Chooser:
         files = [self.wheels[text].file for text in unvouched if text in self.wheels]
         if not files or environment.name in self.upgrade:
             return
-        locks = self.lock_store.usable(environment.name, self.host.platform, None)
+        locks = self.lock_store.usable(environment.name, self.host.platform.subdir, None)
         for file in files:
             locked = {package.sha256 for lock in locks for package in lock.pip if package.file == file.name}
             if locked and file.sha256 not in locked:
@@ -231,12 +231,12 @@ class Chooser:
         packages = _rules.as_chosen(setup.packages, stack, locked, self.facts)
         exact = replace(setup, python=stack.python, cuda=stack.cuda, cudnn=stack.cudnn, as_of=None, packages=packages)
         answer = _rules.check(exact if setup.wheel else replace(exact, framework=stack.framework), self.facts)
-        return tuple(each for each in answer.findings if stack.device == "gpu" or each.code != "cpu-only-build")
+        return tuple(each for each in answer.findings if stack.device == "gpu" or each.code != Code.CPU_ONLY_BUILD)
 
     def _relatives(self, name: str, wish: Mapping[str, Any], device: Device) -> list[Lock]:
         """Locks that differ from the wish in their extra packages at most; an exact one first."""
         installed = self.host.prefix.build(name).current
-        locks = self.lock_store.current(name, self.host.platform, self.host.glibc)
+        locks = self.lock_store.current(name, self.host.platform.subdir, self.host.glibc)
         related = [lock for lock in locks if _is_related(lock, wish, device)]
         return sorted(related, key=lambda lock: (not lock.answers(wish), not installed or installed.lock != lock.id))
 

@@ -7,20 +7,22 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ....module_utils._host.environment import generations
 from ....module_utils._host.lib import layout
 from ..._artifacts.gpu_needs import lock_findings
 from ..._artifacts.lock import WINDOWS_RUNTIME, Hardware, Lock, LockRequest
 from ..._config.environment import Environment, is_wheel
-from ..._core.findings import Finding, GpulabError, InputError
+from ..._core.findings import Code, Finding, GpulabError, InputError
 from ..._facts import Facts
 from ..._hostinfo.prefix import Generation, Verification
+from ..._remote.calls import Remote
 from ..._rules.model import Stack
 from ..._rules.question import read_driver
 from ..._rules.runtime import with_tools
 from .. import holds
 from ..generations import kept
 from ..generations.builder import Builder
-from ..step import Part, Remote, Step
+from ..step import Closure, Part, Step
 from .choice import Choice, Container, label
 from .container.image import LIBRARY_DIRS, Image
 from .proof import REVISION, Proof, unproved
@@ -68,7 +70,7 @@ def plan_environment(
     stack = with_tools(stack, facts, locked=bool(choice.relative and choice.relative.answers(choice.wish)))
     gpus = tuple(dict.fromkeys(filter(None, map(facts.gpu, choice.target.gpus))))
     hardware = Hardware(gpus, read_driver(choice.target.driver), facts)
-    request = LockRequest(name, choice.wish, stack, host.platform, glibc, wheel=choice.wheel, hardware=hardware)
+    request = LockRequest(name, choice.wish, stack, host.platform.subdir, glibc, wheel=choice.wheel, hardware=hardware)
     specs = (*environment.conda_packages, *([WINDOWS_RUNTIME] if host.windows else []))
     request = replace(request, conda_specs=specs, requirements=environment.packages, base_dir=config.base_dir)
     fallback = replace(request, stack=choice.fallback) if choice.fallback else None
@@ -112,7 +114,9 @@ def plan_environment(
         return part.findings + said
 
     def publish(remote: Remote) -> None:
-        remote.call("generations.publish", root=builder.root, prefix=host.prefix.path, name=name, everyone=builder.root)
+        remote.as_root(builder.root).call(
+            generations.publish, prefix=host.prefix.path, name=name, everyone=builder.root
+        )
 
     def verify_again(remote: Remote) -> None:
         remote.say(f"verifying {name}")
@@ -120,7 +124,7 @@ def plan_environment(
         packages = named(remote)
         arguments: dict[str, Any] = {"prefix": host.prefix.path, "name": name, "number": build.linked}
         arguments |= {"recipe": proof.recipe(lock, packages), "check": proof.check(lock, packages)}
-        remote.call("generations.reverify", root=builder.root, **arguments)
+        remote.as_root(builder.root).call(generations.reverify, **arguments)
 
     def step(title: str, before: str, after: str, run: Callable[[Remote], Sequence[Finding] | None]) -> Step:
         def run_and_explain(remote: Remote) -> Sequence[Finding] | None:
@@ -133,7 +137,7 @@ def plan_environment(
                 fix = f"Packages were added to it by hand. Run with `-e gpulab_rebuild={name}` to go back to the lock."
                 raise GpulabError(error.message, fix, findings, error.output) from None
 
-        return Step(ROLE, title, before, after, run_and_explain, alone=True)
+        return Step(ROLE, title, before, after, Closure(run_and_explain), independent=True)
 
     # Packages that went missing are put back, unless that would take away some that a person added.
     damaged = current and (not current.whole or (current.missing and not current.added))
@@ -177,14 +181,14 @@ def plan_environment(
         part.steps.append(step(f"verify {name}", verified.result if verified else "unverified", expect, verify_again))
     if lock is None and name not in config.upgrade and (lost := builder.lost_lock(name)):
         fix = "To keep them, restore the lock from version control, or name its folder in gpulab_locks."
-        part.findings.append(Finding("drift", "warning", lost, fix, link))
+        part.findings.append(Finding(Code.DRIFT, "warning", lost, fix, link))
     if build.unpublished and not rebuilt:
         part.steps.append(step(f"update the Jupyter kernel and the modulefile of {name}", "outdated", link, publish))
     if name in host.prefix.foreign_modulefiles:
         path = f"{host.prefix.path}/modulefiles/{name}"
         message = f"gpulab did not make {path}, and leaves it alone. So `module load {name}` does not load {link}."
         part.findings.append(
-            Finding("drift", "warning", message, f"Load {link}/modulefile, or move {path} away.", path)
+            Finding(Code.DRIFT, "warning", message, f"Load {link}/modulefile, or move {path} away.", path)
         )
     part.findings += kept.by_hand(host.prefix, name, dropped=name in config.rebuild) + kept.waiting(host.prefix, name)
     return part, planned
@@ -194,7 +198,7 @@ def _refuse_to_take_over(builder: Builder, choice: Choice, current: Generation) 
     """Hosts with unlike GPUs in one prefix would replace each other's build on every run."""
     name, host = choice.environment.name, builder.host
     sharers = host.prefix.build(name).sharers
-    locks = builder.lock_store.usable(name, host.platform, None) if sharers and not builder.config.assume else []
+    locks = builder.lock_store.usable(name, host.platform.subdir, None) if sharers and not builder.config.assume else []
     if any(lock.id == current.lock and lock.answers(choice.wish) for lock in locks):
         raise InputError(
             f"{name} is shared with {', '.join(sharers[:5])}, whose {current.framework} does not fit this host.",
@@ -213,10 +217,10 @@ def plan_removal(builder: Builder, environment: Environment) -> Part:
         return part
 
     def run(remote: Remote) -> list[Finding]:
-        answer = remote.call("generations.remove", root=builder.root, prefix=prefix.path, name=name)
+        answer = remote.as_root(builder.root).call(generations.remove, prefix=prefix.path, name=name)
         return part.findings + kept.findings(answer)
 
     title = f"remove {name}" + (f", and delete its {kept.named(build.generations)}" if build.generations else "")
     after = f"absent; files that people made in it move to {layout.Layout(prefix.path).kept}"
-    part.steps.append(Step(ROLE, title, build.current.framework if build.current else "unused", after, run))
+    part.steps.append(Step(ROLE, title, build.current.framework if build.current else "unused", after, Closure(run)))
     return part

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..._artifacts.lock import Lock
 from ..._config.environment import Environment
-from ..._core.findings import Finding
+from ..._core.findings import Code, Finding
 from ..._facts import CondaPackage, Facts
 from ..._hostinfo.host import Host
 from ..._hostinfo.prefix import Verification
@@ -106,7 +106,7 @@ def unproved(environment: Environment, verification: Verification) -> list[Findi
     for_cpu = {re.split(r"[^\w.-]", text)[0].lower() for text in environment.packages if re.search(r"\bcpu\b", text)}
     findings = [
         Finding(
-            "gpu-busy",
+            Code.GPU_BUSY,
             "warning",
             f"{name} has not been tried on GPU {number}: {why}.",
             "Run again when that GPU is free. It is then proved, and nothing is rebuilt.",
@@ -117,12 +117,12 @@ def unproved(environment: Environment, verification: Verification) -> list[Findi
     for package, outcome in verification.outcomes:
         if outcome == "needs-gpu":
             message = f"{package} in {name} has not been tried: it cannot be imported without a GPU."
-            findings.append(Finding("not-covered", "warning", message, "Run gpulab on a host with a GPU.", source))
+            findings.append(Finding(Code.NOT_COVERED, "warning", message, "Run gpulab on a host with a GPU.", source))
         elif outcome == "needs-login":
             message = f"{package} in {name} has not been tried: to be imported, it needs a user's display or account."
-            findings.append(Finding("not-covered", "warning", message, "Import it once in your own login.", source))
+            findings.append(Finding(Code.NOT_COVERED, "warning", message, "Import it once in your own login.", source))
         elif outcome == "cpu" and verification.result != "cpu" and package not in for_cpu:
             message = f"{package} in {name} is built without CUDA, so it computes on the CPU."
             fix = "To use the GPU, list it under `packages`, or give it an environment of its own."
-            findings.append(Finding("cpu-only-build", "warning", message, fix, source))
+            findings.append(Finding(Code.CPU_ONLY_BUILD, "warning", message, fix, source))
     return findings

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from ..._core.findings import GpulabError
+from ..._core.findings import Code, GpulabError
 from ..._facts import Facts, Fault
 from ..._facts.wheels.libraries import cudnn_library
 from ..._rules import sonames
@@ -40,7 +40,7 @@ def needs_of(report: Mapping[str, Any], os: str, facts: Facts) -> dict[str, Any]
     needs = runtime_needs(family, release, cuda, os, facts)
     cudnn = [cudnn_library(build.cudnn, os) for build in builds if build.cudnn and _same_major(build.cuda, cuda)]
     libraries = [*needs.libraries, *sonames(cuda, framework.libraries, facts, os), *cudnn[:1]] if cuda else []
-    faults = (row for row in facts.rows(Fault) if (row.family, row.code) == (family, "library-not-on-path"))
+    faults = (row for row in facts.rows(Fault) if (row.family, row.code) == (family, Code.LIBRARY_NOT_ON_PATH))
     finds_wheels = any(build.extras for build in builds) and not any(admits(row.versions, release) for row in faults)
     finds = ["toolkit", *(["wheels"] if finds_wheels else [])]
     return {"libraries": libraries, "programs": {family: needs.tools}, "finds": finds}

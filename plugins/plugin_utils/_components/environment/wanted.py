@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ... import _rules
 from ..._config.environment import Environment
-from ..._core.findings import Finding, GpulabError, InputError, errors
+from ..._core.findings import Code, Finding, GpulabError, InputError, errors
 from ..._facts import Facts
 from ..._hostinfo.host import Gpu
 from ..._rules.model import Device
@@ -71,10 +71,10 @@ class Wanted:
         if asking:
             message = f"A GPU build is wished for {', '.join(asking)}, but this host has no NVIDIA GPU."
             fix = f"For the CPU build, write `gpulab_gpu: optional` or `device: cpu`. {assume}"
-            self.findings.append(Finding("no-gpu", "error", message, fix, "the probe"))
+            self.findings.append(Finding(Code.NO_GPU, "error", message, fix, "the probe"))
         elif settling:
             message = f"This host has no NVIDIA GPU, so {', '.join(settling)} gets the CPU build."
-            self.findings.append(Finding("no-gpu", "warning", message, assume, "the probe"))
+            self.findings.append(Finding(Code.NO_GPU, "warning", message, assume, "the probe"))
         return [(each, "cpu") for each in present if each.name not in asking]
 
     def _chosen(self, environment: Environment, device: Device, target: Target) -> Choice:

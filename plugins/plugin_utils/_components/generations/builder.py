@@ -9,16 +9,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ....module_utils._host import journal
+from ....module_utils._host.environment import generations
 from ....module_utils._host.lib import layout
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import Lock, LockRequest
 from ..._artifacts.lock_store import LockStore, PendingLock
 from ..._artifacts.lost_lock import LostLock
 from ..._config.variables import Config
-from ..._core.findings import Finding, GpulabError
+from ..._core.findings import Code, Finding, GpulabError
 from ..._hostinfo.host import Host
+from ..._remote.calls import Remote
 from .. import holds
-from ..step import Part, Remote, Step
+from ..step import Closure, Part, Step
 from . import kept, staying
 
 # micromamba and uv install the rest. The last is NVIDIA's stub of libcuda, for verifying where there is no driver.
@@ -98,15 +101,16 @@ class Builder:
         if (
             not (current and current.lock)
             or name in self._keeping
-            or self.lock_store.usable(name, self.host.platform, None)
+            or self.lock_store.usable(name, self.host.platform.subdir, None)
         ):
             return ""
-        return f"The lock that {name.lstrip('_')} was built from is not in {self.lock_store.folder}, so versions may change."
+        folder = self.lock_store.folder
+        return f"The lock that {name.lstrip('_')} was built from is not in {folder}, so versions may change."
 
     def conda_only(self, role: str, name: str, title: str, specs: Sequence[str], recipe: Mapping[str, Any]) -> Part:
         """Conda or the tools: conda packages with no framework."""
         request = LockRequest(
-            name, {"packages": list(specs)}, None, self.host.platform, self.host.glibc, conda_specs=tuple(specs)
+            name, {"packages": list(specs)}, None, self.host.platform.subdir, self.host.glibc, conda_specs=tuple(specs)
         )
         upgrade, rebuild = "conda" in self.config.upgrade, "conda" in self.config.rebuild
         stay = None if upgrade else self._conda_stay(request, rebuild)
@@ -124,11 +128,11 @@ class Builder:
         after = f"lock {lock.id}" if lock else "a new lock"
         before = f"lock {current.lock}" if current else "absent"
         title += kept.deleting(self.host.prefix.build(name))
-        return Part([Step(role, f"install {title}", before, after, run, lock=lock)], findings)
+        return Part([Step(role, f"install {title}", before, after, Closure(run), lock=lock)], findings)
 
     def _conda_stay(self, request: LockRequest, rebuild: bool) -> staying.Stay | None:
         host, name, wish = self.host, request.name, request.wish
-        asked = [lock for lock in self.lock_store.current(name, host.platform, host.glibc) if lock.answers(wish)]
+        asked = [lock for lock in self.lock_store.current(name, host.platform.subdir, host.glibc) if lock.answers(wish)]
         lost = staying.lost_lock(host, self.lock_store, name)
         # A later gpulab may need more tools.
         lost = replace(lost, wish=wish) if lost and set(request.conda_specs) <= {p.name for p in lost.conda} else None
@@ -181,14 +185,13 @@ class Builder:
         how = {"everyone": self.root, "rebuild": rebuild, "delete": [each.number for each in kept.to_delete(build)]}
         remote.say(f"installing {name.lstrip('_')}" + (", then verifying it" if check else ""))
         try:
-            answer = remote.call(
-                "generations.build",
-                root=self.root,
+            answer = remote.as_root(self.root).call(
+                generations.build,
                 prefix=self.host.prefix.path,
                 name=name,
-                record=record,
-                recipe={"compile": self.root, **how, **recipe},  # under `system`, users cannot write bytecode
-                check=check,
+                record=dict(record),
+                recipe={"compile": self.root, **how, **recipe},
+                check=None if check is None else dict(check),
                 replaces=build.linked,
             )
         except GpulabError as error:
@@ -210,7 +213,7 @@ class Builder:
     def _note_failure(self, remote: Remote, name: str, error: GpulabError) -> None:
         """If an earlier lock serves the same wish, later runs use that one on this host."""
         lock, build = self._locks.get(name), self.host.prefix.build(name)
-        if lock is None or any(each.code == "disk-full" for each in error.findings):
+        if lock is None or any(each.code == Code.DISK_FULL for each in error.findings):
             return
         earlier = build.current.lock if build.current else lock.replaces
         known = self.lock_store.by_id(name, earlier or "")
@@ -227,9 +230,9 @@ class Builder:
             hold = replace(hold, failed=(*hold.failed, lock.id))
         self._set_note(remote, name, hold.note(build.linked))
 
-    def _set_note(self, remote: Remote, name: str, note: Mapping[str, Any] | None) -> None:
-        arguments = {"prefix": self.host.prefix.path, "name": holds.ENVIRONMENT + name, "note": note}
-        remote.call("journal.set_note", root=self.root, **arguments)
+    def _set_note(self, remote: Remote, name: str, note: dict[str, Any] | None) -> None:
+        arguments: dict[str, Any] = {"prefix": self.host.prefix.path, "name": holds.ENVIRONMENT + name, "note": note}
+        remote.as_root(self.root).call(journal.set_note, **arguments)
 
 
 def send_lock(

@@ -8,7 +8,7 @@ from typing import Any
 from packaging.utils import canonicalize_name
 
 from ....module_utils._host.lib import layout
-from ..._core.findings import Finding
+from ..._core.findings import Code, Finding
 from ..._hostinfo.prefix import Build, Generation, Prefix
 
 _TAKE = "Take what is still needed, and delete that folder."
@@ -35,7 +35,7 @@ def named(generations: Sequence[Generation]) -> str:
 
 def findings(answer: Mapping[str, Any]) -> list[Finding]:
     """From a host's answer to a build, a rollback, a removal or a prune."""
-    return [Finding("drift", "warning", *_worded(each), str(each["path"])) for each in answer["kept"]]
+    return [Finding(Code.DRIFT, "warning", *_worded(each), str(each["path"])) for each in answer["kept"]]
 
 
 def _worded(kept: Mapping[str, Any]) -> tuple[str, str]:
@@ -54,7 +54,7 @@ def waiting(prefix: Prefix, name: str) -> list[Finding]:
         return []
     folder = where.join(where.kept, name)
     message = f"Files that people made in earlier generations of {name} are kept in {folder}."
-    return [Finding("drift", "warning", message, _TAKE, folder)]
+    return [Finding(Code.DRIFT, "warning", message, _TAKE, folder)]
 
 
 def by_hand(prefix: Prefix, name: str, dropped: bool) -> list[Finding]:
@@ -68,11 +68,11 @@ def by_hand(prefix: Prefix, name: str, dropped: bool) -> list[Finding]:
             lost = f", in place of the lock's {', '.join(generation.missing)}" if generation.missing else ""
             message = f"{name} has packages that were added by hand: {added}{lost}."
             fix = f"List them under `packages` to lock them, or run with `-e gpulab_rebuild={name}` to take them out."
-            found.append(Finding("drift", "warning", message, fix, where.link(name)))
+            found.append(Finding(Code.DRIFT, "warning", message, fix, where.link(name)))
         elif added:
             message = f"Packages that were added to {name} by hand stay behind in {path}: {added}."
             fix = "List those that are wanted under `packages`, or install them again. Then run `gpulab prune`."
-            found.append(Finding("drift", "warning", message, fix, path))
+            found.append(Finding(Code.DRIFT, "warning", message, fix, path))
     return found
 
 

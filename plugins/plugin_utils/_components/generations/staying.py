@@ -14,7 +14,7 @@ from packaging.version import VERSION_PATTERN
 from ..._artifacts.lock import CondaPackage, Lock, PipPackage
 from ..._artifacts.lock_store import LockStore
 from ..._artifacts.lost_lock import LostLock, way_out
-from ..._core.findings import Finding, GpulabError
+from ..._core.findings import Code, Finding, GpulabError
 from ..._hostinfo.host import Host
 from .. import holds
 
@@ -34,11 +34,11 @@ def lost_lock(host: Host, lock_store: LockStore, name: str) -> LostLock | None:
     """What was installed, without what people added, if its lock is none of those in use. It has no wish yet."""
     current = host.prefix.build(name).current
     if not (current and current.lock) or current.lock in (
-        lock.id for lock in lock_store.usable(name, host.platform, None)
+        lock.id for lock in lock_store.usable(name, host.platform.subdir, None)
     ):
         return None
     conda = [
-        CondaPackage(found[1], found[2], found[3], host.platform, "", "", "", 0)
+        CondaPackage(found[1], found[2], found[3], host.platform.subdir, "", "", "", 0)
         for found in map(_CONDA.fullmatch, current.packages)
         if found and f"{found[1]}=={found[2]}" not in current.added
     ]
@@ -52,8 +52,10 @@ def lost_lock(host: Host, lock_store: LockStore, name: str) -> LostLock | None:
     ]
     # Of a package that was removed or replaced, the record does not say who installed it.
     gone = (each.partition("==") for each in current.missing if conda)
-    conda += [CondaPackage(name, version, "", host.platform, "", "", "", 0) for name, _, version in gone]
-    return LostLock(name, {}, date.today(), host.platform, None, None, tuple(conda), tuple(pip), lost_id=current.lock)
+    conda += [CondaPackage(name, version, "", host.platform.subdir, "", "", "", 0) for name, _, version in gone]
+    return LostLock(
+        name, {}, date.today(), host.platform.subdir, None, None, tuple(conda), tuple(pip), lost_id=current.lock
+    )
 
 
 def stay(
@@ -79,7 +81,7 @@ def stay(
     if not alike:
         message = f"Lock {lost.id}, which it was built from, is not in {lock_store.folder}. It stays as it is."
         fix = f"`gpulab lock` makes it again, if the indexes still have these versions. {way_out(name)}"
-        return Stay(lost, Finding("drift", "warning", message, fix, "the locks")) if lost.answers(wish) else None
+        return Stay(lost, Finding(Code.DRIFT, "warning", message, fix, "the locks")) if lost.answers(wish) else None
     had = {each.lock for each in host.prefix.build(name).generations}
     if any(not lock.first or lost.id in lock.after or lock.id in had or not lost.changes_in(lock) for lock in alike):
         return None
@@ -88,7 +90,7 @@ def stay(
         raise lost.refusal(why)
     message = f"It stays at lock {lost.id}, which it was built from. The inventory's {why}."
     known = lock_store.by_id(name, lost.id)
-    finding = Finding("drift", "warning", message, way_out(name), "the locks")
+    finding = Finding(Code.DRIFT, "warning", message, way_out(name), "the locks")
     return Stay(known if known and known.answers(wish) else lost, finding)
 
 
@@ -109,8 +111,8 @@ def _held(
         message = f"Lock {failed.id} failed on this host, which stays at lock {lock.id}."
         upgrade = "conda" if name.startswith("_") else name
         fix = f"To try again, run with `-e gpulab_upgrade={upgrade}`, or after `gpulab rollback --release`."
-        return Stay(lock, Finding("drift", "warning", message, fix, "an earlier run"))
-    unknown = not (lock or asked or lock_store.usable(name, host.platform, None))
+        return Stay(lock, Finding(Code.DRIFT, "warning", message, fix, "an earlier run"))
+    unknown = not (lock or asked or lock_store.usable(name, host.platform.subdir, None))
     if not (hold.rolled_back and (unknown or any(map(hold.is_against, asked)))):
         return None
     intact = current and current.lock == hold.lock and current.whole and not (current.missing and not current.added)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from ..._remote.calls import Remote
 from ..._systems.windows import tools_archive
-from ..step import ROLES, Remote, Step
+from ..step import ROLES, Closure, Step
 from ..toolkit.windows.installers import need_admin
 from . import windows_paths
 from .builder import Builder
@@ -41,7 +42,7 @@ def plan_tools(builder: Builder, steps: list[Step]) -> list[Step]:
             "install Python, micromamba and uv",
             before,
             f"lock {lock.id}" if lock else "a new lock",
-            run,
+            Closure(run),
             lock=lock,
         )
     ]

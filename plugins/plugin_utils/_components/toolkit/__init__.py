@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from ..._config.toolkit import ToolkitEntry, ToolkitsConfig
-from ..._core.findings import Finding, InputError
+from ..._core.findings import Code, Finding, InputError
 from ..._facts import Facts, within
 from ..._hostinfo.host import Host
 from ..._rules import check
@@ -79,7 +79,7 @@ def plan_toolkits(
     gone = [home for name in config.absent for home in plan_removal(site, name, removal)]
     # apt's toolkits move the link as they come, and a copy by hand leaves the loader's cache behind.
     reals = [f"{kit.folder.real}/" for kit in wished if kit.folder and site.system]
-    stale = any(each.code == "library-not-on-path" and _about(each, reals) for each in found)
+    stale = any(each.code == Code.LIBRARY_NOT_ON_PATH and _about(each, reals) for each in found)
     if not wished:
         part.steps += removal.steps
     published = (wished or gone) and plan_default(
@@ -91,11 +91,11 @@ def plan_toolkits(
     part.steps.sort(key=lambda step: step.role == "cudnn")
 
     def cured(finding: Finding) -> bool:
-        if finding.code == "library-not-on-path":
+        if finding.code == Code.LIBRARY_NOT_ON_PATH:
             return _about(finding, reals)
         relinked = bool(published and wished and site.system) and finding.message.startswith(f"{site.root}/cuda points")
         about_cudnn = "libcudnn" in finding.message and _about(finding, cudnn.mended)
-        return finding.code == "library-link-broken" and (
+        return finding.code == Code.LIBRARY_LINK_BROKEN and (
             relinked or about_cudnn or _about(finding, [f"{h}/" for h in gone])
         )
 
@@ -132,7 +132,7 @@ def _kit_for(site: Site, stack: Stack, kits: list[Kit], part: Part, compiles: bo
 
 def _misfits(site: Site, kit: Kit, driver: str | None) -> list[Finding]:
     """Only warnings: a toolkit that cannot run here still builds programs for other machines."""
-    codes = ("driver-too-old", "gpu-too-old", "gpu-too-new")
+    codes = (Code.DRIVER_TOO_OLD, Code.GPU_TOO_OLD, Code.GPU_TOO_NEW)
     answer = check(Setup(os="linux", gpus=site.gpus, driver=driver, cuda=kit.name), site.facts)
     return [replace(finding, severity="warning") for finding in answer.findings if finding.code in codes]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from ..._config.toolkit import ToolkitEntry
-from ..._core.findings import InputError
+from ..._core.findings import Code, InputError
 from ..._facts import numbers, within
 from ..._hostinfo.host import Toolkit
 from ..._rules.model import Stack
@@ -77,11 +77,11 @@ def _new(site: Site, version: str, wish: ToolkitEntry | None) -> Kit:
     there = site.survey.folders.get(home)
     if there and (path := _exposed(site, home)):
         fix = "If you trust its files, give them to root (chown -R root:, chmod -R go-w). Or move it away."
-        raise Refusal("cuda-mismatch", f"Root would use {home}, but another user can change {path}.", fix, home)
+        raise Refusal(Code.CUDA_MISMATCH, f"Root would use {home}, but another user can change {path}.", fix, home)
     if there and not there.ours and not (wish and wish.source in ("apt", "deb")):
         fix = f'Move it away, or run once with `gpulab_cuda: [{{version: "{name}", state: absent}}]`.'
-        raise Refusal("cuda-mismatch", f"{home} is not a whole CUDA {name}, and gpulab did not make it.", fix, home)
+        raise Refusal(Code.CUDA_MISMATCH, f"{home} is not a whole CUDA {name}, and gpulab did not make it.", fix, home)
     if there and there.ours and wish and wish.source in ("apt", "deb"):
         fix = f'Run once with `gpulab_cuda: [{{version: "{name}", state: absent}}]`.'
-        raise Refusal("cuda-mismatch", f"{home} is in the way of the packages of CUDA {version}.", fix, home)
+        raise Refusal(Code.CUDA_MISMATCH, f"{home} is in the way of the packages of CUDA {version}.", fix, home)
     return Kit(name, home, release, wish, None)

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ....module_utils._host.packages import installed_packages
+from ....module_utils._host.toolkit import toolkit, toolkit_compiler
 from ....module_utils._host.toolkit.toolkit_compiler import SYSTEM_GXX
 from ..._artifacts.host_tools import COMPILER
 from ..._artifacts.lock import LockRequest
-from ..._core.findings import Finding, GpulabError
+from ..._core.findings import Code, Finding, GpulabError
 from ..._facts import CondaCompiler, numbers
+from ..._remote.calls import Remote
 from ..._rules import header_conflict
-from ..._systems.debian import Apt, Change
 from ..._systems.debian.repositories import driver_patterns
+from ..._systems.debian.session import Apt
+from ..._systems.packages import Change
 from ..generations.builder import send_lock
-from ..step import Part, Remote, Step
+from ..step import Closure, Part, Step
 from .site import GUIDE, Kit, Site
 
 
@@ -28,19 +32,25 @@ def plan_proof(site: Site, kit: Kit, part: Part) -> None:
     part.summary.append(f"CUDA {kit.name} in {kit.home}")
     find = _finder(site, kit, newest)
     if find is None:
-        part.findings.append(Finding("compiler-mismatch", "warning", *_no_compiler(kit, newest), GUIDE))
+        part.findings.append(Finding(Code.COMPILER_MISMATCH, "warning", *_no_compiler(kit, newest), GUIDE))
         return
     packaged = kit.folder.packaged if kit.folder else bool(kit.wish and kit.wish.source in ("apt", "deb"))
 
     def run(remote: Remote) -> list[Finding]:
         gxx = find(remote)
         binding = "system" if gxx == SYSTEM_GXX else "flag" if not managed else "divert" if packaged else "wrap"
-        binding = site.call(
-            remote, "toolkit_compiler.prove", home=kit.home, release=kit.name, gcc=_gcc(gxx), gxx=gxx, binding=binding
+        binding = remote.as_root(site.system).call(
+            toolkit_compiler.prove,
+            state=site.state,
+            home=kit.home,
+            release=kit.name,
+            gcc=_gcc(gxx),
+            gxx=gxx,
+            binding=binding,
         )
         return [_needs_flag(kit, gxx)] if binding == "flag" else []
 
-    part.steps.append(Step("cuda_toolkit", f"compile a kernel with CUDA {kit.name}", "", "nvcc works", run))
+    part.steps.append(Step("cuda_toolkit", f"compile a kernel with CUDA {kit.name}", "", "nvcc works", Closure(run)))
 
 
 def _still_accepted(site: Site, kit: Kit, gxx: str, newest: int) -> bool:
@@ -71,7 +81,7 @@ def _finder(site: Site, kit: Kit, newest: int) -> Callable[[Remote], str] | None
             return gxx
         if conda:
             return _from_conda(site, remote, conda, newest)
-        finding = Finding("compiler-mismatch", "error", *_no_compiler(kit, newest), GUIDE)
+        finding = Finding(Code.COMPILER_MISMATCH, "error", *_no_compiler(kit, newest), GUIDE)
         raise GpulabError(f"CUDA {kit.name} is installed, but apt offers no compiler for it.", findings=[finding])
 
     return find
@@ -87,8 +97,8 @@ def _from_apt(site: Site, remote: Remote, newest: int) -> str | None:
     system = site.facts.system(site.host.os.name)
     usual = f"g++-{system.gcc}" if system else ""
     best = max(fitting, key=lambda name: (name == usual, numbers(name.removeprefix("g++-"))))
-    apt.install(Change("nvcc's host compiler", (best,), forbid=driver_patterns(site.facts)))
-    remote.call("installed_packages.remember", root=True)
+    apt.change(Change("nvcc's host compiler", (best,), forbid=driver_patterns(site.facts)))
+    remote.as_root().call(installed_packages.remember)
     return f"/usr/bin/{best}"
 
 
@@ -99,7 +109,7 @@ def _from_conda(site: Site, remote: Remote, conda: CondaCompiler, newest: int) -
         request = LockRequest(COMPILER, platform=conda.platform, glibc=site.host.glibc, conda_specs=specs)
         lock = remote.artifacts.lock(request)
         recipe = send_lock(remote, lock, remote.artifacts.gather(lock), site.store, site.system, bootstrap=True)
-        site.call(remote, "toolkit.install_compiler", home=home, recipe=recipe)
+        remote.as_root(site.system).call(toolkit.install_compiler, state=site.state, home=home, recipe=recipe)
     return f"{home}/bin/{conda.program_prefix}g++"
 
 
@@ -114,4 +124,4 @@ def _no_compiler(kit: Kit, newest: int) -> tuple[str, str]:
 
 def _needs_flag(kit: Kit, gxx: str) -> Finding:
     message = f"The nvcc in {kit.home} cannot use the system's compiler, and is not gpulab's to change."
-    return Finding("compiler-mismatch", "warning", message, f"Call it with `-ccbin {gxx}`.", GUIDE)
+    return Finding(Code.COMPILER_MISMATCH, "warning", message, f"Call it with `-ccbin {gxx}`.", GUIDE)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
+from ....module_utils._host.toolkit import cudnn as host_cudnn
 from ....module_utils._host.toolkit.cudnn_links import wanted_links
 from ..._config.toolkit import CudnnWish, Installer
-from ..._core.findings import Finding
+from ..._core.findings import Code, Finding
 from ..._facts import CudnnArchive, numbers, within
 from ..._hostinfo.host import Cudnn
+from ..._remote.calls import Remote
 from ..._rules import check
 from ..._rules.model import Setup, Stack
-from ..step import Part, Remote, Step
+from ..step import Closure, Part, Step
 from . import cudnn_packages
 from .site import Kit, Refusal, Site, kept_findings, obtain, release_of, require
 
@@ -114,14 +117,19 @@ class CudnnPlanner:
         site = self.site
 
         def run(remote: Remote) -> None:
-            site.call(
-                remote, "cudnn.mend", directory=cudnn.directory, links=links, toolkit=cudnn.toolkit, system=site.system
+            remote.as_root(site.system).call(
+                host_cudnn.mend,
+                state=site.state,
+                directory=cudnn.directory,
+                links=links,
+                toolkit=cudnn.toolkit or cudnn.directory,
+                system=site.system,
             )
 
         before = [f"{name} is no link" for name in links] + [f"{name} is not readable by all" for name in private]
         after = [f"{name} -> {target}" for name, target in links.items()] + [f"{name} a+r" for name in private]
         self.part.steps.append(
-            Step("cudnn", f"mend cuDNN in {cudnn.directory}", "\n".join(before), "\n".join(after), run)
+            Step("cudnn", f"mend cuDNN in {cudnn.directory}", "\n".join(before), "\n".join(after), Closure(run))
         )
 
     def _archives(self, kit: Kit, fits: Fits) -> list[CudnnArchive]:
@@ -141,7 +149,7 @@ class CudnnPlanner:
             older = self._runnable(self._archives(kit, bool))
             message = f"cuDNN {wish.version} needs GPUs of compute capability {archives[0].min_capability} or more."
             fix = f"Ask for cuDNN {older[-1].version}." if older else "Ask for an older CUDA and cuDNN."
-            raise Refusal("gpu-too-old", message, fix, archives[0].source)
+            raise Refusal(Code.GPU_TOO_OLD, message, fix, archives[0].source)
         return _download(runnable[-1])
 
     def _install(self, kit: Kit, version: str, installer: Installer) -> Copy:
@@ -152,13 +160,15 @@ class CudnnPlanner:
 
         def run(remote: Remote) -> list[Finding]:
             (path,) = site.send(remote, [obtain(remote, installer)])
-            place = {"home": home, "seen": site.survey.folder(home).version}
-            given = {"path": path, "version": version, "cuda": kit.name, "any_minor": any_minor}
-            return kept_findings(site.call(remote, "cudnn.install", **place, **given))
+            place: dict[str, Any] = {"home": home, "seen": site.survey.folder(home).version}
+            given: dict[str, Any] = {"path": path, "version": version, "cuda": kit.name, "any_minor": any_minor}
+            return kept_findings(
+                remote.as_root(site.system).call(host_cudnn.install, state=site.state, **place, **given)
+            )
 
         title = f"install cuDNN {version} for CUDA {kit.name}"
         title += f"; delete the one in {home}" if site.survey.folder(home).ours else ""
-        self.part.steps.append(Step("cudnn", title, "", home, run))
+        self.part.steps.append(Step("cudnn", title, "", home, Closure(run)))
         return Copy(version, kit.name, f"{home}/lib64")
 
     def _attach(self, kit: Kit, copy: Copy) -> None:
@@ -169,18 +179,20 @@ class CudnnPlanner:
         if foreign := sorted(name for name, source in there.items() if not source):
             message = f"{kit.home} holds another cuDNN, which builds will find in place of {copy.version} in {home}."
             fix = f"If nobody needs it, delete {', '.join(foreign[:6])}{' and the like' if foreign[6:] else ''} there."
-            self.part.findings.append(Finding("library-shadowed", "warning", message, fix, kit.home))
+            self.part.findings.append(Finding(Code.LIBRARY_SHADOWED, "warning", message, fix, kit.home))
             return
         files = site.survey.folder(home).cudnn
         if files and there == dict.fromkeys(files, home) and site.survey.folder(home).has(_soname(copy.version)):
             return
 
         def run(remote: Remote) -> None:
-            site.call(remote, "cudnn.attach", home=home, toolkit=kit.home, system=site.system)
+            remote.as_root(site.system).call(
+                host_cudnn.attach, state=site.state, home=home, toolkit=kit.home, system=site.system
+            )
 
         self.mended += [f"{kit.folder.real}/"] if kit.folder else []
         before = "\n".join(sorted(set(there.values())))
-        self.part.steps.append(Step("cudnn", f"link cuDNN {copy.version} into {kit.home}", before, home, run))
+        self.part.steps.append(Step("cudnn", f"link cuDNN {copy.version} into {kit.home}", before, home, Closure(run)))
 
 
 def _soname(version: str) -> str:
@@ -196,4 +208,4 @@ def _no_archive(kit: Kit, version: str, others: list[CudnnArchive] | None = None
     entry = f'{{version: "{kit.name}", cudnn: {{version: "{version}", installer: FILE}}}}'
     fix = f"If NVIDIA offers it after a login, download it and add `{entry}` to gpulab_cuda."
     message = f"No archive of cuDNN {version} for CUDA {kit.name} is known to be had without a login."
-    return Refusal("cudnn-mismatch", message, f"Ask for one of {known}. {fix}" if known else fix)
+    return Refusal(Code.CUDNN_MISMATCH, message, f"Ask for one of {known}. {fix}" if known else fix)

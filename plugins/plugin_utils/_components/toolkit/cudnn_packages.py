@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 
+from ....module_utils._host.packages import installed_packages
+from ....module_utils._host.toolkit import cudnn as host_cudnn
 from ..._config.toolkit import CudnnWish
-from ..._core.findings import GpulabError
+from ..._core.findings import Code, GpulabError
 from ..._facts import CudnnArchive, CudnnPackaging, numbers, within
-from ..._systems.debian import Apt, Change
-from ..._systems.debian.model import upstream_version
+from ..._remote.calls import Remote
 from ..._systems.debian.repositories import driver_patterns, repository
-from ..step import Part, Remote, Step
+from ..._systems.debian.session import Apt
+from ..._systems.packages import Change, upstream_version
+from ..step import Closure, Part, Step
 from .site import Kit, Refusal, Site, holds
 
 
@@ -50,7 +53,7 @@ def plan(site: Site, kit: Kit, wish: CudnnWish, part: Part) -> str:
         return there[0]
     sources = [source for name in row.repositories if (source := repository(name, site.host, site.facts))]
     if not sources:
-        raise Refusal("os-unsupported", f"NVIDIA has no {what} for {site.host.os.name}.", "Leave out its `source`.")
+        raise Refusal(Code.OS_UNSUPPORTED, f"NVIDIA has no {what} for {site.host.os.name}.", "Leave out its `source`.")
 
     def run(remote: Remote) -> None:
         apt = Apt(remote)
@@ -66,11 +69,11 @@ def plan(site: Site, kit: Kit, wish: CudnnWish, part: Part) -> str:
             )
         packages = tuple(dict.fromkeys(f"{offer.name}={version}" for offer in offers if offer.version == version))
         change = Change(what, packages, forbid=(*driver_patterns(site.facts), "cuda-cudart-*"))
-        apt.install(change)
-        remote.call("installed_packages.remember", root=True)
-        remote.call("cudnn.pin_packages", root=True, major=major, names=[*names, *optional], version=version)
+        apt.change(change)
+        remote.as_root().call(installed_packages.remember)
+        remote.as_root().call(host_cudnn.pin_packages, major=major, names=[*names, *optional], version=version)
 
-    part.steps.append(Step("cudnn", f"install {what}", "", "\n".join(names), run))
+    part.steps.append(Step("cudnn", f"install {what}", "", "\n".join(names), Closure(run)))
     return wish.version
 
 

@@ -10,14 +10,17 @@ from functools import partial
 from typing import Any
 
 from ....module_utils._host.lib.layout import SYSTEM_STORE
+from ....module_utils._host.packages import installed_packages
+from ....module_utils._host.toolkit import toolkit
 from ..._config.toolkit import Installer
-from ..._core.findings import Finding, GpulabError
+from ..._core.findings import Code, Finding, GpulabError
 from ..._facts import Redistribution, Runfile, numbers
 from ..._hostinfo.parse_system import version_key
-from ..._systems.debian import Apt, Change, Repository
-from ..._systems.debian.model import matches
+from ..._remote.calls import Remote
 from ..._systems.debian.repositories import driver_patterns, repository
-from ..step import Remote, Step
+from ..._systems.debian.session import Apt
+from ..._systems.packages import Change, Repository, matches
+from ..step import Closure, Step
 from .site import Kit, Refusal, Site, holds, kept_findings, obtain, require
 
 LOCAL = "cuda-local"
@@ -28,7 +31,7 @@ def install_step(site: Site, kit: Kit) -> Step:
     release, glibc = kit.release, site.host.glibc
     if release and release.glibc and glibc and numbers(glibc) < numbers(release.glibc):
         message = f"CUDA {kit.name} needs glibc {release.glibc}, and this host has {glibc}."
-        raise Refusal("os-unsupported", message, "Ask for an older CUDA, or upgrade the system.", release.source)
+        raise Refusal(Code.OS_UNSUPPORTED, message, "Ask for an older CUDA, or upgrade the system.", release.source)
     source = kit.wish.source if kit.wish else "auto"
     if source == "auto":
         source = "archives" if release and release.manifest else "runfile"
@@ -36,7 +39,7 @@ def install_step(site: Site, kit: Kit) -> Step:
     old = site.survey.folder(kit.home).version
     before = f"CUDA {old}" if old else ""
     title = f"install CUDA {kit.name} from {origin}" + (f"; delete {before} in {kit.home}" if old else "")
-    return Step("cuda_toolkit", title, before, f"CUDA {_version(kit)} in {kit.home}", run)
+    return Step("cuda_toolkit", title, before, f"CUDA {_version(kit)} in {kit.home}", Closure(run))
 
 
 def _version(kit: Kit) -> str:
@@ -48,7 +51,7 @@ def _version(kit: Kit) -> str:
 
 def _unavailable(site: Site, kit: Kit, what: str) -> Refusal:
     message = f"No {what} of CUDA {kit.name} is known for {site.host.os.name} on {site.host.arch}."
-    return Refusal("os-unsupported", message, "Take another `source`, or download one and name it as `installer`.")
+    return Refusal(Code.OS_UNSUPPORTED, message, "Take another `source`, or download one and name it as `installer`.")
 
 
 def _archives(site: Site, kit: Kit) -> Route:
@@ -67,7 +70,11 @@ def _archives(site: Site, kit: Kit) -> Route:
             )
         files = [remote.artifacts.download(f"{where.url}/{path}", f"sha256:{digest}") for path, digest in listed]
         archives = site.send(remote, files)
-        return kept_findings(site.call(remote, "toolkit.install_archives", **_identity(site, kit), archives=archives))
+        return kept_findings(
+            remote.as_root(site.system).call(
+                toolkit.install_archives, state=site.state, **_identity(site, kit), archives=archives
+            )
+        )
 
     return "NVIDIA's archives", run
 
@@ -102,8 +109,11 @@ def _runfile(site: Site, kit: Kit) -> Route:
 
     def run(remote: Remote) -> list[Finding]:
         (runfile,) = site.send(remote, [obtain(remote, installer)])
-        given = {"runfile": runfile, "recipe": recipe}
-        return kept_findings(site.call(remote, "toolkit.install_runfile", **_identity(site, kit), **given))
+        return kept_findings(
+            remote.as_root(site.system).call(
+                toolkit.install_runfile, state=site.state, **_identity(site, kit), runfile=runfile, recipe=recipe
+            )
+        )
 
     return "its runfile", run
 
@@ -141,12 +151,12 @@ def _deb(site: Site, kit: Kit) -> Route:
         (deb,) = site.send(remote, [obtain(remote, installer)])
         served = []
         try:
-            found = remote.call("toolkit.open_repository", root=True, deb=deb, folder=folder, package=_package(kit))
+            found = remote.as_root().call(toolkit.open_repository, deb=deb, folder=folder, package=_package(kit))
             _install_packages(site, kit, Repository(LOCAL, f"file:{found['path']}", tuple(found["keys"])), remote)
             served.append(deb)
         finally:
             Apt(remote).drop(LOCAL)
-            remote.call("toolkit.close_repository", root=True, folder=folder, served=served)
+            remote.as_root().call(toolkit.close_repository, folder=folder, served=served)
 
     return "its local .deb", run
 
@@ -168,8 +178,8 @@ def _install_packages(site: Site, kit: Kit, source: Repository, remote: Remote) 
     known = [package.name for package in site.host.packages if package.installed and belongs(package.name, kit.name)]
     known = [name for name in known if not matches(name, WITH_DRIVER)] if _package(kit) in known else []
     names = tuple(dict.fromkeys([_package(kit), *known]))
-    apt.install(Change(f"CUDA {kit.name}", names, forbid=driver_patterns(site.facts), reinstall=bool(known)))
-    remote.call("installed_packages.remember", root=True)
+    apt.change(Change(f"CUDA {kit.name}", names, forbid=driver_patterns(site.facts), reinstall=bool(known)))
+    remote.as_root().call(installed_packages.remember)
 
 
 WITH_DRIVER = ("cuda-[0-9]*", "cuda-runtime-*", "cuda-demo-suite-*")

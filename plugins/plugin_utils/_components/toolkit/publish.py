@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from shlex import quote
 
 from ....module_utils._host.probe.toolkit_survey import LOADER_CONF, SYSTEM_SCRIPT, user_script
+from ....module_utils._host.toolkit import toolkit
 from ....module_utils._host.toolkit.toolkit_settings import (
     HEAD,
     ON_PATH,
@@ -14,8 +15,9 @@ from ....module_utils._host.toolkit.toolkit_settings import (
     loader_homes,
     loader_text,
 )
-from ..._core.findings import Finding
-from ..step import Part, Remote, Step
+from ..._core.findings import Code, Finding
+from ..._remote.calls import Remote
+from ..step import Closure, Part, Step
 from .site import Kit, Site
 
 
@@ -33,7 +35,9 @@ def plan_default(site: Site, kits: Sequence[Kit], gone: Sequence[str], part: Par
             target = None
             if kits[0].home != link:
                 message = f"{link} is a folder, so it cannot point at CUDA {kits[0].name}."
-                part.findings.append(Finding("cuda-mismatch", "warning", message, "Rename it after its release.", link))
+                part.findings.append(
+                    Finding(Code.CUDA_MISMATCH, "warning", message, "Rename it after its release.", link)
+                )
         files[script] = _script(link if target else kits[0].home, site.system) + added
         reading = ("; login shells read " if site.system else "; source ") + script
         own = site.survey.files.get(script, HEAD).startswith(HEAD)
@@ -45,14 +49,16 @@ def plan_default(site: Site, kits: Sequence[Kit], gone: Sequence[str], part: Par
     for path in [path for path in files if not site.survey.files.get(path, HEAD).startswith(HEAD)]:
         if files.pop(path) and kits:
             message = f"{path} stays as it is, because gpulab did not make it. It may lead to another CUDA."
-            part.findings.append(Finding("drift", "warning", message, "Move it away, and run again.", path))
+            part.findings.append(Finding(Code.DRIFT, "warning", message, "Move it away, and run again.", path))
     files = {path: text for path, text in files.items() if site.survey.files.get(path) != text}
     moves = target is not None and now != site.survey.folder(target).real
     if not (files or moves or again):
         return False
 
     def run(remote: Remote) -> None:
-        site.call(remote, "toolkit.publish", link=link, target=target, files=files, system=site.system)
+        remote.as_root(site.system).call(
+            toolkit.publish, state=site.state, link=link, target=target, files=files, system=site.system
+        )
 
     def show(leads_to: str | None, texts: dict[str, str | None]) -> str:
         head = f"{link} -> {leads_to}\n" if leads_to else ""
@@ -68,7 +74,7 @@ def plan_default(site: Site, kits: Sequence[Kit], gone: Sequence[str], part: Par
             title,
             before,
             show(target or (None if script in files else now), files),
-            run,
+            Closure(run),
             changes="cuda" if moves else None,
         )
     )

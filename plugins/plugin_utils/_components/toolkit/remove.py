@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from ..._core.findings import Finding
-from ..._systems.debian import Apt, Change
-from ..._systems.debian.model import matches
+from ....module_utils._host.toolkit import toolkit
+from ..._core.findings import Code, Finding
+from ..._remote.calls import Remote
 from ..._systems.debian.repositories import driver_patterns
-from ..step import Part, Remote, Step
+from ..._systems.debian.session import Apt
+from ..._systems.packages import Change, matches
+from ..step import Closure, Part, Step
 from .install import belongs
 from .site import Site, kept_findings
 
@@ -30,19 +32,21 @@ def plan_removal(site: Site, name: str, part: Part) -> list[str]:
         if kit.release == name and kit.path not in homes:
             fix = "Remove it by hand." if site.system else "Set `gpulab_scope: system`, or remove it by hand."
             message = f"CUDA {name} in {kit.path} stays: it is not under {site.root}."
-            part.findings.append(Finding("cuda-mismatch", "warning", message, fix, kit.path))
+            part.findings.append(Finding(Code.CUDA_MISMATCH, "warning", message, fix, kit.path))
     if not homes and not packages:
         return []
     drivers = [each for each in present if matches(each, driver_patterns(site.facts))]
 
     def run(remote: Remote) -> list[Finding]:
         if packages:
-            remote.call("toolkit.let_go", root=True, home=home, keep=drivers)
-            Apt(remote).install(Change(f"CUDA {name}", remove=packages, may_remove=METAPACKAGES, purge=True))
-        return kept_findings(site.call(remote, "toolkit.remove", homes=homes, system=site.system))
+            remote.as_root().call(toolkit.let_go, home=home, keep=drivers)
+            Apt(remote).change(Change(f"CUDA {name}", remove=packages, may_remove=METAPACKAGES, purge=True))
+        return kept_findings(
+            remote.as_root(site.system).call(toolkit.remove, state=site.state, homes=homes, system=site.system)
+        )
 
     title = "; ".join([f"remove CUDA {name}", *_effects(site, homes, packages)])
-    part.steps.append(Step("cuda_toolkit", title, "\n".join([*homes, *packages]), "", run))
+    part.steps.append(Step("cuda_toolkit", title, "\n".join([*homes, *packages]), "", Closure(run)))
     return homes
 
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 from posixpath import dirname
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from packaging.specifiers import SpecifierSet
 
 from ....module_utils._host.lib import layout
 from ....module_utils._host.probe import toolkit_survey
 from ..._config.toolkit import Installer, ToolkitEntry
-from ..._core.findings import Finding, GpulabError, InputError
+from ..._core.findings import Code, Finding, GpulabError, InputError
 from ..._facts import CudaRelease, Facts, numbers
 from ..._hostinfo.host import Host
 from ..._hostinfo.toolkit_survey import Folder, ToolkitSurvey
-from ..step import Remote
+from ..._remote.calls import Remote
 
 if TYPE_CHECKING:
     from ..._artifacts.cache import CachedFile
@@ -27,7 +27,7 @@ GUIDE = "https://docs.nvidia.com/cuda/cuda-installation-guide-linux/"
 class Refusal(Exception):
     """A wish that this host cannot be granted."""
 
-    def __init__(self, code: str, message: str, fix: str, source: str = GUIDE) -> None:
+    def __init__(self, code: Code, message: str, fix: str, source: str = GUIDE) -> None:
         super().__init__(message)
         self.finding = Finding(code, "error", message, fix, source)
 
@@ -54,9 +54,10 @@ class Site:
     def may_change(self, home: str) -> bool:
         return dirname(home) == self.root
 
-    def call(self, remote: Remote, operation: str, **arguments: Any) -> Any:
-        state = layout.Layout(self.host.prefix.path).private
-        return remote.call(operation, root=self.system, state=state, **arguments)
+    @property
+    def state(self) -> str:
+        """The folder of gpulab's records."""
+        return layout.Layout(self.host.prefix.path).private
 
     def send(self, remote: Remote, files: list[CachedFile]) -> list[str]:
         return remote.send(files, self.store, root=self.system)
@@ -67,7 +68,7 @@ class Site:
             raise InputError(f"{what} comes as packages, which scope `user` cannot install.", fix)
         if self.host.os.id not in ("ubuntu", "debian"):
             raise Refusal(
-                "os-unsupported", f"{what} needs apt, which {self.host.os.pretty} lacks.", "Leave out `source`."
+                Code.OS_UNSUPPORTED, f"{what} needs apt, which {self.host.os.pretty} lacks.", "Leave out `source`."
             )
 
 
@@ -90,7 +91,7 @@ class Kit:
 
 def kept_findings(places: list[str] | None) -> list[Finding]:
     message, fix = "Files that gpulab did not make were moved to {}.", "Delete them when nobody needs them."
-    return [Finding("drift", "warning", message.format(place), fix, place) for place in places or ()]
+    return [Finding(Code.DRIFT, "warning", message.format(place), fix, place) for place in places or ()]
 
 
 def release_of(version: str) -> str:

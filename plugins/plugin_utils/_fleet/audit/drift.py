@@ -11,11 +11,10 @@ from ..._artifacts.lock_store import LockStore
 from ..._components.environment.choice import GivenWheel
 from ..._components.environment.wheels import read_given_wheels
 from ..._config.variables import Config
-from ..._core.findings import Finding, GpulabError, errors
+from ..._core.findings import Code, Finding, GpulabError, errors
 from ..._engine.plan import make_plan
 from ..._facts import Facts
 from ..._hostinfo.host import Host
-from ..._hostinfo.raw import text
 from ..._rules.verdicts import not_covered
 from .saved import Record
 
@@ -29,7 +28,7 @@ class Drift:
     def of_record(self, record: Record, host: Host, config: Config, facts: Facts, told: set[str]) -> list[Finding]:
         """`told` are the codes that the host has already; the plan repeats those as its reasons to refuse."""
         if record.drift is not None:
-            found = [Finding(**{key: text(each[key]) for key in each}) for each in record.drift]  # type: ignore[arg-type]
+            found = list(map(Finding.from_json, record.drift))
         else:
             found = self.findings(host, config, facts, lost_credentials=not record.as_typed)
         return [each for each in found if each.severity != "error" or each.code not in told]
@@ -51,18 +50,20 @@ class Drift:
                 message = f"The host is not compared with its inventory: {error.message}"
                 return [not_covered(message, "A saved audit has no credentials. Audit the host again.")]
             return [
-                Finding("drift", "error", f"The inventory cannot be applied: {error.message}", error.fix, "the plan")
+                Finding(Code.DRIFT, "error", f"The inventory cannot be applied: {error.message}", error.fix, "the plan")
             ]
         found = [
             Finding(each.code, "error", f"The inventory cannot be applied: {each.message}", each.fix, each.source)
             for each in errors(plan.findings)
-            if each.code != "gpu-busy"
+            if each.code != Code.GPU_BUSY
         ]
-        if plan.steps or any(each.code == "gpu-busy" for each in errors(plan.findings)):
+        if plan.steps or any(each.code == Code.GPU_BUSY for each in errors(plan.findings)):
             steps = "; ".join(dict.fromkeys(step.title for step in plan.steps)) or "a change that waits for the GPU"
             fix = "Run `gpulab apply`; with `--check` it only shows the plan."
             found.append(
-                Finding("drift", "warning", f"The host is not as its inventory says. To do: {steps}.", fix, "the plan")
+                Finding(
+                    Code.DRIFT, "warning", f"The host is not as its inventory says. To do: {steps}.", fix, "the plan"
+                )
             )
         return found + [each for each in plan.findings if (each.code, each.severity) == ("drift", "warning")]
 

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Literal
 
 from ... import _rules
-from ..._core.findings import Finding, InputError, errors
+from ..._core.findings import Code, Finding, InputError, errors
 from ..._facts import Build, Facts
 from ..._facts.wheels.needs import WheelNeeds
 from ..._rules import Setup
@@ -33,7 +33,7 @@ def environment_findings(
     if found.python_gone:
         message = "Its bin/python points at an interpreter that is gone."
         fix = f"Install Python {found.python} again, or make the environment anew."
-        return [Finding("python-mismatch", "error", message, fix, "the environment's own files")]
+        return [Finding(Code.PYTHON_MISMATCH, "error", message, fix, "the environment's own files")]
     if found.contained:
         machine = replace(machine, os="linux", glibc=None)
     general = {(each.code, each.message) for each in check(machine, facts)}
@@ -46,12 +46,12 @@ def environment_findings(
         for build in found.frameworks
     ]
     # A CPU build works. It is worth a word only where nothing in the environment can use the GPU.
-    idle = not found.managed and all(any(each.code == "cpu-only-build" for each in own) for own in judged)
+    idle = not found.managed and all(any(each.code == Code.CPU_ONLY_BUILD for each in own) for own in judged)
     return [
-        replace(each, severity="warning") if each.code == "cpu-only-build" else each
+        replace(each, severity="warning") if each.code == Code.CPU_ONLY_BUILD else each
         for own in judged
         for each in own
-        if idle or each.code != "cpu-only-build"
+        if idle or each.code != Code.CPU_ONLY_BUILD
     ]
 
 
@@ -64,12 +64,12 @@ def _framework(
     if build.cpu or not machine.gpus:
         # Only its packages can be wrong, and a release that the facts lack is no cause for doubt.
         alone = check(replace(setup, framework=str(build), device="cpu"), facts)
-        yield from (each for each in alone if each.code == "package-conflict")
+        yield from (each for each in alone if each.code == Code.PACKAGE_CONFLICT)
         if machine.gpus:
             gpus = "".join(f" --gpu {gpu}" for gpu in machine.gpus)
             fix = f"If the GPU is wanted, `gpulab solve {build.name.removesuffix('-cpu')}{gpus}` names the build."
             message = f"{build} is built without CUDA, and cannot use the GPU."
-            yield Finding("cpu-only-build", "warning", message, fix, "the environment's own files")
+            yield Finding(Code.CPU_ONLY_BUILD, "warning", message, fix, "the environment's own files")
         return
     if build.repackaged:
         yield from _repackaged(build, setup, facts)
@@ -85,16 +85,16 @@ def _framework(
     yield from _installed(best)
     needs = (("CUDA", known.cuda, cudas), ("cuDNN", known.cudnn, cudnns))
     lacking = [f"{name} {version}" for name, version, there in needs if version and not there]
-    if lacking and not any(each.code == "cpu-only-build" for each in best):
+    if lacking and not any(each.code == Code.CPU_ONLY_BUILD for each in best):
         message = f"{build} loads {' and '.join(lacking)}, which neither the environment nor the host has."
         wanted = f"{build.name}[{known.extras[0]}]=={build.version}" if known.extras else None
         fix = f"Run `pip install '{wanted}'`." if wanted else f"`gpulab solve '{build}'` says what to install."
-        yield Finding("library-not-on-path", "error", message, fix, known.source)
+        yield Finding(Code.LIBRARY_NOT_ON_PATH, "error", message, fix, known.source)
 
 
 def _installed(findings: tuple[Finding, ...]) -> Iterator[Finding]:
     """It is installed, so it was built for this Python, if not by its vendor."""
-    return (each for each in findings if each.code != "python-mismatch")
+    return (each for each in findings if each.code != Code.PYTHON_MISMATCH)
 
 
 def _wheels(machine: Setup) -> Literal["linux", "windows"]:
@@ -131,5 +131,5 @@ def _repackaged(build: Installed, setup: Setup, facts: Facts) -> Iterator[Findin
     for each in _installed(check(replace(setup, wheel=wheel), facts)):
         if each.code.startswith("gpu-too-") and each.severity == "error" and not build.sass:
             yield not_covered(f"{each.message} conda's build of it may have other code.", each.fix)
-        elif each.code != "package-conflict":  # the channel patches its builds, and keeps their packages in step
+        elif each.code != Code.PACKAGE_CONFLICT:  # the channel patches its builds, and keeps their packages in step
             yield each

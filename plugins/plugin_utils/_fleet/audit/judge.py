@@ -10,7 +10,7 @@ from typing import Any
 from ... import _facts, _hostinfo
 from ..._components.environment.wanted import gpu_name
 from ..._config.variables import Config
-from ..._core.findings import Finding, GpulabError, InputError, Verdict, errors
+from ..._core.findings import Code, Finding, GpulabError, InputError, Verdict, errors
 from ..._facts import Facts
 from ..._hostinfo.diagnose_driver import fitted_to
 from ..._hostinfo.host import Host
@@ -51,7 +51,7 @@ class Auditor:
             seen, findings = self._judge(record)
         except GpulabError as error:
             return Row(
-                name, lab, taken, "unknown", {}, (Finding("failed", "warning", error.message, error.fix, "gpulab"),)
+                name, lab, taken, "unknown", {}, (Finding(Code.FAILED, "warning", error.message, error.fix, "gpulab"),)
             )
         findings = sorted(dict.fromkeys(findings), key=lambda each: each.severity != "error")
         return Row(name, lab, taken, verdict(findings), seen, tuple(findings))
@@ -63,9 +63,9 @@ class Auditor:
             facts = _facts.load(self._facts or config.facts)
         except InputError as error:
             config, facts = None, _facts.load(self._facts)
-            findings.append(Finding("bad-input", "error", error.message, error.fix, "the inventory"))
+            findings.append(Finding(Code.BAD_INPUT, "error", error.message, error.fix, "the inventory"))
         for each in _hostinfo.diagnose(host, facts):
-            harmless = each.code == "no-gpu" and config and not _needs_gpu(config)
+            harmless = each.code == Code.NO_GPU and config and not _needs_gpu(config)
             findings.append(replace(each, severity="warning") if harmless else each)
 
         environments = read_found(record.search or {}, facts)
@@ -93,12 +93,12 @@ class _Versions:
         machine = Setup(os=host.os.name, glibc=host.glibc, gpus=gpus, driver=driver, driver_flavor=flavor)
         found = list(check(machine, facts)) if gpus else []
         if host.driver.works and driver == host.driver.loaded_version:  # whatever the lists say, it runs this GPU
-            found = [each for each in found if (each.code, each.severity) != ("driver-too-old", "warning")]
+            found = [each for each in found if (each.code, each.severity) != (Code.DRIVER_TOO_OLD, "warning")]
         if gpus and (cuda := _default_cuda(host)):
             # Environments bring their own CUDA, so the toolkit's faults stop only those who compile.
             own = [each for each in errors(check(replace(machine, cuda=cuda), facts)) if each not in found]
             # Only the toolkit's plan knows which compiler, and so which C library headers, its nvcc is bound to.
-            own = [each for each in own if each.code != "compiler-mismatch"]
+            own = [each for each in own if each.code != Code.COMPILER_MISMATCH]
             found += [replace(each, severity="warning", message=f"The default toolkit: {each.message}") for each in own]
         cudas = tuple(dict.fromkeys(each.release for each in host.toolkits if each.release))
         cudnns = tuple(dict.fromkeys(each.version for each in host.cudnns if each.version))
@@ -139,7 +139,7 @@ def _next_boot(host: Host, versions: _Versions, now: list[Finding]) -> Iterator[
             f"but the libraries are {driver.library_version}."
         )
         fix = "Before that, set `gpulab_driver: auto` and run `gpulab apply`, to get all of one version."
-        yield Finding("driver-library-mismatch", "warning", message, fix, module.path)
+        yield Finding(Code.DRIVER_LIBRARY_MISMATCH, "warning", message, fix, module.path)
     elif (module.version, module.flavor or driver.flavor) != (driver.loaded_version, driver.flavor):
         known = set(map(_subject, now))
         for each in errors(versions.findings(module.version, module.flavor)):
@@ -177,10 +177,10 @@ def _silent(record: Record) -> Finding:
     said = " ".join(text(record.problem).split())[:600]
     if record.unreachable:
         fix = "Check that it is on, and that `ssh` reaches it with the inventory's address, account and key."
-        return Finding("unreachable", "warning", f"The host did not answer: {said}", fix, "Ansible")
+        return Finding(Code.UNREACHABLE, "warning", f"The host did not answer: {said}", fix, "Ansible")
     message, _, fix = said.partition(" Fix: ")
     return Finding(
-        "failed", "warning", f"The host was not audited: {message}", fix or "Run again with -vvv.", "Ansible"
+        Code.FAILED, "warning", f"The host was not audited: {message}", fix or "Run again with -vvv.", "Ansible"
     )
 
 

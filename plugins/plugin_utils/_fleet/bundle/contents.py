@@ -18,13 +18,13 @@ from ..._components.environment.wheels import read_given_wheels
 from ..._components.holds import DRIVER
 from ..._components.step import Step
 from ..._config.variables import Config
-from ..._core.findings import Finding, GpulabError, errors
+from ..._core.findings import Code, Finding, GpulabError, errors
 from ..._core.redact import redact
 from ..._engine.plan import Plan, make_plan
 from ..._engine.rollback import driver_alone
 from ..._facts import Facts
 from ..._hostinfo.host import Host, Package
-from ..._systems.debian import Action
+from ..._systems.packages import Move
 from .archive import Contents, key_of
 from .rehearsal import AptState, NoApt, Rehearsal, Steady, rehearsing
 
@@ -99,7 +99,7 @@ def collect(
         if rehearsal.unseen and name not in collector.contents.own_apt:
             message = f"The apt packages were chosen without {', '.join(rehearsal.unseen)}, which could not be read."
             fix = "If the host should take any from there, make the bundle where that answers."
-            gaps.append(Finding("not-covered", "warning", message, fix, "apt"))
+            gaps.append(Finding(Code.NOT_COVERED, "warning", message, fix, "apt"))
     return gaps
 
 
@@ -107,12 +107,12 @@ def _no_image(environment: Planned) -> Finding:
     base = environment.container and environment.container.base
     message = f"The bundle lacks the image {base}, on which {environment.name} is built."
     fix = "Unless the host has it, name what `docker save` wrote in gpulab_container_archive."
-    return Finding("not-covered", "warning", message, fix, "the plan")
+    return Finding(Code.NOT_COVERED, "warning", message, fix, "the plan")
 
 
 def _rehearse(step: Step, rehearsal: Rehearsal) -> Finding | None:
     try:
-        rehearsal.run(step.run)
+        rehearsal.run(step)
         return None
     except NoApt as error:
         why, fix = error.args
@@ -121,12 +121,12 @@ def _rehearse(step: Step, rehearsal: Rehearsal) -> Finding | None:
             raise
         why, fix = f"they cannot be worked out without {', '.join(rehearsal.unseen)}", "Make it where that answers."
     message = f'The bundle lacks the apt packages for "{step.title}": {why}.'
-    return Finding("not-covered", "warning", message, f"{fix} Otherwise the host uses its own apt sources.", "the plan")
+    return Finding(
+        Code.NOT_COVERED, "warning", message, f"{fix} Otherwise the host uses its own apt sources.", "the plan"
+    )
 
 
-def _way_back(
-    host: Host, actions: Sequence[Action], plan: Callable[[Host], Plan], rehearsal: Rehearsal
-) -> list[Finding]:
+def _way_back(host: Host, actions: Sequence[Move], plan: Callable[[Host], Plan], rehearsal: Rehearsal) -> list[Finding]:
     """A canary that fails installs the old driver again, from the packages that the change has left."""
     assert rehearsal.sandbox
     old, touched = host.driver.version, {action.name for action in actions}
@@ -136,8 +136,8 @@ def _way_back(
         rehearsal.sandbox.pretend(actions)
         for step in plan(replace(host, packages=(*kept, *(each for each in new if each.version)))).steps:
             if step.changes == DRIVER:
-                rehearsal.run(step.run)
+                rehearsal.run(step)
     except GpulabError as error:
         message = f"The bundle lacks driver {old}, so a rollback cannot bring it back. {error.message}"
-        return [Finding("not-covered", "warning", message, "Try the change on a host that can be spared.", "apt")]
+        return [Finding(Code.NOT_COVERED, "warning", message, "Try the change on a host that can be spared.", "apt")]
     return []

@@ -11,17 +11,22 @@ from typing import Any
 from ....module_utils._host.lib.base import read_json, write_json
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
-from ..._components.step import Remote
+from ..._components.step import Closure, Step
 from ..._config.variables import Config
 from ..._core.findings import GpulabError
 from ..._core.redact import redact
+from ..._remote.calls import HostCall, Remote
 from ..._systems.debian.apt_sandbox import AptSandbox, can_copy
 from .archive import key_of
 
 AptState = Callable[[], Mapping[str, Any] | None]  # gives apt_state.collect's answer, when a step first needs it
 
 # What a step may ask before it has said what it downloads, and the answer with which it goes on.
-_ASSUMED = {"driver.state": {"barred": False}, "driver_build.unenrolled_key": None, "toolkit.close_repository": None}
+_ASSUMED = {
+    "driver.driver.state": {"barred": False},
+    "driver.driver_build.unenrolled_key": None,
+    "toolkit.toolkit.close_repository": None,
+}
 
 
 class NoApt(BaseException):
@@ -61,7 +66,7 @@ class Steady(Artifacts):
             return file
 
 
-class Rehearsal:
+class Rehearsal(Remote):
     """A `Remote`. Steps that follow one another share it, as they would share the host's sources."""
 
     def __init__(self, artifacts: Artifacts, state: AptState, folder: Path, fetching: bool) -> None:
@@ -69,11 +74,13 @@ class Rehearsal:
         self.sandbox: AptSandbox | None = None
         self._state, self._folder, self._fetching = state, folder, fetching
 
-    def run(self, step: Callable[[Remote], object]) -> None:
+    def run(self, step: Step) -> None:
         with suppress(_Curtain):
-            step(self)
+            assert isinstance(step.action, Closure)
+            step.action.run(self)
 
-    def call(self, operation: str, /, *, root: bool = False, **arguments: Any) -> Any:
+    def request(self, call: HostCall) -> Any:
+        operation, arguments = call.name, call.arguments
         if operation in _ASSUMED:
             return _ASSUMED[operation]
         if not AptSandbox.knows(operation):

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from ....module_utils._host.driver import driver_previous
 from ....module_utils._host.driver.driver_record import PREVIOUS
 from ..._components.driver import previous
 from ..._components.holds import DRIVER
-from ..._core.findings import Finding, GpulabError, errors
+from ..._core.findings import Code, Finding, GpulabError, errors
 from ..._engine import rollback
 from ..._engine.executor import FleetSite
 from ..._engine.plan import make_plan
 from ..._hostinfo.host import Host
-from ..._systems.debian import Unworkable
+from ..._systems.packages import Unworkable
 from ..bundle.rehearsal import NoApt, rehearsing
 from .size import _Scales
 
@@ -23,7 +24,7 @@ def doubts(site: FleetSite, host: Host, target: rollback.Target) -> list[Finding
     if host.windows:
         return []
     kept = previous.kept_for(host, version, flavor)
-    if kept and not site.remote.call("driver_previous.files"):
+    if kept and not site.remote.call(driver_previous.files):
         kept, host = None, replace(host, files={path: text for path, text in host.files.items() if path != PREVIOUS})
     config = rollback.driver_alone(site.config, version, flavor)
     plan = make_plan(replace(host, gpu_processes=()), config, site.facts, site.lock_store, {}, "nvidia_driver")
@@ -36,7 +37,7 @@ def doubts(site: FleetSite, host: Host, target: rollback.Target) -> list[Finding
     with rehearsing(_Scales(site.config, lambda _: None, site.run_dir), site.apt_state, fetching=False) as rehearsal:
         try:
             for step in (step for step in plan.steps if step.changes == DRIVER):
-                rehearsal.run(step.run)
+                rehearsal.run(step)
         except NoApt as reason:
             return [_unknown(version, reason.args[0])]
         except GpulabError as error:
@@ -50,4 +51,4 @@ def doubts(site: FleetSite, host: Host, target: rollback.Target) -> list[Finding
 
 def _unknown(version: str, why: str) -> Finding:
     message = f"The host has not kept driver {version} for this kernel. It is not known if a source offers it: {why}."
-    return Finding("not-covered", "warning", message, "The real run asks the host's apt before any change.", "apt")
+    return Finding(Code.NOT_COVERED, "warning", message, "The real run asks the host's apt before any change.", "apt")

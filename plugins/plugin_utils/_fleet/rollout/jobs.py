@@ -11,7 +11,7 @@ from ..._components import holds
 from ..._components.environment.wanted import gpu_name
 from ..._components.step import ROLES
 from ..._config.variables import Config
-from ..._core.findings import Finding, GpulabError, InputError, errors
+from ..._core.findings import Code, Finding, GpulabError, InputError, errors
 from ..._engine import rollback as back
 from ..._engine.executor import FleetSite, Turn, converge, locked_plan
 from ..._engine.plan import STOPS_THE_GPU, Plan
@@ -106,7 +106,7 @@ class Job:
         waits = self.row.disruptive and bool(host.reboot_reason)
         if self.row.disruptive and not waits and host.usable_gpus and not host.driver.works:
             message = f"After the change, the driver does not answer: {host.driver.smi_error or 'none is loaded'}"
-            finding = Finding("driver-not-loaded", "error", message, "Ask for another branch.", "nvidia-smi")
+            finding = Finding(Code.DRIVER_NOT_LOADED, "error", message, "Ask for another branch.", "nvidia-smi")
             raise GpulabError("The host failed its verification.", findings=[finding])
         self.row.status = "pending" if waits else "changed"
 
@@ -204,7 +204,7 @@ class Apply(Job):
         elif not host.gpus and (host.os.container or host.os.wsl):  # there, only nvidia-smi can list the GPUs
             message = f"It is not known whether there is a GPU. nvidia-smi says: {' '.join(driver.smi_error.split())}"
             fix = "Make `nvidia-smi` work there, or write `device: cpu` in each environment."
-            row.add([Finding("not-covered", "warning", message, fix, "nvidia-smi")])
+            row.add([Finding(Code.NOT_COVERED, "warning", message, fix, "nvidia-smi")])
             row.at_best = "unknown"
 
     def _environments(self, plan: Plan) -> None:
@@ -236,11 +236,11 @@ class Rollback(Job):
         if names and not {holds.DRIVER, holds.CUDA, *host.prefix.builds} & set(names):
             # It may be another group's. Where every host says this, the command takes it for wrong usage.
             message, fix = f"There is no environment {' or '.join(names)}.", "Name one, `driver` or `cuda`."
-            row.add([Finding("bad-input", "warning", message, fix, "the probe")])
+            row.add([Finding(Code.BAD_INPUT, "warning", message, fix, "the probe")])
         elif not row.steps:
             message = "There is nothing to go back to: it has gone back already, or no run has replaced anything."
             fix = "Put the earlier wish into the inventory." if names else "`--only NAME` reaches an earlier change."
-            row.add([Finding("drift", "warning", message, fix, "its record")])
+            row.add([Finding(Code.DRIFT, "warning", message, fix, "its record")])
 
     def _change(self) -> None:
         site, host = self.site, self.site.probe()
@@ -280,7 +280,7 @@ class MakeLocks(Job):
 
     def plan(self, check: bool) -> None:
         super().plan(check)
-        if errors(Finding(**each) for each in self.row.findings):  # type: ignore[arg-type]
+        if errors(map(Finding.from_json, self.row.findings)):
             self.row.status = "failed"
 
     def _plan(self, host: Host, check: bool) -> None:
@@ -297,7 +297,7 @@ class MakeLocks(Job):
             if name in compiled or check:
                 why = "its wheel has not been compiled" if name in compiled else "--check makes none"
                 fix = "Run `gpulab apply` on one host." if name in compiled else "Run again without --check."
-                row.add([Finding("not-covered", "warning", f"{name} has no lock yet: {why}.", fix, "the plan")])
+                row.add([Finding(Code.NOT_COVERED, "warning", f"{name} has no lock yet: {why}.", fix, "the plan")])
             row.at_best = "unknown"
 
 
@@ -306,7 +306,7 @@ def _named(note: str) -> str:
 
 
 def _is_busy(findings: Iterable[Finding]) -> bool:
-    return {each.code for each in errors(findings)} == {"gpu-busy"}
+    return {each.code for each in errors(findings)} == {Code.GPU_BUSY}
 
 
 def _served(config: Config, role: str) -> Config:

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ....module_utils._host.environment import prune as host_prune
 from ....module_utils._host.lib.layout import SYSTEM_STORE
 from ..._components.generations import kept
-from ..._components.step import Remote, Step
+from ..._components.step import Closure, Step
 from ..._core.findings import Finding, megabytes
 from ..._engine.executor import take_turn
 from ..._engine.plan import Plan
 from ..._hostinfo.host import Host
+from ..._remote.calls import Remote
 from .jobs import Job
 
 
@@ -29,7 +31,7 @@ class Prune(Job):
         def prune(remote: Remote, dry: bool, only: list[str] | None = None) -> dict[str, Any]:
             stores = [SYSTEM_STORE] if root and not host.windows else []
             arguments: dict[str, Any] = {"prefix": host.prefix.path, "stores": stores, "dry": dry, "only": only}
-            return dict(remote.call("upkeep.prune", root=root, **arguments))
+            return dict(remote.as_root(root).call(host_prune.prune, **arguments))
 
         if host.windows and not host.windows.tools:
             return
@@ -42,4 +44,4 @@ class Prune(Job):
         what = ["/".join(path.replace("\\", "/").split("/")[-2:]) for path in found["generations"]]
         what += ["the stored downloads"] if found["downloads"] else []
         if what:
-            yield Step("framework", f"delete {', '.join(what)} ({megabytes(found['bytes'])})", "", "", run)
+            yield Step("framework", f"delete {', '.join(what)} ({megabytes(found['bytes'])})", "", "", Closure(run))

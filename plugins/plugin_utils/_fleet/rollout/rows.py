@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from ..._core.findings import Finding, GpulabError, InputError, Verdict, errors, megabytes, some
+from ..._core.findings import Code, Finding, GpulabError, InputError, Verdict, errors, megabytes, some
 from ..._core.redact import redact
 
 Status = Literal["unchanged", "planned", "changed", "pending", "put-off", "stopped", "rolled-back", "failed"]
@@ -58,7 +58,7 @@ class Row:
     def add(self, findings: Iterable[Finding]) -> None:
         self.findings += [each for each in map(Finding.as_json, dict.fromkeys(findings)) if each not in self.findings]
 
-    def end(self, status: Status, message: str, fix: str, code: str = "failed") -> None:
+    def end(self, status: Status, message: str, fix: str, code: Code = Code.FAILED) -> None:
         self.status = status
         self.add([Finding(code, "error", redact(message), fix, "the rollout")])
 
@@ -68,7 +68,7 @@ class Row:
         says_more = error.fix or error.output or "\n" in error.message
         if says_more or not errors(error.findings):
             told = str(GpulabError(error.message, output=error.output))
-            code = "bad-input" if isinstance(error, InputError) else "failed"
+            code = Code.BAD_INPUT if isinstance(error, InputError) else Code.FAILED
             self.end("failed", told, error.fix or "Mend what is named, and run again.", code)
 
     def as_json(self) -> dict[str, Any]:
@@ -82,7 +82,7 @@ def problems(rows: Iterable[Row]) -> list[Finding]:
     hosts: dict[Finding, list[str]] = defaultdict(list)
     for row in rows:
         for finding in row.findings:
-            hosts[Finding(**finding)].append(row.name)  # type: ignore[arg-type]
+            hosts[Finding.from_json(finding)].append(row.name)
     found = [Finding(f.code, f.severity, f"{some(names)}: {f.message}", f.fix, f.source) for f, names in hosts.items()]
     return sorted(found, key=lambda each: each.severity != "error")
 

@@ -54,7 +54,7 @@ def _rehearsed(site: FleetSite, steps: Sequence[Step], scales: _Scales) -> dict[
     with rehearsing(scales, site.apt_state, fetching=False) as rehearsal:
         for step in steps:
             try:
-                rehearsal.run(step.run)
+                rehearsal.run(step)
             except (Exception, NoApt):  # the host may reach what the controller cannot, and a step may open a file
                 unsized.append(step.title)
         packages = rehearsal.sandbox.packages if rehearsal.sandbox else {}

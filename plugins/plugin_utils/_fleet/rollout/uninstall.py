@@ -8,12 +8,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from ....module_utils._host.lib import power
+from ....module_utils._host.uninstall import machine
+from ....module_utils._host.uninstall import prefix as host_prefix
 from ....module_utils._host.uninstall.sweep import IF_LAST, Sweep
-from ..._components.step import Remote, Step
-from ..._core.findings import Finding, GpulabError, some
+from ..._components.step import Closure, Step
+from ..._core.findings import Code, Finding, GpulabError, some
 from ..._engine.executor import take_turn
 from ..._engine.plan import Plan
 from ..._hostinfo.host import Host
+from ..._remote.calls import Remote
 from ..._systems.debian.repositories import driver_patterns
 from . import uninstall_windows
 from .jobs import Job
@@ -36,7 +40,7 @@ class Uninstall(Job):
         found, host = Sweep(self.row.steps), self.site.probe()
         try:
             # Taking a turn writes to the prefix, so a host whose prefix is gone takes none.
-            has_prefix = _runs(host) and self.site.remote.call("uninstall.prefix.exists", prefix=host.prefix.path)
+            has_prefix = _runs(host) and self.site.remote.call(host_prefix.exists, prefix=host.prefix.path)
             self._in_turn("framework", partial(self._sweep, found, host), needed=bool(has_prefix))
             if host.windows:
                 uninstall_windows.sweep_python(found, self.site.remote, host, records_go=False)
@@ -50,10 +54,10 @@ class Uninstall(Job):
 
     def _sweep(self, found: Sweep, host: Host, alone: bool = False) -> None:
         remote, prefix = self.site.remote, host.prefix.path
-        call = partial(remote.call, root=self.site.config.scope == "system", prefix=prefix, alone=alone)
+        call = remote.as_root(self.site.config.scope == "system").call
         finished: dict[str, Any] = {"steps": []}
         if _runs(host):
-            answer = call("uninstall.prefix.sweep", agreed=found.agreed)
+            answer = call(host_prefix.sweep, prefix=prefix, alone=alone, agreed=_agreed(found))
             found.add(answer)
             self._shared = bool(answer["others"]) if not alone else True
             self._blocks(found, host, answer)
@@ -62,7 +66,11 @@ class Uninstall(Job):
             else:
                 stays = self._machine(found, host, answer)
             finished = call(
-                "uninstall.prefix.finish", dry=found.dry, stays=bool(stays or answer["used"] or found.unplanned)
+                host_prefix.finish,
+                prefix=prefix,
+                alone=alone,
+                dry=found.dry,
+                stays=bool(stays or answer["used"] or found.unplanned),
             )
             found.add(finished)
         if host.windows and found.dry:
@@ -77,14 +85,14 @@ class Uninstall(Job):
             elif answer["used"] or (at_home and answer["shared_home"]):
                 found.keep(f"gpulab's lines in {path}", "they lead to what stays")
             else:
-                given: dict[str, Any] = {"root": not at_home, "path": path, "label": prefix.path}
-                action = partial(self.site.remote.call, "uninstall.prefix.remove_block", **given)
+                given: dict[str, Any] = {"path": path, "label": prefix.path}
+                action = partial(self.site.remote.as_root(not at_home).call, host_prefix.remove_block, **given)
                 found.remove(f"take gpulab's lines out of {path}", action)
 
     def _machine(self, found: Sweep, host: Host, answer: dict[str, Any]) -> bool:
         """Returns whether a toolkit stays, whose records are in the prefix."""
         site, config = self.site, self.site.config
-        seen, system = site.remote.call("uninstall.machine.look", prefix=host.prefix.path), config.scope == "system"
+        seen, system = site.remote.call(machine.look, prefix=host.prefix.path), config.scope == "system"
         for other in seen["prefixes"]:
             fix = "Run again with its `gpulab_scope` and `gpulab_prefix`."
             found.keep(other, "it is another prefix than the inventory's", fix)
@@ -99,14 +107,17 @@ class Uninstall(Job):
                     f"The NVIDIA driver {host.driver.version}", "it is the system's", "Nothing needs to be done."
                 )
             return False
-        given = {
+        given: dict[str, Any] = {
             "system_prefix": host.prefix.path if system else None,
             "needed": answer["needs"],
             "images": answer["images"],
             "driver_version": host.driver.version if host.driver.origin or host.driver.works else None,
             "driver_patterns": list(driver_patterns(site.facts)),
         }
-        sweep = partial(site.remote.call, "uninstall.machine.sweep", root=True, agreed=found.agreed, **given)
+
+        def sweep() -> dict[str, Any]:
+            return site.remote.as_root(True).call(machine.sweep, agreed=_agreed(found), **given)
+
         if not asked and not _has_root(site.remote):
             found.keep("What gpulab installed as root", f"{host.user} cannot become root", "Run as an administrator.")
             return False
@@ -120,7 +131,7 @@ class Uninstall(Job):
         if not needed:
             work()
             return
-        step = Step(role, "uninstall", "", "", lambda _: work())
+        step = Step(role, "uninstall", "", "", Closure(lambda _: work()))
         for failure in take_turn(self.site, role, lambda host: Plan(host, [step]), job="uninstall").failures:
             raise failure
 
@@ -136,6 +147,10 @@ def agreement(row: Row) -> str:
     return hashlib.sha256(json.dumps([row.name, row.steps]).encode()).hexdigest()
 
 
+def _agreed(found: Sweep) -> list[str] | None:
+    return None if found.agreed is None else list(found.agreed)
+
+
 def _runs(host: Host) -> bool:
     """Whether the host has a Python for gpulab's calls."""
     return not host.windows or bool(host.windows.tools)
@@ -143,7 +158,7 @@ def _runs(host: Host) -> bool:
 
 def _has_root(remote: Remote) -> bool:
     try:
-        remote.call("power.booted", root=True)
+        remote.as_root().call(power.booted)
     except GpulabError:
         return False
     return True
@@ -151,5 +166,6 @@ def _has_root(remote: Remote) -> bool:
 
 def _kept(kept: Sequence[dict[str, str]]) -> list[Finding]:
     return [
-        Finding("drift", "warning", f"Kept: {each['what']}: {each['why']}.", each["fix"], "uninstall") for each in kept
+        Finding(Code.DRIFT, "warning", f"Kept: {each['what']}: {each['why']}.", each["fix"], "uninstall")
+        for each in kept
     ]

@@ -10,13 +10,15 @@ from typing import Any
 
 from ....module_utils._host.lib import layout
 from ....module_utils._host.uninstall.sweep import Sweep
+from ....module_utils._host.windows import cudnn, toolkits, variables
 from ....module_utils._host.windows.variables import changes, inside
-from ..._components.step import Remote
 from ..._components.toolkit.windows.installers import recipe
 from ..._core.findings import GpulabError
 from ..._engine.executor import Site
 from ..._hostinfo.host import Host
 from ..._hostinfo.windows import Windows
+from ..._remote import powershell
+from ..._remote.calls import Remote
 
 Steps = Sequence[Mapping[str, str]]
 _BY_HAND = "Remove it in Windows' settings, under Apps."
@@ -47,13 +49,13 @@ def sweep(found: Sweep, site: Site, host: Host, answer: Mapping[str, Any]) -> bo
             stays = True
             continue
         if folder.cudnn_from is not None:
-            detach = partial(call, "windows.cudnn.attach", toolkit=folder.path, home=None)
+            detach = partial(call, cudnn.attach, toolkit=folder.path, home=None)
             found.remove(f"take gpulab's cuDNN out of {folder.path}", detach)
         keys = [key for key in windows.uninstallers if re.search(rf"_CUDA\w*_{re.escape(folder.release or '')}$", key)]
         if own and keys:
             given = {"home": folder.path, "keys": keys, "flags": list(recipe(site.facts, "cuda").extra_flags)}
             title = f"remove CUDA {folder.release} from {folder.path}"
-            found.remove(title, partial(call, "windows.toolkits.remove", **given))
+            found.remove(title, partial(call, toolkits.remove, **given))
     if not answer["used"]:
         gone.append(layout.Layout(prefix).link(layout.CONDA))
     _variables(found, site.remote, windows, steps, gone, restore=not (stays or answer["used"]))
@@ -68,13 +70,13 @@ def sweep(found: Sweep, site: Site, host: Host, answer: Mapping[str, Any]) -> bo
 def sweep_python(found: Sweep, remote: Remote, host: Host, records_go: bool) -> None:
     """gpulab's own Python goes last. In a plan, `records_go` says that nothing else will be left by then."""
     assert host.windows is not None
-    answer, private = remote.call("windows.uninstall", dry=found.dry), layout.Layout(host.prefix.path).private
+    answer, private = remote.call(powershell.uninstall, dry=found.dry), layout.Layout(host.prefix.path).private
     deadline = time.monotonic() + 60
     while answer["due"] and answer["there"] and not found.dry:  # a virus scanner may have a file open for a moment
         if time.monotonic() > deadline:
             raise GpulabError(f"{private} could not be deleted.", "Close the programs that use it, then run again.")
         time.sleep(2)
-        answer = remote.call("windows.uninstall", dry=False)
+        answer = remote.call(powershell.uninstall, dry=False)
     if answer["due"] or records_go:
         found.steps.append(f"delete {private}")
     elif answer["there"] and not host.windows.tools:
@@ -109,7 +111,7 @@ def _variables(found: Sweep, remote: Remote, windows: Windows, steps: Steps, gon
             first = _values(moves[0]["before"], "CUDA_PATH") if moves else left[-1:] if now else []
             wish["values"] = {"CUDA_PATH": first[0]} if first and first[0] in left else {}
         if changes(stored, windows.expansions, wish):
-            action = partial(remote.call, "windows.variables.arrange", root=hive == "machine", hive=hive, wish=wish)
+            action = partial(remote.as_root(hive == "machine").call, variables.arrange, hive=hive, wish=wish)
             found.remove(f"take gpulab's values out of the {hive}'s variables", action)
 
 

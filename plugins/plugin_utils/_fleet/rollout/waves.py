@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from ..._core.findings import some
+from ..._core.findings import Code, some
 from .rows import Row
 
 _FAILED = ("failed", "rolled-back")
@@ -53,7 +53,7 @@ def count_the_lost(rows: Sequence[Row]) -> list[Row]:
     """Between waves. Ansible drops a host whose hook cannot connect, and runs no task that could say so."""
     lost = [row for row in rows if row.begun and row.status != "failed"]
     for row in lost:
-        row.end("failed", "A hook could not connect.", "Mend the hook, and run again.", "unreachable")
+        row.end("failed", "A hook could not connect.", "Mend the hook, and run again.", Code.UNREACHABLE)
     return lost
 
 
@@ -72,7 +72,7 @@ def admit(rows: Sequence[Row], wave: Collection[str]) -> list[Row]:
             going.append(row)
         elif "pending" in alike:
             fix = f"Reboot the canary, or set `gpulab_reboot: true`. {_AGAIN}"
-            row.end("put-off", "Its canary cannot be verified before a reboot.", fix, "reboot-pending")
+            row.end("put-off", "Its canary cannot be verified before a reboot.", fix, Code.REBOOT_PENDING)
         elif (row.lab, row.kind) in trying:
             row.end("put-off", "No canary of its kind had been verified when its turn came.", _AGAIN)
         else:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from ... import _rules
-from ..._core.findings import Finding, InputError, Verdict, errors
+from ..._core.findings import Code, Finding, InputError, Verdict, errors
 from ..._facts import Facts
 from ..diagnose_driver import for_vgpu
 from ..read_hardware import VIRTUAL_NAME
@@ -26,7 +26,7 @@ _SIGNS_OF_AN_ERROR = (
     r"^Killed$",
     r"报错|错误|失败",
 )
-_OPPOSITES = {"gpu-too-new": "gpu-too-old", "gpu-too-old": "gpu-too-new"}
+_OPPOSITES = {Code.GPU_TOO_NEW: Code.GPU_TOO_OLD, Code.GPU_TOO_OLD: Code.GPU_TOO_NEW}
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _conflicts(clues: Clues, facts: Facts) -> list[Finding]:
             conflicts = errors(_rules.check(clues.setup, facts).findings)
             # A release's bare number does not show its index or its plugin, which are what bring the GPU support.
             exact = "+" in (clues.setup.framework or "") or clues.family == "tensorflow"
-            return [finding for finding in conflicts if exact or finding.code != "cpu-only-build"]
+            return [finding for finding in conflicts if exact or finding.code != Code.CPU_ONLY_BUILD]
     return []
 
 

@@ -7,7 +7,7 @@ from shlex import quote
 
 from packaging.specifiers import SpecifierSet
 
-from ..._core.findings import Finding
+from ..._core.findings import Code, Finding
 from ..._facts import Facts, Pin, numbers
 from ..._rules import sonames
 from .clues import Clues
@@ -19,12 +19,12 @@ from .text import flatten, lower
 def findings_for(match: Match, clues: Clues, seen: Seen, facts: Facts) -> list[Finding]:
     causes = _by_gpu_age(list(match.causes), clues, facts)
     if seen.driver and seen.max_cuda and seen.gpus:  # nvidia-smi has answered
-        causes = [cause for cause in causes if cause.id not in ("no-gpu", "driver-not-loaded")] or causes
+        causes = [cause for cause in causes if cause.id not in (Code.NO_GPU, Code.DRIVER_NOT_LOADED)] or causes
     detail = ""
     if match.library:
         detail, installed = _library(match.library, seen, facts)
         if installed is not None:
-            causes = [cause for cause in causes if (cause.code == "library-not-on-path") == installed]
+            causes = [cause for cause in causes if (cause.code == Code.LIBRARY_NOT_ON_PATH) == installed]
     blanks = {
         "framework": clues.setup.framework if match.library and clues.setup.framework else clues.family or "FRAMEWORK",
         "gpu": quote(clues.setup.gpus[0]) if clues.setup.gpus else "NAME",
@@ -36,7 +36,7 @@ def findings_for(match: Match, clues: Clues, seen: Seen, facts: Facts) -> list[F
     findings = []
     for rank, cause in enumerate(causes):
         why = cause.why
-        if cause.code == "driver-too-old" and seen.max_cuda:
+        if cause.code == Code.DRIVER_TOO_OLD and seen.max_cuda:
             why += f" It supports CUDA up to {seen.max_cuda}."
         guess = match.signature.level == "likeness"
         if guess and not rank:
@@ -52,7 +52,7 @@ def findings_for(match: Match, clues: Clues, seen: Seen, facts: Facts) -> list[F
 
 def _by_gpu_age(causes: list[Cause], clues: Clues, facts: Facts) -> list[Cause]:
     """Many errors read the same for a GPU that is too new and for one that is too old."""
-    if clues.capability is None or not {"gpu-too-new", "gpu-too-old"} <= {cause.code for cause in causes}:
+    if clues.capability is None or not {Code.GPU_TOO_NEW, Code.GPU_TOO_OLD} <= {cause.code for cause in causes}:
         return causes
     oldest = min(clues.supported, default=None)
     if (
@@ -64,8 +64,8 @@ def _by_gpu_age(causes: list[Cause], clues: Clues, facts: Facts) -> list[Cause]:
         oldest = float(release.min_capability)
     if oldest is None and clues.capability < float(facts.cuda_releases[-1].min_capability):
         # Today's builds have dropped it, but one from before its time is possible too.
-        return sorted(causes, key=lambda cause: cause.code != "gpu-too-old")
-    wrong = "gpu-too-new" if oldest and clues.capability < oldest else "gpu-too-old"
+        return sorted(causes, key=lambda cause: cause.code != Code.GPU_TOO_OLD)
+    wrong = Code.GPU_TOO_NEW if oldest and clues.capability < oldest else Code.GPU_TOO_OLD
     return [cause for cause in causes if cause.code != wrong]
 
 
@@ -106,8 +106,8 @@ def pinned(lowered: str, clues: Clues, facts: Facts) -> Finding | None:
             continue
         # Words that mostly have other causes, such as a missing DLL, need the release to be named as well.
         usual = {cause.code for match in matches(flatten(pin.error)) for cause in match.signature.causes}
-        if version or not usual or "package-conflict" in usual:
+        if version or not usual or Code.PACKAGE_CONFLICT in usual:
             victim = "" if pin.family == "any" else f" with {pin.family}{pin.versions}"
             message = f'"{pin.error}": This is a known effect of {pin.bad}{victim}.'
-            return Finding("package-conflict", "error", message, f'pip install "{pin.good}"', pin.source)
+            return Finding(Code.PACKAGE_CONFLICT, "error", message, f'pip install "{pin.good}"', pin.source)
     return None

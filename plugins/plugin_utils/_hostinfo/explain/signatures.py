@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from ..._core.findings import Severity
+from ..._core.findings import Code, Severity
 from ..._facts import files
 from ..search import find_all, search
 from .text import lower
@@ -16,7 +16,7 @@ DATA = Path(__file__).parent / "data"
 LEVELS = ("cause", "symptom", "hint", "likeness")
 _CUDA_ERROR = r"cu(?:da|init)[^.;]{0,60}?(?:error|returned|code|status|result|failure)[:= (]{1,4}NUMBER\b(?![.,]\d)"
 # These end a program whatever the state of its GPU, so a graver line before the traceback does not explain them.
-_APART = ("package-conflict", "python-mismatch")
+_APART = (Code.PACKAGE_CONFLICT, Code.PYTHON_MISMATCH)
 _LIKENESS_REACH = 50_000  # characters from the end; in a longer log, some words always stand close together
 _MOST_HARMLESS = 100
 # From the bottom of the stack up, which is the order to mend it in.
@@ -26,7 +26,7 @@ _FILES = ("system", "frameworks", "packages", "likenesses")
 @dataclass(frozen=True)
 class Cause:
     id: str
-    code: str
+    code: Code
     why: str
     fix: str
     severity: Severity = "error"

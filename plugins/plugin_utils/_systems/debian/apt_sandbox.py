@@ -22,7 +22,7 @@ from ....module_utils._host.packages import apt, apt_sources, apt_state, apt_und
 from ....module_utils._host.toolkit import toolkit
 from ..._artifacts.cache import safe_name
 from ..._core.findings import GpulabError
-from .model import Action
+from ..packages import Move
 
 _WORD = re.compile(r"[^\s\"#\[\]]+")
 _OF_SIGNATURES = re.compile(r"GPG error|not signed|signature", re.IGNORECASE)
@@ -40,7 +40,7 @@ class AptSandbox:
         self._tree, self._fetching = str(folder), fetching
         self.unseen: set[str] = set()  # the host's sources that the copy has to do without
         self.packages: dict[str, int] = {}  # the sizes of those that would be downloaded, by address
-        self.actions: list[Action] = []  # of the last change that was downloaded for
+        self.actions: list[Move] = []  # of the last change that was downloaded for
         self._simulated: dict[str, Any] = {}  # apt's answer to each change
         try:
             if state["format"] > apt_state.FORMAT:
@@ -50,23 +50,23 @@ class AptSandbox:
         except (LookupError, TypeError, ValueError, AttributeError, zlib.error):
             raise GpulabError("The record of this host's packages is damaged.", "Audit it again.") from None
         self._answers: dict[str, Callable[..., Any]] = {
-            "apt.speaks_https": lambda: https,
-            "driver_build.survey": lambda: kernels,
-            "apt_sources.add": partial(apt_sources.add, tree=self._tree),
-            "apt_sources.remove": partial(apt_sources.remove, tree=self._tree),
-            "apt.enable": partial(apt.enable, tree=self._tree),
-            "apt.offers": partial(apt.offers, tree=self._tree),
-            "apt.refresh": self._refresh,
-            "apt.simulate": self._simulate,
-            "apt.download": self._download,
-            "toolkit.open_repository": self._open_repository,
+            "packages.apt.speaks_https": lambda: https,
+            "driver.driver_build.survey": lambda: kernels,
+            "packages.apt_sources.add": partial(apt_sources.add, tree=self._tree),
+            "packages.apt_sources.remove": partial(apt_sources.remove, tree=self._tree),
+            "packages.apt.enable": partial(apt.enable, tree=self._tree),
+            "packages.apt.offers": partial(apt.offers, tree=self._tree),
+            "packages.apt.refresh": self._refresh,
+            "packages.apt.simulate": self._simulate,
+            "packages.apt.download": self._download,
+            "toolkit.toolkit.open_repository": self._open_repository,
         }
 
     @staticmethod
     def knows(operation: str) -> bool:
-        return operation.startswith(("apt.", "apt_sources.")) or operation in (
-            "driver_build.survey",
-            "toolkit.open_repository",
+        return operation.startswith(("packages.apt.", "packages.apt_sources.")) or operation in (
+            "driver.driver_build.survey",
+            "toolkit.toolkit.open_repository",
         )
 
     def call(self, operation: str, arguments: Mapping[str, Any]) -> Any:
@@ -76,7 +76,7 @@ class AptSandbox:
         except HostError as error:
             raise GpulabError(error.details["message"], error.details["fix"], output=error.details["output"]) from None
 
-    def pretend(self, actions: Sequence[Action]) -> None:
+    def pretend(self, actions: Sequence[Move]) -> None:
         """Go on as if the host had made this change."""
         status = Path(self._tree, "var/lib/dpkg/status")
         stanzas = self._by_name(status.read_text("utf-8"))
@@ -95,7 +95,7 @@ class AptSandbox:
             stanzas[name if architecture in (self._native, "all") else f"{name}:{architecture}"] = stanza
         return stanzas
 
-    def _refresh(self, relayed: dict[str, str | None] | None = None) -> dict[str, Any]:
+    def _refresh(self, relayed: dict[str, str | None] | None = None, lists: str = "") -> dict[str, Any]:
         answer = apt.refresh(relayed, tree=self._tree)
         self.unseen |= {url.rpartition("/")[0] for url, path in (relayed or {}).items() if _lacks(url, path)}
         return answer | {"complaints": [line for line in answer["complaints"] if not _OF_SIGNATURES.search(line)]}
@@ -107,7 +107,7 @@ class AptSandbox:
     def _download(self, change: dict[str, Any], relayed: dict[str, str] | None = None) -> dict[str, Any]:
         answer = self._simulated[repr(change)]
         downloads = answer["downloads"] if relayed is None else []
-        self.actions = [Action(**action) for action in answer["actions"]]
+        self.actions = [Move(**action) for action in answer["actions"]]
         self.packages |= {item["url"]: item["size"] for item in downloads}
         return {"missing": downloads if self._fetching else [], "output": "it was not asked"}
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from ....module_utils._host.lib.layout import SYSTEM_STORE
+from ....module_utils._host.packages import apt
 from ..._core.findings import GpulabError
 from ..._core.redact import redact, without_login
 
 if TYPE_CHECKING:
     from ..._artifacts.cache import CachedFile
-    from ..._components.step import Remote
+    from ..._remote.calls import Remote
 
 
 # The host names the URLs, so the controller fetches only what looks like part of an apt archive.
@@ -27,13 +28,13 @@ _INDEX = re.compile(
 _ROUNDS = 12
 
 
-def relay_indexes(remote: Remote, unreachable: Sequence[str]) -> list[str]:
+def relay_indexes(remote: Remote, unreachable: Sequence[str], lists: str = "") -> list[str]:
     """Update the indexes of the sources `unreachable` through the controller. Return what is still wrong with them."""
     sources = tuple(_place(url) + "/" for url in unreachable)
     files: dict[str, str | None] = {}
     reasons: dict[str, str] = {}
     for _ in range(_ROUNDS):
-        answer = remote.call("apt.refresh", root=True, relayed=files)
+        answer = remote.as_root().call(apt.refresh, relayed=files, lists=lists)
         wanted = [url for url in answer["asked"] if _place(url).startswith(sources)]
         if not wanted:
             break
@@ -46,7 +47,7 @@ def relay_indexes(remote: Remote, unreachable: Sequence[str]) -> list[str]:
             except GpulabError as error:
                 reasons[url] = error.message
         files.update(_send(remote, fetched))
-    remote.call("apt.discard", root=True, paths=[path for path in files.values() if path])
+    remote.as_root().call(apt.discard, paths=[path for path in files.values() if path])
     complaints = [line for line in answer["complaints"] if any(source[:-1] in line for source in sources)]
     blamed = [source for source in sources if any(source[:-1] in line for line in complaints)]
     return complaints + [why for url, why in reasons.items() if _place(url).startswith(tuple(blamed))][:3]

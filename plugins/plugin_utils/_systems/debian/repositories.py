@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..._facts import AptRepository, DriverNames, Facts
-from .model import Repository, matches
+from ..packages import Repository, matches
 
 if TYPE_CHECKING:
     from ..._hostinfo.host import Host

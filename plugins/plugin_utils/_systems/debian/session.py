@@ -4,40 +4,28 @@ from __future__ import annotations
 
 import errno
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
+from ....module_utils._host.driver import driver_build
 from ....module_utils._host.lib.layout import SYSTEM_STORE
-from ..._core.findings import Finding, GpulabError, some
+from ....module_utils._host.packages import apt, apt_sources
+from ..._artifacts.cache import CachedFile
+from ..._core.findings import Code, Finding, GpulabError, some
 from ..._core.redact import redact
-from .model import Action, Change, Offer, Repository, Surprise, Transaction, Unworkable, matches
+from ..packages import Change, Move, Offer, Repository, Surprise, Transaction, Unworkable, matches
 from .relay import relay_indexes, relay_packages
 
 if TYPE_CHECKING:
-    from ..._components.step import Remote
-
-
-class _Bundled:
-    """A host whose apt sees the bundle's indexes, and no others."""
-
-    def __init__(self, remote: Remote, lists: str) -> None:
-        self._remote, self._lists = remote, lists
-
-    def call(self, operation: str, /, **arguments: Any) -> Any:
-        if operation in ("apt.refresh", "apt.enable", "apt.offers"):  # the others find them in their change
-            arguments["lists"] = self._lists
-        return self._remote.call(operation, **arguments)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._remote, name)
+    from ..._remote.calls import Remote
 
 
 class Apt:
     def __init__(self, remote: Remote) -> None:
         self._lists: str = getattr(remote.artifacts, "apt_lists", "")  # only a bundle's supplier has any
-        self._remote = cast("Remote", _Bundled(remote, self._lists)) if self._lists else remote
+        self._remote = remote
         self._fresh = False
         self._relaying = False
         self._needed: dict[str, str] = {}
@@ -48,11 +36,10 @@ class Apt:
         """List a repository with today's key. One that the host lists already, in whatever way, is not listed twice."""
         # Anyone on the host can read its sources. A mirror that wants a login is reached through the controller.
         url = redact(self._remote.artifacts.mirrors.rewrite(repository.url))
-        if url.startswith("https:") and not self._remote.call("apt.speaks_https", root=True):  # before apt 1.5
-            self.install(Change("apt's https support", ("apt-transport-https", "ca-certificates")))
-        others = self._remote.call(
-            "apt_sources.add",
-            root=True,
+        if url.startswith("https:") and not self._remote.as_root().call(apt.speaks_https):  # before apt 1.5
+            self.change(Change("apt's https support", ("apt-transport-https", "ca-certificates")))
+        others = self._remote.as_root().call(
+            apt_sources.add,
             name=repository.name,
             urls=[url, repository.url],
             suite=repository.suite,
@@ -67,13 +54,13 @@ class Apt:
 
     def drop(self, name: str) -> None:
         """Take away what `add` wrote for the repository of this name."""
-        self._remote.call("apt_sources.remove", root=True, name=name)
+        self._remote.as_root().call(apt_sources.remove, name=name)
         self._needed.pop(name, None)
 
     def enable(self, origin: str, components: Sequence[str]) -> None:
         """Have these components (non-free, multiverse) of the host's own archive, whose Origin is `origin`."""
         self.refresh()
-        if self._remote.call("apt.enable", root=True, origin=origin, components=list(components)):
+        if self._remote.as_root().call(apt.enable, origin=origin, components=list(components), lists=self._lists):
             self._remote.say(f"enabling {origin}'s {', '.join(components)}")
             self._fresh = False
 
@@ -81,12 +68,12 @@ class Apt:
         """Update the indexes, once. A broken source matters only if it is one that was added here."""
         if self._fresh:
             return
-        answer = self._remote.call("apt.refresh", root=True)
+        answer = self._remote.as_root().call(apt.refresh, lists=self._lists)
         self.complaints = answer["complaints"]
         if answer["failed"]:
             self._remote.say(f"fetching the indexes of {', '.join(answer['failed'])} through the controller")
             self._relaying = True
-            self.complaints = relay_indexes(self._remote, answer["failed"])
+            self.complaints = relay_indexes(self._remote, answer["failed"], self._lists)
         grave = [line for line in self.complaints if not any(word in line for word in _HARMLESS)]
         for place in self._needed.values():
             if about := [line for line in grave if place in line]:
@@ -97,25 +84,36 @@ class Apt:
     def offers(self, *patterns: str) -> list[Offer]:
         """The versions on offer of the packages that match; each package's newest comes first."""
         self.refresh()
-        return [Offer(**row) for row in self._remote.call("apt.offers", root=True, patterns=list(patterns))]
+        return [
+            Offer(**row) for row in self._remote.as_root().call(apt.offers, patterns=list(patterns), lists=self._lists)
+        ]
 
-    def install(self, change: Change) -> Transaction:
-        """Check, fetch and make a change."""
-        transaction = self.check(change)
+    def kernels(self) -> Mapping[str, Mapping[str, Any]]:
+        return self._remote.as_root().call(driver_build.survey)
+
+    def add_local(self, name: str, file: CachedFile, package: str) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        pass
+
+    def change(self, change: Change) -> None:
+        self.install(self.resolve(change))
+
+    def install(self, transaction: Transaction) -> None:
         with self.applying(transaction):
             self.commit(transaction)
-        return transaction
 
-    def check(self, change: Change) -> Transaction:
+    def resolve(self, change: Change) -> Transaction:
         """Ask apt what it would do, and raise Unworkable if it cannot, or if that holds a surprise."""
         if change.install:
             change = replace(change, lists=self._lists)
             self.refresh()
-        answer = self._remote.call("apt.simulate", root=True, change=change.as_json())
+        answer = self._remote.as_root().call(apt.simulate, change=change.as_json())
         if "refusal" in answer:
             lines = [f"apt cannot install the packages for {change.purpose}:", answer["refusal"], *self.complaints]
             raise Unworkable("\n".join(lines), "Mend the sources or the packages that apt names, then run again.")
-        actions = tuple(Action(**action) for action in answer["actions"])
+        actions = tuple(Move(**action) for action in answer["actions"])
         _refuse_surprises(change, actions, answer["held"])
 
         fetched = sum(item["size"] for item in answer["downloads"])
@@ -137,7 +135,7 @@ class Apt:
             yield
             return
         self.fetch(transaction)
-        self._remote.call("apt.keep_way_back", root=True, touched=[action.name for action in transaction.actions])
+        self._remote.as_root().call(apt.keep_way_back, touched=[action.name for action in transaction.actions])
         try:
             yield
         except GpulabError as error:
@@ -147,31 +145,31 @@ class Apt:
 
     def fetch(self, transaction: Transaction) -> None:
         """Check the disks, and bring every package to the host."""
-        self._remote.call("apt.check_room", root=True, needs=transaction.room)
+        self._remote.as_root().call(apt.check_room, needs=transaction.room)
         self._download(transaction)
 
     def finish(self, transaction: Transaction) -> None:
         downloaded = [item["name"] for item in transaction.downloads]
-        self._remote.call("apt.finish", root=True, downloaded=downloaded, brought=self._brought)
+        self._remote.as_root().call(apt.finish, downloaded=downloaded, brought=self._brought)
 
     def commit(self, transaction: Transaction) -> None:
         change = transaction.change
         self._remote.say(f"installing {change.purpose}" if change.install else f"removing {change.purpose}")
         actions = [asdict(action) for action in transaction.actions]
-        answer = self._remote.call("apt.commit", root=True, change=change.as_json(), actions=actions)
+        answer = self._remote.as_root().call(apt.commit, change=change.as_json(), actions=actions)
         if not answer["failed"]:
             return
         message = f"The packages for {change.purpose} failed: {some(answer['failed'])}."
         if os.strerror(errno.ENOSPC) in answer["output"]:
             fix = "Free some space on the host and run again."
             raise GpulabError(
-                message, fix, [Finding("disk-full", "error", "The disk is full.", fix, "dpkg")], answer["output"]
+                message, fix, [Finding(Code.DISK_FULL, "error", "The disk is full.", fix, "dpkg")], answer["output"]
             )
         raise GpulabError(message, "Mend what the output names, then run again.", output=answer["output"])
 
     def _go_back(self) -> str:
         try:
-            answer = self._remote.call("apt.go_back", root=True)
+            answer = self._remote.as_root().call(apt.go_back)
         except GpulabError as error:
             return f"Going back failed too: {error}"
         if answer["astray"]:
@@ -187,13 +185,13 @@ class Apt:
         change = transaction.change
         size = sum(item["size"] for item in transaction.downloads)
         self._remote.say(f"downloading {len(transaction.downloads)} packages ({size / 1e6:.0f} MB)")
-        answer = self._remote.call("apt.download", root=True, change=change.as_json())
+        answer = self._remote.as_root().call(apt.download, change=change.as_json())
         reason = ""
         if answer["missing"]:
             try:
                 files = relay_packages(self._remote, answer["missing"])
                 self._brought += sorted(set(files.values()))
-                answer = self._remote.call("apt.download", root=True, change=change.as_json(), relayed=files)
+                answer = self._remote.as_root().call(apt.download, change=change.as_json(), relayed=dict(files))
             except GpulabError as error:
                 if error.findings or self._lists:
                     raise
@@ -223,7 +221,7 @@ class Apt:
 _HARMLESS = ("weak digest", "weak algorithm", "legacy trusted.gpg", "configured multiple times", "Policy will reject")
 
 
-def _refuse_surprises(change: Change, actions: tuple[Action, ...], held: list[str]) -> None:
+def _refuse_surprises(change: Change, actions: tuple[Move, ...], held: list[str]) -> None:
     if held:
         fix = f"If that is wanted, run `apt-mark unhold {' '.join(held)}` on the host."
         raise Surprise(f"The packages for {change.purpose} would change {some(held)}, which someone put on hold.", fix)
@@ -236,6 +234,6 @@ def _refuse_surprises(change: Change, actions: tuple[Action, ...], held: list[st
         raise Surprise(f"For {change.purpose}, apt would also install {some(dragged)}.", fix)
 
 
-def _is_toolkit(actions: tuple[Action, ...]) -> bool:
+def _is_toolkit(actions: tuple[Move, ...]) -> bool:
     """NVIDIA's toolkit packages unpack under /usr/local, which may be a disk of its own."""
     return any(matches(action.name, ("cuda-cudart-*",)) for action in actions)

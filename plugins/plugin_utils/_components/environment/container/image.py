@@ -6,17 +6,17 @@ import base64
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+from .....module_utils._host.container import images
 from .....module_utils._host.lib import layout
 from ...._artifacts.cache import CachedFile, digest
 from ...._artifacts.lock import Lock, LockRequest
 from ...._config.container import is_registry
-from ...._core.findings import Finding, GpulabError, InputError
+from ...._core.findings import Code, Finding, GpulabError, InputError
+from ...._remote.calls import Remote
 from ...generations.builder import GROWTH, Builder
-from ...step import Remote
 from ..choice import Container
 
 # Where NVIDIA's images keep CUDA and cuDNN.
@@ -71,13 +71,13 @@ class Image:
         current = builder.host.prefix.build(self.name).current
         restore = bool(current and current.lacks_only_image and not afresh)
         image: dict[str, Any] = {"id": identity, "dockerfile": self._dockerfile(lock, identity), "restore": restore}
-        here = not afresh and remote.call("images.find", root=builder.root, identity=identity)
+        here = not afresh and remote.as_root(builder.root).call(images.find, identity=identity)
 
         def make() -> None:
             if here:
                 finish({"image": image})
                 return
-            remote.call("images.need_room", root=builder.root, size=_ROOM * sum(file.size for file in files))
+            remote.as_root(builder.root).call(images.need_room, size=_ROOM * sum(file.size for file in files))
             recipe = {**builder.send(remote, lock, given=given), "image": image | self._sources(remote, lock, archive)}
             remote.say(f"building the image of {self.name} on {self.container.base}, with no network")
             finish(recipe)
@@ -98,7 +98,7 @@ class Image:
             make()
             return []
         remote.say(f"taking the image of {self.name} that another host has built, {saved.size >> 20} MB")
-        remote.call("images.need_room", root=builder.root, size=2 * GROWTH * saved.size)
+        remote.as_root(builder.root).call(images.need_room, size=2 * GROWTH * saved.size)
         finish({"image": image | {"saved": remote.send([saved], store, root=builder.root)[0]}})
         return []
 
@@ -119,17 +119,17 @@ class Image:
     def _keep(self, remote: Remote, key: str, identity: str) -> list[Finding]:
         """Bring the verified image into the cache. The environment works even if that fails."""
         cache = remote.artifacts.cache
-        call = partial(remote.call, root=self.builder.root, prefix=self.builder.host.prefix.path)
+        call, prefix = remote.as_root(self.builder.root).call, self.builder.host.prefix.path
         remote.say(f"keeping the image of {self.name} for other hosts")
         draft = cache.slot("partial", key)
         try:
-            told = call("images.export", name=self.name)
+            told = call(images.export, prefix, name=self.name)
             try:
                 with cache.explained(), draft.open("wb") as stream:
                     for offset in range(0, int(told["size"]), _PIECE):
-                        stream.write(base64.b64decode(call("images.read", offset=offset, length=_PIECE)))
+                        stream.write(base64.b64decode(call(images.read, prefix, offset=offset, length=_PIECE)))
             finally:
-                call("images.discard")
+                call(images.discard, prefix)
             with cache.explained():
                 if (sha256 := digest(draft)) != told["sha256"]:
                     raise GpulabError("It arrived with the wrong checksum.", "")
@@ -137,7 +137,7 @@ class Image:
         except (GpulabError, ValueError) as error:
             message = f"The image of {self.name} was not kept, so the next host builds its own: {error}"
             fix = "Mend that, or write `gpulab_container_share: false`."
-            return [Finding("not-covered", "warning", message, fix, "the host")]
+            return [Finding(Code.NOT_COVERED, "warning", message, fix, "the host")]
         finally:
             draft.unlink(missing_ok=True)
         return []

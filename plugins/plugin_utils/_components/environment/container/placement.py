@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from ...._config.container import FLAVORS
 from ...._config.environment import Environment
 from ...._config.variables import Config
-from ...._core.findings import Finding, errors
+from ...._core.findings import Code, Finding, errors
 from ...._facts import CudaImage, Facts, PlainImage, System, numbers, within
 from ...._rules.model import Device, Stack
 from ...docker import docker_available
@@ -22,10 +22,10 @@ def place(chooser: Chooser, config: Config, environment: Environment, device: De
     asked, docker = environment.container == "true", docker_available(chooser.host, config)
     if asked and chooser.host.windows:
         fix = "Take `container` out, or list the machine's WSL2 as a host of its own; see docs/windows.md."
-        return _refused(environment, "os-unsupported", "gpulab makes no containers on Windows itself.", fix)
+        return _refused(environment, Code.OS_UNSUPPORTED, "gpulab makes no containers on Windows itself.", fix)
     if asked and not docker:
         message = "It is to run in a container, but this host has no Docker."
-        return _refused(environment, "container-runtime-missing", message, "Write `gpulab_docker: true`.")
+        return _refused(environment, Code.CONTAINER_RUNTIME_MISSING, message, "Write `gpulab_docker: true`.")
     asking = _Asking(chooser, config, environment, device, target)
     if asked:
         return asking.contained("The inventory asks for a container.")
@@ -33,12 +33,12 @@ def place(chooser: Chooser, config: Config, environment: Environment, device: De
     native = chooser.choose(environment, device, target)
     if not errors(native.findings) or environment.container == "false" or environment.build or chooser.host.windows:
         return native
-    blamed = [each for each in native.findings if each.code == "os-unsupported"]
+    blamed = [each for each in native.findings if each.code == Code.OS_UNSUPPORTED]
     inside = asking.newest()
     if inside.stack is None:
         # A container would cure the system's fault, so what remains in one is what to mend first.
         return inside if blamed and docker else native
-    reasons = [each for each in errors(chooser.judged(inside, device, target)) if each.code == "os-unsupported"]
+    reasons = [each for each in errors(chooser.judged(inside, device, target)) if each.code == Code.OS_UNSUPPORTED]
     if not reasons:
         return native
     if not docker:
@@ -74,7 +74,7 @@ class _Asking:
         if host.prefix.docker_is_snap:
             message = f"{why} But this host's Docker is the snap, which can read neither the prefix nor /tmp."
             fix = "Remove the snap, and write `gpulab_docker: true` to get the distribution's package."
-            return _refused(self.environment, "container-runtime-missing", message, fix)
+            return _refused(self.environment, Code.CONTAINER_RUNTIME_MISSING, message, fix)
         if config.scope == "user" and not (
             host.prefix.may_use_docker or host.uid == 0 or host.user in config.docker.users
         ):
@@ -83,7 +83,7 @@ class _Asking:
                 f"Write `gpulab_docker: true` and `gpulab_docker_users: [{host.user}]`, which gives the power of root; "
                 "or `gpulab_scope: system`, to build it as root."
             )
-            return _refused(self.environment, "container-runtime-missing", message, fix)
+            return _refused(self.environment, Code.CONTAINER_RUNTIME_MISSING, message, fix)
         choice = self._based()
         return replace(choice, container=choice.container and replace(choice.container, why=why))
 
@@ -122,7 +122,7 @@ class _Asking:
                 return _with_named_base(choice, self.facts)
         message = f"gpulab knows no image of NVIDIA's with {_libraries(stack)} that runs {stack.framework}."
         fix = "Name one in `container_base`" + ("." if stack.runtime == "toolkit" else ", or take that key out.")
-        return _refused(self.environment, "os-unsupported", message, fix)
+        return _refused(self.environment, Code.OS_UNSUPPORTED, message, fix)
 
 
 def system_of(image: str, facts: Facts) -> System | None:
@@ -137,7 +137,7 @@ def _with_named_base(choice: Choice, facts: Facts) -> Choice:
     assert choice.container
     if choice.stack is None:
         fix = f"Name a newer image than {choice.container.base} in `container_base`, or take that key out."
-        findings = (replace(each, fix=fix) if each.code == "os-unsupported" else each for each in choice.findings)
+        findings = (replace(each, fix=fix) if each.code == Code.OS_UNSUPPORTED else each for each in choice.findings)
         return replace(choice, findings=tuple(findings))
     base = choice.container.base
     deleted = any(row.status == "deleted" and base in _tags(row) for row in facts.rows(CudaImage))
@@ -155,7 +155,10 @@ def _misfits(base: str, stack: Stack) -> Iterator[Finding]:
         if not has or not needs or within(needs, has):
             continue
         message = f"{base} has {title} {has}, and {stack.framework} loads {title} {needs}."
-        code, fix = f"{title.lower()}-mismatch", "Write `container_base: runtime` or `devel` to get the one that fits."
+        code, fix = (
+            Code(f"{title.lower()}-mismatch"),
+            "Write `container_base: runtime` or `devel` to get the one that fits.",
+        )
         if stack.runtime == "toolkit":
             yield Finding(code, "error", message, fix, "the image's name")
         else:
@@ -175,5 +178,5 @@ def _libraries(stack: Stack) -> str:
     return f"CUDA {stack.cuda}" + (f" and cuDNN {stack.cudnn}" if stack.cudnn else "")
 
 
-def _refused(environment: Environment, code: str, message: str, fix: str) -> Choice:
+def _refused(environment: Environment, code: Code, message: str, fix: str) -> Choice:
     return Choice(environment, {}, None, (Finding(code, "error", message, fix, "docs/containers.md"),))

@@ -17,7 +17,7 @@ from ...._facts import Facts, numbers
 from ...._rules.model import Device, Stack
 from ... import holds
 from ...generations.builder import Builder
-from ...step import Part, Step
+from ...step import Closure, Part, Step
 from ...toolkit.site import release_of
 from ..choice import Choice, GivenWheel
 from .built_wheels import BuiltWheels, Member
@@ -97,7 +97,10 @@ class Sources:
         job = Compilation(builder, recipe, source.shelf, source.member, compiler, homes, locks, upgrade)
         after = f"{what}, from {source.origin}\n{name} with that wheel"
         title = f"compile {recipe.label} for {name}"
-        part.steps += [*builder.tools(ROLE).steps, Step(ROLE, title, "", after, job.run, alone=True, replan_after=True)]
+        part.steps += [
+            *builder.tools(ROLE).steps,
+            Step(ROLE, title, "", after, Closure(job.run), independent=True, replan_after=True),
+        ]
         return part
 
     def _source(self, environment: Environment, device: Device) -> _Source:
@@ -134,7 +137,7 @@ class Sources:
     def _locked(self, name: str) -> set[str]:
         """The checksums in its locks. The wheel of an upgrade that failed is in none, or in one that failed here."""
         host, hold = self._builder.host, holds.of_lock(self._builder.host, name)
-        locks = self._builder.lock_store.usable(name, host.platform, None)
+        locks = self._builder.lock_store.usable(name, host.platform.subdir, None)
         return {each.sha256 for lock in locks if not (hold and lock.id in hold.failed) for each in lock.pip}
 
     def _requests(self, name: str, recipe: Recipe, stack: Stack) -> list[LockRequest]:
@@ -142,7 +145,9 @@ class Sources:
         host = self._builder.host
         bazel = [f"bazel={recipe.bazel}"] if recipe.bazel_is_packaged else []
         specs = (*bazel, f"openjdk={recipe.bazel_rule.jdk}", *recipe.all("tools"))
-        tools = LockRequest(f"_bazel-{name}", {"packages": list(specs)}, None, host.platform, host.glibc, None, specs)
+        tools = LockRequest(
+            f"_bazel-{name}", {"packages": list(specs)}, None, host.platform.subdir, host.glibc, None, specs
+        )
         # With the pins and the cut-off of the environment, so that it is compiled against the NumPy that it will get.
         numpy = next((each for each in recipe.published.requires if each.startswith("numpy")), "numpy")
         packages = (numpy, *recipe.all("packages"))
@@ -150,4 +155,4 @@ class Sources:
         specs = headers if recipe.wish.python.from_source else ()
         stack = replace(stack, source="pypi", device="cpu", requirements=packages, conda_specs=specs, extras=())
         wish = {"for": release_of(recipe.wish.release), "python": recipe.python, "packages": [*packages, *specs]}
-        return [tools, LockRequest(f"_python-{name}", wish, stack, host.platform, host.glibc)]
+        return [tools, LockRequest(f"_python-{name}", wish, stack, host.platform.subdir, host.glibc)]

@@ -11,11 +11,12 @@ from typing import Any
 
 from packaging.utils import parse_wheel_filename
 
+from .....module_utils._host.environment import source as host_source
 from ...._artifacts.cache import FILE_NAME, SHA256, CachedFile, digest
 from ...._artifacts.lock import Lock
-from ...._core.findings import Finding, GpulabError, Severity
+from ...._core.findings import Code, Finding, GpulabError, Severity
+from ...._remote.calls import Remote
 from ...generations.builder import Builder
-from ...step import Remote
 from ...toolkit.site import obtain, release_of
 from .answers import answers, arguments
 from .built_wheels import BuiltWheels, Member
@@ -34,7 +35,7 @@ def no_compiler(recipe: Recipe, severity: Severity) -> Finding:
         which = f" ({', and '.join(bounds)})" if bounds else ""
         message = f"{recipe.label} is compiled with gcc and g++{which}, and this host has none."
     fix = "Install one, or give its path as `compiler` under `build`. One host of the run is enough."
-    return Finding("compiler-mismatch", severity, message, fix, recipe.rules[0].source)
+    return Finding(Code.COMPILER_MISMATCH, severity, message, fix, recipe.rules[0].source)
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,17 @@ class Compilation:
                 job = None
                 if source is None:  # only once: a host that waits must leave the others room to take their turn
                     # Asked first, so that a rehearsal of this step ends before it fetches anything.
-                    remote.call("source.sweep", root=self.builder.root, prefix=self.builder.host.prefix.path)
+                    remote.as_root(self.builder.root).call(host_source.sweep, prefix=self.builder.host.prefix.path)
                     source = self._source(remote)
                     if (found := shelf.wheel_for(self.host)) and found[1].source == self._identity(source):
                         shelf.tell("done", True)  # an upgrade, and the source has not moved
                         return
-                    job = self._call(remote, "find", source, capabilities=self.host.capabilities, glibc=self.host.glibc)
+                    job = remote.as_root(self.builder.root).call(
+                        host_source.find,
+                        *self._place(source),
+                        capabilities=self.host.capabilities,
+                        glibc=self.host.glibc,
+                    )
                 if job or not self._defers(waited=time.monotonic() > deadline):
                     self._compile(remote, source, job)
                     return
@@ -146,11 +152,17 @@ class Compilation:
             "jobs": wish.jobs,
             "scratch": wish.scratch,
         }
-        return self._call(remote, "start", source, capabilities=capabilities, glibc=self.host.glibc, order=order)
+        return remote.as_root(self.builder.root).call(
+            host_source.start, *self._place(source), capabilities=capabilities, glibc=self.host.glibc, order=order
+        )
 
     def _follow(self, remote: Remote, source: CachedFile, job: Any) -> Any:
         remote.say(f"compiling {self.recipe.label}; it goes on if this run ends. Its log is {str(job['log'])[:500]}")
-        while "running" in (result := self._call(remote, "follow", source, variant=job["variant"])):
+        while "running" in (
+            result := remote.as_root(self.builder.root).call(
+                host_source.follow, *self._place(source), variant=job["variant"]
+            )
+        ):
             remote.say(str(result["running"])[:200])
         return result
 
@@ -178,7 +190,9 @@ class Compilation:
             with (folder / name).open("wb") as stream:
                 for offset in range(0, size, _PIECE):
                     length = min(_PIECE, size - offset)
-                    text = self._call(remote, "read", source, variant=result["variant"], offset=offset, length=length)
+                    text = remote.as_root(self.builder.root).call(
+                        host_source.read, *self._place(source), variant=result["variant"], offset=offset, length=length
+                    )
                     stream.write(base64.b64decode(text)[:length])
             if digest(folder / name) != sha256:
                 raise GpulabError(f"{name} came back with the wrong checksum.", "Run again.")
@@ -189,8 +203,7 @@ class Compilation:
         """A checkout goes by its commit, which is in its name: each git compresses in its own way."""
         return source.sha256[:12] if self.recipe.wish.archive else source.name.removeprefix(f"{FAMILY}-")[:12]
 
-    def _call(self, remote: Remote, operation: str, source: CachedFile, **arguments: Any) -> Any:
+    def _place(self, source: CachedFile) -> tuple[str, str]:
         """The name depends on nothing of this controller's, so another one finds the same build."""
         name = f"{FAMILY}-{self.recipe.wish.release}-{self.recipe.settings[:8]}{self._identity(source)}"
-        prefix = self.builder.host.prefix.path
-        return remote.call(f"source.{operation}", root=self.builder.root, prefix=prefix, name=name, **arguments)
+        return self.builder.host.prefix.path, name

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from .....module_utils._host.windows import cudnn as host_cudnn
 from ...._config.toolkit import CudnnWish, Installer
-from ...._core.findings import Finding, GpulabError
+from ...._core.findings import Code, Finding, GpulabError
 from ...._facts import CudnnCompanion, numbers, within
+from ...._remote.calls import Remote
 from ...._rules import Setup, Stack, check
-from ...step import Remote, Step
+from ...step import Closure, Step
 from ..site import Refusal, holds, obtain, release_of, require
 from .site import Kit, Site
 
@@ -32,7 +34,7 @@ class CudnnPlanner:
 
     def for_wish(self, kit: Kit, wish: CudnnWish) -> None:
         if wish.source == "apt":
-            raise Refusal("os-unsupported", "cuDNN from apt is not for Windows.", "Leave out its `source` here.")
+            raise Refusal(Code.OS_UNSUPPORTED, "cuDNN from apt is not for Windows.", "Leave out its `source` here.")
 
         def fits(version: str) -> bool:
             return within(".".join(version.split(".")[:3]), ".".join(wish.version.split(".")[:3]))
@@ -84,19 +86,19 @@ class CudnnPlanner:
                         remote.artifacts.download(row.url, row.checksum)
             [path] = remote.send([obtain(remote, installer)], site.host.prefix.store, growth=3)
             given = {"home": home, "path": path, "version": version, "cuda": kit.name}
-            for dll in site.call(remote, "cudnn.install", companions=list(companions), **given):
+            for dll in remote.call(host_cudnn.install, state=site.state, companions=list(companions), **given):
                 file = remote.artifacts.download(companions[dll].url, companions[dll].checksum)
                 [path] = remote.send([file], site.host.prefix.store)
-                remote.call("windows.cudnn.add_companion", home=home, path=path, name=dll)
+                remote.call(host_cudnn.add_companion, home=home, path=path, name=dll)
 
-        site.part.steps.append(Step(ROLE, f"install cuDNN {version} for CUDA {kit.name}", "", home, run))
+        site.part.steps.append(Step(ROLE, f"install cuDNN {version} for CUDA {kit.name}", "", home, Closure(run)))
         return Copy(version, kit.name, home)
 
     def _choose(self, kit: Kit, copy: Copy | None, wanted: str) -> Copy:
         if copy is None:
             entry = f'{{version: "{kit.name}", cudnn: {{version: "{wanted}", installer: FILE}}}}'
             message = f"No cuDNN {wanted} for CUDA {kit.name} and these GPUs is known to be had without a login."
-            raise Refusal("cudnn-mismatch", message, f"Download it from NVIDIA, and add `{entry}` to gpulab_cuda.")
+            raise Refusal(Code.CUDNN_MISMATCH, message, f"Download it from NVIDIA, and add `{entry}` to gpulab_cuda.")
         if all(other.cuda != kit.name for other in self.chosen) and copy.home != kit.home:
             self._attach(kit, copy)
         self.chosen.append(copy)
@@ -108,7 +110,7 @@ class CudnnPlanner:
         if folder and folder.cudnn_from is None and any("\\cudnn" in name for name in folder.files):
             message = f"{kit.home} holds another cuDNN, which programs will find in place of {copy.version}."
             fix = "gpulab's environments are not affected. If nobody needs it, delete its cudnn* files."
-            site.part.findings.append(Finding("library-shadowed", "warning", message, fix, kit.home))
+            site.part.findings.append(Finding(Code.LIBRARY_SHADOWED, "warning", message, fix, kit.home))
             return
         if (folder and folder.cudnn and folder.cudnn_from == copy.home) or not (
             site.windows.admin or site.is_private(kit.home)
@@ -116,7 +118,9 @@ class CudnnPlanner:
             return
 
         def run(remote: Remote) -> None:
-            site.call(remote, "cudnn.attach", toolkit=kit.home, home=copy.home)
+            remote.call(host_cudnn.attach, state=site.state, toolkit=kit.home, home=copy.home)
 
         before = (folder and folder.cudnn) or ""
-        site.part.steps.append(Step(ROLE, f"copy cuDNN {copy.version} into {kit.home}", before, copy.version, run))
+        site.part.steps.append(
+            Step(ROLE, f"copy cuDNN {copy.version} into {kit.home}", before, copy.version, Closure(run))
+        )

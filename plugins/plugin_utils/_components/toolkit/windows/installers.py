@@ -10,8 +10,9 @@ from ...._config.toolkit import Installer
 from ...._core.findings import GpulabError, InputError
 from ...._facts import Facts, WindowsInstaller
 from ...._hostinfo.host import Host
+from ...._remote import powershell
+from ...._remote.calls import Remote
 from ...generations.builder import GROWTH
-from ...step import Remote
 from ..site import obtain
 
 
@@ -34,7 +35,7 @@ def deliver(
     file = file if file.name.lower().endswith(".exe") else replace(file, name=f"{file.name}.exe")
     [path] = remote.send([file], host.prefix.store, root=True, growth=GROWTH)
     if not installer.checksum:
-        signature = remote.call("windows.signature", path=path)
+        signature = remote.call(powershell.signature, path=path)
         if (signature["status"], str(signature["signer"]).casefold()) != ("Valid", how.signer.casefold()):
             if installer.is_url:  # or the same bad file would come from the cache for ever
                 remote.artifacts.download(installer.location, None, fresh=True)

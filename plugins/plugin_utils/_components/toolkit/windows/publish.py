@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .....module_utils._host.windows import variables
 from .....module_utils._host.windows.variables import changes, inside
 from ...._facts import CudaComponents
 from ...._hostinfo.windows import Windows
+from ...._remote.calls import Remote
 from ...holds import CUDA
-from ...step import Remote, Step
+from ...step import Closure, Step
 from ..site import holds
 from .site import Kit, Site
 
@@ -50,7 +52,7 @@ def variables_step(
     changed = changes(stored, windows.expansions, wish)
 
     def run(remote: Remote) -> None:
-        remote.call("windows.variables.arrange", root=hive == "machine", hive=hive, wish=wish)
+        remote.as_root(hive == "machine").call(variables.arrange, hive=hive, wish=wish)
 
     def shown(values: Mapping[str, str | None]) -> str:
         return "\n".join(
@@ -58,7 +60,7 @@ def variables_step(
         )
 
     default = CUDA if "CUDA_PATH" in map(str.upper, changed) else None
-    step = Step(role, f"set the {hive}'s variables", shown(stored), shown(changed), run, changes=default)
+    step = Step(role, f"set the {hive}'s variables", shown(stored), shown(changed), Closure(run), changes=default)
     return [step] if changed or certain else []
 
 

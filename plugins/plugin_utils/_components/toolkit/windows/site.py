@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from .....module_utils._host.lib import layout
 from ...._facts import Facts
 from ...._hostinfo.host import Host
 from ...._hostinfo.windows import Folder, Windows
-from ...step import Part, Remote
+from ...step import Part
 
 
 @dataclass(frozen=True)
@@ -47,5 +46,7 @@ class Site:
     def is_private(self, home: str) -> bool:
         return home.lower().startswith(self.private.lower() + "\\")
 
-    def call(self, remote: Remote, operation: str, **arguments: Any) -> Any:
-        return remote.call(f"windows.{operation}", state=layout.Layout(self.host.prefix.path).private, **arguments)
+    @property
+    def state(self) -> str:
+        """The folder of gpulab's records."""
+        return layout.Layout(self.host.prefix.path).private

@@ -6,13 +6,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from .....module_utils._host.windows import cudnn as host_cudnn
+from .....module_utils._host.windows import toolkits
 from ...._config.toolkit import Installer, ToolkitEntry
 from ...._config.variables import Config
-from ...._core.findings import Finding, InputError
+from ...._core.findings import Code, Finding, InputError
 from ...._facts import CudaComponents, CudaRelease, Facts, Redistribution, within
 from ...._hostinfo.host import Host
+from ...._remote.calls import Remote
 from ...._rules import Setup, Stack, check
-from ...step import Remote, Step
+from ...step import Closure, Step
 from .. import ToolkitPlan
 from ..install import components
 from ..site import Refusal, holds, kept_findings, release_of, require
@@ -23,7 +26,7 @@ from .site import Kit, Site
 from .visual_studio import plan_compilers
 
 ROLE = "cuda_toolkit"
-_MISFITS = ("driver-too-old", "gpu-too-old", "gpu-too-new")
+_MISFITS = (Code.DRIVER_TOO_OLD, Code.GPU_TOO_OLD, Code.GPU_TOO_NEW)
 
 
 def plan_toolkits(
@@ -66,7 +69,7 @@ def plan_toolkits(
     site.part.steps = [*compilers.steps, *sorted(site.part.steps, key=lambda step: step.role == "cudnn")]
     site.part.findings += compilers.findings
     site.part.summary = list(dict.fromkeys([*compilers.summary, *site.part.summary]))
-    cured = {"library-link-broken", "library-not-on-path", "library-shadowed"} if settled else set()
+    cured = {Code.LIBRARY_LINK_BROKEN, Code.LIBRARY_NOT_ON_PATH, Code.LIBRARY_SHADOWED} if settled else set()
     return ToolkitPlan(site.part, frozenset(cured & {finding.code for finding in found}), folders)
 
 
@@ -97,7 +100,7 @@ def _install(site: Site, wish: ToolkitEntry) -> Kit:
     packed = next((each for each in reversed(matching) if each.windows_installer), None)
     if wish.source == "archives" or (wish.source == "auto" and listed and not (site.system and packed)):
         if not listed:
-            raise Refusal("os-unsupported", f"NVIDIA has no archives of CUDA {wish.version}.", "Leave out `source`.")
+            raise Refusal(Code.OS_UNSUPPORTED, f"NVIDIA has no archives of CUDA {wish.version}.", "Leave out `source`.")
         return _from_archives(site, listed)
     if wish.installer:
         return _from_installer(site, name, require(wish.installer))
@@ -120,9 +123,9 @@ def _from_installer(site: Site, name: str, installer: Installer) -> Kit:
     def run(remote: Remote) -> None:
         given = deliver(remote, site.host, installer, how, arguments)
         remote.say(f"installing CUDA {name}")
-        site.call(remote, "toolkits.from_installer", home=home, release=name, doubtful=doubtful, **given)
+        remote.call(toolkits.from_installer, state=site.state, home=home, release=name, doubtful=doubtful, **given)
 
-    site.part.steps.append(Step(ROLE, f"install CUDA {name} from NVIDIA's installer", "", home, run))
+    site.part.steps.append(Step(ROLE, f"install CUDA {name} from NVIDIA's installer", "", home, Closure(run)))
     return Kit(name, home, None)
 
 
@@ -135,9 +138,16 @@ def _from_archives(site: Site, release: CudaRelease) -> Kit:
         listed = components(manifest, where, "windows-x86_64", name)
         files = [remote.artifacts.download(f"{where.url}/{path}", f"sha256:{digest}") for path, digest in listed]
         archives = remote.send(files, site.host.prefix.store, growth=3)
-        site.call(remote, "toolkits.from_archives", home=home, release=name, version=release.version, archives=archives)
+        remote.call(
+            toolkits.from_archives,
+            state=site.state,
+            home=home,
+            release=name,
+            version=release.version,
+            archives=archives,
+        )
 
-    site.part.steps.append(Step(ROLE, f"install CUDA {name} from NVIDIA's archives", "", home, run))
+    site.part.steps.append(Step(ROLE, f"install CUDA {name} from NVIDIA's archives", "", home, Closure(run)))
     return Kit(name, home, None)
 
 
@@ -155,9 +165,9 @@ def _prove(site: Site, kit: Kit, driver: str | None) -> None:
         return
 
     def run(remote: Remote) -> None:
-        site.call(remote, "toolkits.prove", home=kit.home, release=kit.name, gpu=gpu, proof=proof)
+        remote.call(toolkits.prove, state=site.state, home=kit.home, release=kit.name, gpu=gpu, proof=proof)
 
-    site.part.steps.append(Step(ROLE, f"verify CUDA {kit.name}", "", proof, run))
+    site.part.steps.append(Step(ROLE, f"verify CUDA {kit.name}", "", proof, Closure(run)))
 
 
 def _remove(site: Site, name: str) -> list[str]:
@@ -174,15 +184,19 @@ def _remove(site: Site, name: str) -> list[str]:
 
         def run(remote: Remote, home: str = folder.path, ours: bool = folder.ours) -> list[Finding]:
             return kept_findings(
-                site.call(remote, "toolkits.remove", home=home, keys=[] if ours else keys, flags=flags)
+                remote.call(toolkits.remove, state=site.state, home=home, keys=[] if ours else keys, flags=flags)
             )
 
         if folder.cudnn_from is not None and not folder.ours:
 
             def detach(remote: Remote, home: str = folder.path) -> None:
-                site.call(remote, "cudnn.attach", toolkit=home, home=None)
+                remote.call(host_cudnn.attach, state=site.state, toolkit=home, home=None)
 
-            site.part.steps.append(Step(ROLE, f"take cuDNN out of {folder.path}", folder.cudnn or "", "", detach))
-        site.part.steps.append(Step(ROLE, f"remove CUDA {name} from {folder.path}", folder.path, "absent", run))
+            site.part.steps.append(
+                Step(ROLE, f"take cuDNN out of {folder.path}", folder.cudnn or "", "", Closure(detach))
+            )
+        site.part.steps.append(
+            Step(ROLE, f"remove CUDA {name} from {folder.path}", folder.path, "absent", Closure(run))
+        )
     usual = [f"{site.nvidias}\\v{name}", f"{site.private}\\cuda-{name}"]
     return list(dict.fromkeys([*(folder.path for folder in folders), *usual]))

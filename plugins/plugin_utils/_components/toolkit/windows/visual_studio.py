@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .....module_utils._host.windows import installers
 from ...._config.toolkit import Installer
-from ...._core.findings import Finding, InputError
+from ...._core.findings import Code, Finding, InputError
 from ...._facts import BuildTools, CudaRelease, Facts, VisualStudio
 from ...._hostinfo.host import Host
 from ...._hostinfo.windows import Studio
-from ...step import Part, Remote, Step
+from ...._remote.calls import Remote
+from ...step import Closure, Part, Step
 from .installers import deliver, need_admin, recipe
 
 ROLE = "visual_studio"
@@ -38,7 +40,7 @@ def plan_compilers(host: Host, wish: str, facts: Facts, releases: Sequence[CudaR
             message = f"The nvcc of {name} accepts no compiler on this host. The libraries work without one."
             fix = "Set `gpulab_visual_studio: true`, and connect as an administrator."
             fix = fix if fitting else f"Install Visual Studio {release.visual_studio_newest}."
-            part.findings.append(Finding("compiler-mismatch", "warning", message, fix, release.source))
+            part.findings.append(Finding(Code.COMPILER_MISMATCH, "warning", message, fix, release.source))
         elif fitting[0] not in coming:
             part.steps.append(_install(host, facts, fitting[0], fitting[0].year in (row.year for row in coming)))
             coming.append(fitting[0])
@@ -80,6 +82,6 @@ def _install(host: Host, facts: Facts, row: BuildTools, follows: bool) -> Step:
     def run(remote: Remote) -> None:
         given = deliver(remote, host, Installer(row.url, row.checksum), how, arguments)
         remote.say(f"installing {what}; the host downloads them from Microsoft")
-        remote.call("windows.installers.install", root=True, what=what, **given)
+        remote.as_root().call(installers.install, what=what, **given)
 
-    return Step(ROLE, f"install {what}", "", path, run)
+    return Step(ROLE, f"install {what}", "", path, Closure(run))

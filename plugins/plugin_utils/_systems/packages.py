@@ -1,14 +1,16 @@
-"""Repositories, wanted changes, and what apt makes of them."""
+"""A system's package manager: repositories, wanted changes, and the transactions that it makes of them."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
-from ....module_utils._host.packages.apt_names import matches as matches
-from ....module_utils._host.packages.apt_names import upstream_version as upstream_version
-from ..._core.findings import GpulabError
+from ...module_utils._host.packages.apt_names import matches as matches
+from ...module_utils._host.packages.apt_names import upstream_version as upstream_version
+from .._artifacts.cache import CachedFile
+from .._core.findings import GpulabError
 
 
 class Unworkable(GpulabError):
@@ -76,7 +78,7 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Action:
+class Move:
     """One package's move from the version `old` to `new`. An empty version means "not installed"."""
 
     name: str
@@ -89,6 +91,54 @@ class Transaction:
     """A change that apt has worked out and that holds no surprise."""
 
     change: Change
-    actions: tuple[Action, ...]
+    actions: tuple[Move, ...]
     downloads: list[dict[str, Any]]
     room: dict[str, int]
+
+
+class PackageResolver(Protocol):
+    """Works out a change of packages. It may list a repository and update the indexes, but it installs nothing."""
+
+    def add(self, repository: Repository) -> None:
+        """List a repository with today's key."""
+
+    def add_local(self, name: str, file: CachedFile, package: str) -> None:
+        """List the repository that is packed in `file`, which must offer `package`, until the step has ended."""
+
+    def enable(self, origin: str, components: Sequence[str]) -> None:
+        """Have these components (non-free, multiverse) of the host's own archive."""
+
+    def refresh(self) -> None:
+        """Update the indexes, once."""
+
+    def offers(self, *patterns: str) -> list[Offer]:
+        """Return the versions on offer of the packages that match; each package's newest comes first."""
+
+    def kernels(self) -> Mapping[str, Mapping[str, Any]]:
+        """Return what the host has for building a module, for each of its kernels."""
+
+    def resolve(self, change: Change) -> Transaction:
+        """Work out what would be done. Raise Unworkable if it cannot be done, or if it holds a surprise."""
+
+
+class PackageInstaller(Protocol):
+    """Carries out a transaction."""
+
+    def install(self, transaction: Transaction) -> None:
+        """Fetch and commit. If that fails, restore the packages that were there."""
+
+    def applying(self, transaction: Transaction) -> AbstractContextManager[None]:
+        """Fetch, and keep the old packages. The block calls `commit`; if it raises, they are restored."""
+
+    def fetch(self, transaction: Transaction) -> None:
+        """Check the disks, and bring every package to the host."""
+
+    def commit(self, transaction: Transaction) -> None: ...
+
+    def finish(self, transaction: Transaction) -> None:
+        """Delete the downloads and the kept packages, and record what gpulab has installed."""
+
+
+class PackageManager(PackageResolver, PackageInstaller, Protocol):
+    def close(self) -> None:
+        """Take away what only this step needed."""

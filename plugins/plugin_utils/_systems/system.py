@@ -1,0 +1,20 @@
+"""What the planner and the engine ask of a host's operating system."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from .._artifacts.artifacts import Artifacts
+from .._hostinfo.host import Host
+from .._remote.calls import Remote
+from .packages import PackageManager
+
+
+@dataclass(frozen=True)
+class System(ABC):
+    host: Host
+
+    @abstractmethod
+    def package_manager(self, remote: Remote, artifacts: Artifacts) -> PackageManager:
+        """Return the host's own package manager. Making it costs no call."""

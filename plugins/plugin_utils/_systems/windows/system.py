@@ -1,0 +1,25 @@
+"""Windows."""
+
+from __future__ import annotations
+
+from typing import NoReturn, cast
+
+from ..._artifacts.artifacts import Artifacts
+from ..._remote.calls import Remote
+from ..packages import PackageManager
+from ..system import System
+
+
+class Windows(System):
+    def package_manager(self, remote: Remote, artifacts: Artifacts) -> PackageManager:
+        return cast("PackageManager", _NoPackages())
+
+
+class _NoPackages:
+    """Windows gets its software from installers."""
+
+    def close(self) -> None:
+        """Nothing was opened."""
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise TypeError("Windows has no package manager, and no step for it may use one")
