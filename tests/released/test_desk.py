@@ -6,7 +6,7 @@ import shutil
 import pytest
 import yaml
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._supply.lock import Lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock
 from tests.released.sandbox import STORED, Sandbox, narrowed, unpack
 
 pytestmark = pytest.mark.root
