@@ -37,6 +37,10 @@ class Artifacts:
         """Fetch an upstream URL once. `checksum` is `sha256:HEX` or `md5:HEX`; without one, `fresh` fetches it anew."""
         return self._downloader.fetch(url, checksum, fresh=fresh)
 
+    def forget(self, url: str) -> None:
+        """Make the next download of this URL, which has no checksum, ask the server again."""
+        self._downloader.forget(url)
+
     def size_of(self, url: str) -> int | None:
         """Ask the server for a file's size, without waiting long."""
         from .download import Downloader

@@ -73,6 +73,10 @@ class Downloader:
                 known = None if stale else self.cache.recall(key, name)
             return known or self.cache.remember(key, self._download(url, checksum, name, key))
 
+    def forget(self, url: str) -> None:
+        with self.cache.explained():
+            self.cache.write_note(f"url {self.mirrors.rewrite(url)}", "")
+
     def _download(self, url: str, checksum: str | None, name: str, key: str) -> CachedFile:
         partial = self.cache.slot("partial", key)
         algorithm, _, wanted = (checksum or "sha256:").partition(":")

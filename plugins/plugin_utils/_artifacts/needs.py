@@ -97,3 +97,7 @@ class Files:
         if at not in self._fetched:
             self._fetched[at] = need.fetch(self._artifacts)
         return cast("T", self._fetched[at])
+
+    def forget(self, need: Download) -> None:
+        """Make the next run download this file again. It has no checksum, and the step found it to be bad."""
+        self._artifacts.forget(need.url)
