@@ -36,7 +36,9 @@ class HostCall:
         on_host = module.startswith(f"{_host.__name__}.") or module == powershell.__name__
         if not on_host or getattr(sys.modules[module], name, None) is not function:
             raise TypeError(f"{function!r} is not a function of the host's code")
-        arguments = inspect.signature(function).bind(*args, **kwargs).arguments
+        signature = inspect.signature(function)
+        signature.bind(*args, **kwargs)
+        arguments = dict(zip(signature.parameters, args, strict=False)) | kwargs
         return cls(function, json.loads(json.dumps(arguments)), root)
 
     @property
