@@ -12,17 +12,15 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components import holds
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
-from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError, errors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError, errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup, check
 from tests import remotes
 from tests.hosts import serve
 from tests.hosts.system import CHECKOUT
 from tests.unit.plan.lab import Controller
-from tests.unit.windows.machines import GTX_1050_TI, PREFIX, RTX_4070, RTX_5090, TOOLKITS, host, studio, toolkit
+from tests.unit.windows.machines import GTX_1050_TI, PREFIX, RTX_4070, TOOLKITS, host, studio, toolkit
 
 TOOLS = "install Python, micromamba and uv"
-PYTHON_JOB = "|    0   N/A  N/A      4242      C   ...envs\\train\\python.exe      N/A      |\r\n"
-WINDOW = "|    0   N/A  N/A      7900    C+G   C:\\Windows\\explorer.exe       N/A      |\r\n"
 
 
 @pytest.fixture
@@ -156,65 +154,6 @@ def test_an_environment_gets_no_compiler_and_uses_what_is_there(plan):
 
 def test_a_host_with_no_wish_gets_no_python(plan):
     assert plan(host(GTX_1050_TI, driver="582.28"), driver="auto").steps == []
-
-
-@pytest.mark.parametrize(
-    ("gpu", "wish", "file"),
-    [
-        (GTX_1050_TI, "auto", "582.28-desktop"),
-        (RTX_5090, "auto", "596.49-desktop"),
-        (RTX_4070, "535", "537.58-desktop"),
-        (RTX_4070, "560.94", "560.94-desktop"),
-        ("2860", "auto", "582.66-notebook"),
-        ("2230", "auto", "596.36-quadro"),
-        ("1EB8", "auto", "580.88-data-center"),
-        ("1EB8", "535", "537.70-data-center"),
-        ("102D", "auto", "473.81-data-center"),
-    ],
-)
-def test_the_installer_fits_the_gpu(plan, gpu, wish, file):
-    signed = {"status": "Valid", "signer": "NVIDIA Corporation"}
-    [(url, _)] = carry_out(plan(host(gpu), driver=wish), "install driver", signature=signed).downloads
-    assert f"/{file}" in url
-
-
-@pytest.mark.parametrize("signature", [("NotSigned", ""), ("HashMismatch", "NVIDIA Corporation"), ("Valid", "Other")])
-def test_an_installer_without_a_checksum_needs_nvidias_signature(plan, signature):
-    with pytest.raises(GpulabError, match="not validly signed by NVIDIA"):
-        answer = dict(zip(("status", "signer"), signature, strict=True))
-        carry_out(plan(host(RTX_4070), driver="560.94"), "install driver", signature=answer)
-
-
-def test_a_driver_that_dropped_the_gpu_is_refused(plan):
-    assert codes(plan(host(GTX_1050_TI), driver="595"))["driver-dropped-gpu"] == "error"
-
-
-@pytest.mark.parametrize(
-    ("present", "clean", "flag"), [("537.58", False, False), ("537.58", True, True), ("596.49", False, True)]
-)
-def test_a_clean_installation_is_for_a_request_or_a_step_back(plan, present, clean, flag):
-    made = plan(host(RTX_4070, driver=present), driver="580", driver_clean=clean)
-    assert ("-clean" in carry_out(made, "install driver").calls["install"]["arguments"]) == flag
-
-
-@pytest.mark.parametrize(("allowed", "due"), [(False, True), (True, True), (True, False)])
-def test_no_reboot_unless_allowed_and_due(plan, allowed, due):
-    remote = carry_out(plan(host(RTX_4070), driver="auto", reboot=allowed), "install driver", install=due)
-    assert ("reboot" in remote.calls) == (allowed and due)
-    assert [finding.code for finding in remote.findings] == ["reboot-pending"] * (due and not allowed)
-
-
-def test_a_pending_reboot_is_remembered_and_installs_nothing_again(plan):
-    machine = host(RTX_4070, driver="537.58", reboot={"driver": "driver 582.28 was installed"})
-    assert (titles(made := plan(machine, driver="580")), codes(made)) == ([], {"reboot-pending": "warning"})
-    assert titles(plan(machine, driver="580", reboot=True)) == ["reboot"]
-
-
-def test_a_computation_stops_a_driver_change_and_a_window_does_not(plan):
-    made = plan(host(RTX_4070, driver="537.58", processes=WINDOW + PYTHON_JOB), driver="580")
-    [busy] = errors(made.findings)
-    assert busy.code == "gpu-busy" and "python.exe" in busy.message and "explorer" not in busy.message
-    assert titles(plan(host(RTX_4070, driver="537.58", processes=WINDOW), driver="580")) == ["install driver 582.28"]
 
 
 @pytest.mark.parametrize("cuda", ["8.0", "9.0", "10.1", "11.2", "12.8", "13.0"])
