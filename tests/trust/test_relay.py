@@ -2,7 +2,6 @@
 
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import pytest
 
@@ -11,7 +10,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import read_mirrors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.relay import relay_packages
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.relay import fetch_archive_file
 
 RELEASE = b"Origin: Lab\nSHA256:\n 00 1 main/Packages\n"
 
@@ -45,9 +44,8 @@ def relay(tmp_path, servers, monkeypatch):
     (tmp_path / "netrc").write_text("default login ada password secret\n")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     mirrors = read_mirrors(Values({"gpulab_mirrors": {"nvidia": servers[0].url}}))
-    remote = SimpleNamespace(artifacts=Artifacts(tmp_path / "cache", mirrors, print))
-    remote.send = lambda files, *_, **__: [file.path.read_bytes() for file in files]
-    return lambda server: relay_packages(remote, [{"url": f"{server.url}/Release", "sha256": ""}]).popitem()[1]
+    artifacts = Artifacts(tmp_path / "cache", mirrors, print)
+    return lambda server: fetch_archive_file(artifacts, f"{server.url}/Release", "").path.read_bytes()
 
 
 def test_the_inventorys_own_mirror_is_served_with_its_login(relay, servers):

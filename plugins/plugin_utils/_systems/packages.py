@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -19,6 +19,18 @@ class Unworkable(GpulabError):
 
 class Surprise(Unworkable):
     """The packages are there, but apt would do something else, or more."""
+
+
+class NoSandbox(Exception):
+    """No copy of the host's package manager can be made. It is no GpulabError, so that no step tries another way."""
+
+    def __init__(self, reason: str, fix: str) -> None:
+        super().__init__(reason)
+        self.reason, self.fix = reason, fix  # `reason` completes "The packages are not known: ..."
+
+
+# Returns what an audit records of a host's package manager. It is called only if a sandbox needs it.
+PackageState = Callable[[], Mapping[str, Any] | None]
 
 
 @dataclass(frozen=True)
@@ -54,7 +66,7 @@ class Change:
     purge: bool = False
     reinstall: bool = False
     room: Mapping[str, int] = field(default_factory=dict)  # bytes that the packages' scripts write, by folder
-    lists: str = ""  # the bundle's indexes by which `Apt.check` worked it out
+    lists: str = ""  # the bundle's indexes by which `resolve` worked it out
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -99,11 +111,18 @@ class Transaction:
 class PackageResolver(Protocol):
     """Works out a change of packages. It may list a repository and update the indexes, but it installs nothing."""
 
+    @property
+    def complaints(self) -> Sequence[str]:
+        """What went wrong with the sources when the indexes were last updated, for an error message."""
+
     def add(self, repository: Repository) -> None:
         """List a repository with today's key."""
 
     def add_local(self, name: str, file: CachedFile, package: str) -> None:
         """List the repository that is packed in `file`, which must offer `package`, until the step has ended."""
+
+    def drop(self, name: str) -> None:
+        """Remove what `add` wrote for the repository of this name."""
 
     def enable(self, origin: str, components: Sequence[str]) -> None:
         """Have these components (non-free, multiverse) of the host's own archive."""
@@ -116,6 +135,9 @@ class PackageResolver(Protocol):
 
     def kernels(self) -> Mapping[str, Mapping[str, Any]]:
         """Return what the host has for building a module, for each of its kernels."""
+
+    def kept_driver(self) -> Mapping[str, str]:
+        """Return the path of each package that the host has kept of its previous driver. A sandbox has none."""
 
     def resolve(self, change: Change) -> Transaction:
         """Work out what would be done. Raise Unworkable if it cannot be done, or if it holds a surprise."""
@@ -141,4 +163,24 @@ class PackageInstaller(Protocol):
 
 class PackageManager(PackageResolver, PackageInstaller, Protocol):
     def close(self) -> None:
-        """Take away what only this step needed."""
+        """Remove what only this step needed."""
+
+
+class PackageSandbox(PackageResolver, Protocol):
+    """A copy of a host's package manager on the controller. Any call raises NoSandbox if no copy can be made."""
+
+    @property
+    def unread_sources(self) -> Sequence[str]:
+        """The host's sources that the controller could not read so far. Answers were worked out without them."""
+
+    def sizes(self, transaction: Transaction) -> dict[str, int]:
+        """Return the bytes of each package that the host would download, by URL."""
+
+    def download(self, transaction: Transaction) -> None:
+        """Bring those packages into the controller's cache."""
+
+    def pretend(self, transaction: Transaction) -> None:
+        """Go on as if the host had made this change."""
+
+    def close(self) -> None:
+        """Remove what only this step needed. Call it after each step; the sandbox can then serve the next."""

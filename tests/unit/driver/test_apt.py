@@ -9,7 +9,7 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import
 from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_sources
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import load
-from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.relay import relay_packages
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.relay import fetch_archive_file
 from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.repositories import driver_patterns
 from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.packages import matches
 from tests.archive import Key
@@ -88,7 +88,7 @@ def test_components_are_added_once_with_the_entrys_own_key(etc):
 @pytest.mark.parametrize("url", [f"{URL}/notes.txt", f"{URL}/get?file=a.deb", "file:///srv/a.deb"])
 def test_the_controller_fetches_only_an_archives_files(url):
     with pytest.raises(GpulabError, match="only an apt archive's own files"):
-        relay_packages(SimpleNamespace(), [{"url": url, "sha256": ""}])
+        fetch_archive_file(SimpleNamespace(), url, "")
 
 
 def test_which_packages_belong_to_a_driver():

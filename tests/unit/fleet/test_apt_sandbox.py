@@ -8,10 +8,9 @@ import pytest
 from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_sources, apt_state
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle.contents import Collector, collect
-from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle.rehearsal import rehearsing
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import Package
-from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.session import Apt
-from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.packages import Change
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.debian.system import Debian
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.packages import Change, NoSandbox, Repository
 from tests.archive import Deb, drivers, publish
 from tests.archive.site import key
 from tests.driver.rig import NEW, OLD
@@ -37,10 +36,10 @@ def state(url, **more):
 
 def gathered(site, given):
     collector = Collector(site.wish().config, site.say, site.run_dir)
-    with rehearsing(collector, lambda: given, fetching=True) as rehearsal:
-        rehearsal.run(lambda remote: Apt(remote).change(Change("it", ("tool",))))
+    with Debian(None).package_sandbox(lambda: given, collector) as sandbox:
+        sandbox.download(sandbox.resolve(Change("it", ("tool",))))
     names = (file.partition("/")[2] for file in collector.contents.files)
-    return sorted(name for name in names if name.endswith(".deb")), rehearsal.unseen
+    return sorted(name for name in names if name.endswith(".deb")), sandbox.unread_sources
 
 
 def test_it_takes_what_the_host_lacks_by_its_pins_and_only_over_http(site):
@@ -65,6 +64,40 @@ def test_it_takes_what_the_host_lacks_by_its_pins_and_only_over_http(site):
 def test_a_record_that_cannot_be_used(site, damage, said):
     with pytest.raises(GpulabError, match=said):
         gathered(site, state("", sources=[], **damage))
+
+
+def test_it_tells_sizes_without_a_download_and_can_go_on_from_a_change(site):
+    debs = [Deb("tool", "1", "bash"), Deb("other", "1", "bash"), Deb("bash", "1")]
+    publish(site.folder / "www/ubuntu", debs, key("ubuntu"), origin="Ubuntu", suite="noble")
+    collector = Collector(site.wish().config, site.say, site.run_dir)
+    with Debian(None).package_sandbox(lambda: state(f"{site.server.url}/ubuntu"), collector) as sandbox:
+        first = sandbox.resolve(Change("it", ("tool",)))
+        sizes = sandbox.sizes(first)
+        assert len(sizes) == 2
+        assert sizes == {url: (site.folder / f"www{url.removeprefix(site.server.url)}").stat().st_size for url in sizes}
+        sandbox.pretend(first)
+        assert [move.name for move in sandbox.resolve(Change("it", ("other",))).actions] == ["other"]
+    assert not [file for file in collector.contents.files if file.endswith(".deb")]
+
+
+def test_an_apt_without_https_also_gets_the_packages_for_that(site, tmp_path):
+    debs = [Deb("tool", "1"), Deb("apt-transport-https", "1"), Deb("ca-certificates", "1")]
+    publish(site.folder / "www/ubuntu", debs, key("ubuntu"), origin="Ubuntu", suite="noble")
+    (tmp_path / "key.gpg").write_bytes(key("ubuntu").binary)
+    collector = Collector(site.wish().config, site.say, site.run_dir)
+    with Debian(None).package_sandbox(lambda: state(f"{site.server.url}/ubuntu", https=False), collector) as sandbox:
+        sandbox.add(Repository("secure", site.server.url.replace("http:", "https:"), (str(tmp_path / "key.gpg"),)))
+        sandbox.drop("secure")
+        urls = sandbox.sizes(sandbox.resolve(Change("it", ("tool",))))
+    assert {url.rpartition("/")[2].partition("_")[0] for url in urls} == {deb.name for deb in debs}
+
+
+def test_without_a_record_it_says_so_only_when_it_is_asked_something(site):
+    with Debian(None).package_sandbox(lambda: None, Collector(site.wish().config, site.say, site.run_dir)) as sandbox:
+        sandbox.close()
+        assert sandbox.unread_sources == []
+        with pytest.raises(NoSandbox, match="no record"):
+            sandbox.offers("tool")
 
 
 def test_sources_are_recorded_with_an_inline_key_and_without_a_password(monkeypatch):

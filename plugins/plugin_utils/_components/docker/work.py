@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ....module_utils._host.container import docker, docker_bridges, docker_proof, docker_settings
-from ....module_utils._host.packages import installed_packages
 from ....module_utils._host.probe import probe
 from ... import _hostinfo
 from ..._core.findings import Code, Finding, GpulabError
@@ -120,7 +119,6 @@ class Work:
             if kept:
                 remote.as_root().call(docker_settings.put_back, owner=kept[0], group=kept[1], mode=kept[2])
             raise
-        remote.as_root().call(installed_packages.remember)
         # The later steps go by the versions that have arrived.
         self.host = _hostinfo.read(remote.call(probe.collect, prefix=host.prefix.path, scope="user"))
 

@@ -16,7 +16,8 @@ from ..._config.variables import Config
 from ..._core.findings import GpulabError
 from ..._core.redact import redact
 from ..._remote.calls import HostCall, Remote
-from ..._systems.debian.apt_sandbox import AptSandbox, can_copy
+from ..._systems.debian.apt_copy import can_copy
+from ..._systems.debian.by_name import AptSandbox
 from .archive import key_of
 
 AptState = Callable[[], Mapping[str, Any] | None]  # gives apt_state.collect's answer, when a step first needs it
@@ -26,6 +27,7 @@ _ASSUMED = {
     "driver.driver.state": {"barred": False},
     "driver.driver_build.unenrolled_key": None,
     "toolkit.toolkit.close_repository": None,
+    "packages.installed_packages.remember": None,
 }
 
 

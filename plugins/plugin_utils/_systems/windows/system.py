@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager, nullcontext
 from typing import NoReturn, cast
 
 from ..._artifacts.artifacts import Artifacts
 from ..._remote.calls import Remote
-from ..packages import PackageManager
+from ..packages import PackageManager, PackageSandbox, PackageState
 from ..system import System
 
 
@@ -14,9 +15,14 @@ class Windows(System):
     def package_manager(self, remote: Remote, artifacts: Artifacts) -> PackageManager:
         return cast("PackageManager", _NoPackages())
 
+    def package_sandbox(self, state: PackageState, artifacts: Artifacts) -> AbstractContextManager[PackageSandbox]:
+        return nullcontext(cast("PackageSandbox", _NoPackages()))
+
 
 class _NoPackages:
     """Windows gets its software from installers."""
+
+    unread_sources = ()
 
     def close(self) -> None:
         """Nothing was opened."""

@@ -1,0 +1,158 @@
+"""Works out a change with apt. The same code runs for a host and for a sandbox, so both choose the same files."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ....module_utils._host.lib.layout import SYSTEM_STORE
+from ..._artifacts.artifacts import Artifacts
+from ..._artifacts.cache import CachedFile
+from ..._core.findings import GpulabError, some
+from ..._core.redact import redact
+from ..packages import Change, Move, Offer, Repository, Surprise, Transaction, Unworkable, matches
+from .commands import AptCommands
+from .relay import relay_indexes
+
+
+class AptResolver(ABC):
+    """A `PackageResolver`."""
+
+    def __init__(self, artifacts: Artifacts) -> None:
+        self._artifacts = artifacts
+        self._fresh = False
+        self._relaying = False
+        self._needed: dict[str, str] = {}
+        self._local: dict[str, str] = {}  # the path of each local repository's .deb, by the repository's name
+        self._installed = False
+        self.complaints: Sequence[str] = ()
+
+    @property
+    @abstractmethod
+    def _commands(self) -> AptCommands: ...
+
+    @abstractmethod
+    def _require(self, transaction: Transaction) -> None:
+        """Provide packages that apt itself needs before it can go on."""
+
+    def add(self, repository: Repository) -> None:
+        """List a repository with today's key. One that the host lists already, in whatever way, is not listed twice."""
+        # Anyone on the host can read its sources. A mirror that wants a login is reached through the controller.
+        url = redact(self._artifacts.mirrors.rewrite(repository.url))
+        if url.startswith("https:") and not self._commands.speaks_https():  # before apt 1.5
+            self._require(self.resolve(Change("apt's https support", ("apt-transport-https", "ca-certificates"))))
+        if others := self._commands.add_source(repository, url, self._keys(repository)):
+            self._commands.say(f"{', '.join(others)} already lists {repository.name}, and stays as it is")
+        self._needed[repository.name] = url.partition(":")[2].strip("/")
+        self._fresh = False
+
+    def add_local(self, name: str, file: CachedFile, package: str) -> None:
+        (self._local[name],) = self._commands.send([file])
+        url, keys = self._commands.unpack_repository(self._local[name], f"{SYSTEM_STORE}/{name}", package)
+        self.add(Repository(name, url, keys))
+
+    def drop(self, name: str) -> None:
+        self._commands.remove_source(name)
+        self._needed.pop(name, None)
+
+    def close(self) -> None:
+        """Remove the local repositories. After a failure their .deb files stay, so that the next run sends nothing."""
+        while self._local:
+            name, deb = self._local.popitem()
+            self.drop(name)
+            self._commands.delete_repository(f"{SYSTEM_STORE}/{name}", [deb] if self._installed else [])
+        self._needed.clear()
+
+    def enable(self, origin: str, components: Sequence[str]) -> None:
+        self.refresh()
+        if self._commands.enable(origin, list(components)):
+            self._commands.say(f"enabling {origin}'s {', '.join(components)}")
+            self._fresh = False
+
+    def refresh(self) -> None:
+        """Update the indexes, once. A broken source matters only if it is one that was added here."""
+        if self._fresh:
+            return
+        answer = self._commands.update()
+        self.complaints = answer["complaints"]
+        if answer["failed"]:
+            self._commands.say(f"fetching the indexes of {', '.join(answer['failed'])} through the controller")
+            self._relaying = True
+            self.complaints = relay_indexes(self._commands, self._artifacts, answer["failed"])
+        grave = [line for line in self.complaints if not any(word in line for word in _HARMLESS)]
+        for place in self._needed.values():
+            if about := [line for line in grave if place in line]:
+                fix = "Check that the host or the controller can reach it, or name a mirror in gpulab_mirrors."
+                raise GpulabError("\n".join([f"apt cannot use the repository {place}:", *about]), fix)
+        self._fresh = True
+
+    def offers(self, *patterns: str) -> list[Offer]:
+        self.refresh()
+        return self._commands.offers(list(patterns))
+
+    def kernels(self) -> Mapping[str, Mapping[str, Any]]:
+        return self._commands.kernels()
+
+    def kept_driver(self) -> Mapping[str, str]:
+        return self._commands.kept_driver()
+
+    def resolve(self, change: Change) -> Transaction:
+        """Ask apt what it would do, and raise Unworkable if it cannot, or if that holds a surprise."""
+        if change.install:
+            change = replace(change, lists=self._commands.lists)
+            self.refresh()
+        answer = self._commands.simulate(change)
+        if "refusal" in answer:
+            lines = [f"apt cannot install the packages for {change.purpose}:", answer["refusal"], *self.complaints]
+            raise Unworkable("\n".join(lines), "Fix the sources or the packages that apt names, then run again.")
+        actions = tuple(Move(**action) for action in answer["actions"])
+        _refuse_surprises(change, actions, answer["held"])
+
+        fetched = sum(item["size"] for item in answer["downloads"])
+        old = answer["old_bytes"]
+        room = {
+            "/var/cache/apt/archives": fetched,
+            SYSTEM_STORE: fetched if self._relaying else 0,
+            "/var/lib/gpulab": sum(old) + max(old, default=0),
+            "/usr/local" if _is_toolkit(actions) else "/usr": answer["new_bytes"],
+        }
+        for folder, size in change.room.items():
+            room[folder] = room.get(folder, 0) + size
+        return Transaction(change, actions, answer["downloads"], room if change.install else {})
+
+    def _keys(self, repository: Repository) -> list[str]:
+        files, failures = [], []
+        for url in (key for key in repository.keys if not key.startswith("/")):
+            try:
+                files.append(self._artifacts.download(url, None, fresh=True))
+            except GpulabError as error:
+                failures.append(error.message)
+        paths = [key for key in repository.keys if key.startswith("/")]
+        if not files and not paths:
+            fix = "Check that the controller can reach it, or name a mirror in gpulab_mirrors."
+            raise GpulabError("\n".join([f"Could not fetch the signing key of {repository.url}:", *failures]), fix)
+        return paths + self._commands.send(files)
+
+
+# Warnings about a source that apt goes on to use.
+_HARMLESS = ("weak digest", "weak algorithm", "legacy trusted.gpg", "configured multiple times", "Policy will reject")
+
+
+def _refuse_surprises(change: Change, actions: tuple[Move, ...], held: list[str]) -> None:
+    if held:
+        fix = f"If that is wanted, run `apt-mark unhold {' '.join(held)}` on the host."
+        raise Surprise(f"The packages for {change.purpose} would change {some(held)}, which someone put on hold.", fix)
+    allowed = [name.partition(":")[0] for name in change.remove] + list(change.may_remove)
+    if lost := [action.name for action in actions if not action.new and not matches(action.name, allowed)]:
+        fix = "Remove them yourself if nobody needs them, then run again."
+        raise Surprise(f"For {change.purpose}, apt would also remove {some(lost)}.", fix)
+    if dragged := [action.name for action in actions if action.new and matches(action.name, change.forbid)]:
+        fix = "Look at `apt-cache policy` of these packages on the host, or ask for another version."
+        raise Surprise(f"For {change.purpose}, apt would also install {some(dragged)}.", fix)
+
+
+def _is_toolkit(actions: tuple[Move, ...]) -> bool:
+    """NVIDIA's toolkit packages unpack under /usr/local, which may be a disk of its own."""
+    return any(matches(action.name, ("cuda-cudart-*",)) for action in actions)
