@@ -13,13 +13,18 @@ function Write-Reply($Reply) {
 
 trap {
     $fix = [string]$_.Exception.Data['fix']
-    Write-Reply @{ error = @{ message = $_.Exception.Message; fix = $fix; code = ''; output = '' } }
+    $damaged = [string]$_.Exception.Data['damaged']
+    Write-Reply @{ error = @{
+        message = $_.Exception.Message; fix = $fix; code = ''; output = ''; transient = [bool]$damaged; damaged = $damaged
+    } }
     exit
 }
 
-function New-Failure([string]$Message, [string]$Fix) {
+# $Damaged is the expected SHA-256 of a file that arrived with another.
+function New-Failure([string]$Message, [string]$Fix, [string]$Damaged) {
     $failure = New-Object Exception $Message
     $failure.Data['fix'] = $Fix
+    $failure.Data['damaged'] = $Damaged
     $failure
 }
 

@@ -22,7 +22,9 @@ if ($Given.url) {
 }
 $archive.Position = 0
 $digest = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash($archive)).Replace('-', '')
-if ($digest -ne $Given.sha256) { throw (New-Failure "gpulab's Python arrived with the wrong checksum." 'Run again.') }
+if ($digest -ne $Given.sha256) {
+    throw (New-Failure "gpulab's Python arrived with the wrong checksum." 'Run again.' $Given.sha256)
+}
 
 # Beside the old one, which another run may be using. `current` is written last.
 $name = "$($Given.id)-$([guid]::NewGuid().ToString('N').Substring(0, 6))"

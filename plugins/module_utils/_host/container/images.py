@@ -66,7 +66,7 @@ def obtain(folder: str, recipe: Json) -> str:
     else:
         found = find(image["id"])
     if not found:
-        raise HostError("The image has just been deleted.", "Run again.")
+        raise HostError("The image has just been deleted.", "Run again.", transient=True)
     return found
 
 

@@ -83,7 +83,7 @@ def make(
     """
     with exclusively():
         if os.path.exists(RECORD) or not os.path.exists(_RESERVE):
-            raise HostError("Another run has just changed the driver.", "Run again.")
+            raise HostError("Another run has just changed the driver.", "Run again.", transient=True)
         record = {
             "version": module["version"],
             "packages": {action["name"]: action["new"] for action in actions},
@@ -144,7 +144,7 @@ def _settle() -> Optional[Json]:
         return record
     if record["state"] != "waiting":
         message = "The change to driver {} was cut off: its process was killed, or the host went down."
-        return _undo(record, HostError(message.format(record["version"]), "Run again."))
+        return _undo(record, HostError(message.format(record["version"]), "Run again.", transient=True))
 
     now = apt_undo.present(apt_undo.known())
     untouched = all((now[name].version if name in now else "") == new for name, new in record["packages"].items())

@@ -12,7 +12,7 @@ from ..lib.base import WINDOWS, HostError, remove_tree, run, write_text
 def discard(where: layout.Layout, recipe: Dict[str, Any], failure: HostError) -> HostError:
     """Returns the error to raise. The next run brings again what is missing."""
     details = failure.details
-    if details["code"] == "disk-full" or "was killed by signal 9" in details["output"]:
+    if details["code"] == "disk-full" or details.get("transient"):  # the cause is known, and is not the cache
         return failure
     # Not this recipe's alone, or the next run would fail at the next build.
     stored = glob.glob(os.path.join(glob.escape(where.store), "[0-9a-f]" * 64, "*"))
@@ -27,9 +27,12 @@ def discard(where: layout.Layout, recipe: Dict[str, Any], failure: HostError) ->
     drop_unpacked(where)
     if damaged:
         more = " and {} more".format(len(damaged) - 1) if damaged[1:] else ""
-        return HostError("Found damaged on the host, and removed: {}{}.".format(damaged[0], more), "Run again.")
+        return HostError(
+            "Found damaged on the host, and removed: {}{}.".format(damaged[0], more), "Run again.", transient=True
+        )
     fix = "Run again: the packages that were unpacked earlier may have been damaged, and are unpacked anew."
-    return HostError(details["message"], details["fix"] or fix, details["code"], details["output"])
+    transient = not details["fix"]  # nothing else is known to be wrong
+    return HostError(details["message"], details["fix"] or fix, details["code"], details["output"], transient)
 
 
 def begin_unpacking(where: layout.Layout) -> None:

@@ -34,7 +34,9 @@ def build(prefix: str, name: str, record: Json, recipe: Json, check: Optional[Js
             return {"report": report, "kept": []}
         if before != replaces and check is not None:
             message = "Another run has just put a different build of {} into this prefix.".format(name)
-            raise HostError(message, "Run again. Hosts that share a prefix need one build: see docs/shared.md.")
+            raise HostError(
+                message, "Run again. Hosts that share a prefix need one build: see docs/shared.md.", transient=True
+            )
         kept = retire.delete(where, name, [n for n in where.numbers(name) if retire.is_debris(where, name, n)])
         number = max(where.used_numbers(name), default=0) + 1
         root = where.generation(name, number)

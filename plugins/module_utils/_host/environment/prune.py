@@ -21,7 +21,7 @@ def switch(prefix: str, name: str, number: int, replaces: int) -> Dict[str, Any]
         if where.current(name) == number:  # a host that shares the prefix was quicker
             return {"kept": []}
         if where.current(name) != replaces or where.record(name, number) is None:
-            raise HostError("Another run has just changed {}.".format(name), "Run again.")
+            raise HostError("Another run has just changed {}.".format(name), "Run again.", transient=True)
         target = manifest.load(where.generation(name, number))
         carrier = filling.carrier_into(where, name, target)
         if carrier:

@@ -5,7 +5,7 @@ import re
 from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
 
 from ..lib import layout
-from ..lib.base import WINDOWS, HostError
+from ..lib.base import KILLED, WINDOWS, HostError
 from ..windows import dlls
 from . import arithmetic, gpus
 from .inside_compute import COMPUTE
@@ -196,7 +196,8 @@ class _Proof:
     def _checked(self, outcome: Outcome, module: Optional[str], where: str = "") -> Json:
         if outcome.status or not outcome.reports:
             message = "{} failed its verification{} (exit status {})."
-            raise HostError(message.format(module or self._tested.python, where, outcome.status), output=outcome.output)
+            message = message.format(module or self._tested.python, where, outcome.status)
+            raise HostError(message, output=outcome.output, transient=outcome.status == KILLED)
         report = outcome.reports[0]
         results = report.pop("results")
         if results == []:

@@ -13,11 +13,14 @@ import tempfile
 import time
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Sequence  # noqa: F401
 
+from .shapes import NotRequired, TypedDict
+
 WINDOWS = os.name == "nt"
 PACKAGE = str(__package__).rpartition(".")[0]  # the name under which all host code is imported
 
 Ran = NamedTuple("Ran", [("status", int), ("out", str), ("err", str)])
 
+KILLED = -9  # by SIGKILL, as when memory runs out
 TIMED_OUT = 124
 NOT_FOUND = 127
 LONGEST_PATH = 259  # on Windows, unless an administrator has lifted the limit
@@ -29,12 +32,30 @@ _FOREIGN = re.compile(r"PYTHON|__PYVENV|VIRTUAL_ENV|_?CONDA|_CE_|MAMBA|PIP_|UV_|
 _SET_ASIDE = {}  # type: Dict[str, str]
 
 
-class HostError(Exception):
-    """A failure with its cause and fix. `code` is a finding code; `output` is what a failed command printed."""
+# PowerShell's scripts, and records on a host, may leave out the last two.
+Failure = TypedDict(
+    "Failure",
+    {
+        "message": str,
+        "fix": str,
+        "code": str,  # a finding code, or ""
+        "output": str,  # what a failed command printed
+        "transient": NotRequired[bool],  # the same call may succeed if it is made again
+        "damaged": NotRequired[str],  # the expected SHA-256 of a file that arrived with another, or ""
+    },
+)
 
-    def __init__(self, message: str, fix: str = "", code: str = "", output: str = "") -> None:
+
+class HostError(Exception):
+    """A failure with its cause and fix. The controller receives its `details`."""
+
+    def __init__(
+        self, message: str, fix: str = "", code: str = "", output: str = "", transient: bool = False, damaged: str = ""
+    ) -> None:
         super().__init__(message)
-        self.details = {"message": message, "fix": fix, "code": code, "output": output[-4000:]}
+        self.details = Failure(
+            message=message, fix=fix, code=code, output=output[-4000:], transient=transient, damaged=damaged
+        )
 
     @classmethod
     def of(cls, error: Exception) -> "HostError":
@@ -86,7 +107,7 @@ def run(
         if status and not WINDOWS:  # what a failed command had started must not work on behind the next one's back
             with contextlib.suppress(OSError):
                 os.killpg(process.pid, signal.SIGKILL)
-        hint = ", perhaps for lack of memory" if status == -9 else ""
+        hint = ", perhaps for lack of memory" if status == KILLED else ""
         killed = "\n{} was killed by signal {}{}.".format(command[0], -status, hint) if status < 0 else ""
         return Ran(status, _text(out), _text(err) + killed)
 
@@ -98,7 +119,8 @@ def must(command: Sequence[str], doing: str, fix: str = "", **options: Any) -> s
         output = (ran.out + ran.err).strip()
         if os.strerror(errno.ENOSPC) in output:
             raise HostError("Could not {}: the disk is full.".format(doing), FREE_SPACE, "disk-full", output)
-        raise HostError("Could not {} (exit status {}).".format(doing, ran.status), fix, output=output)
+        message = "Could not {} (exit status {}).".format(doing, ran.status)
+        raise HostError(message, fix, output=output, transient=ran.status == KILLED)
     return ran.out
 
 

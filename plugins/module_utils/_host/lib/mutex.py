@@ -148,5 +148,5 @@ def _kernel_lock(descriptor: int) -> Optional[bool]:
 
 def _wait(path: str, deadline: float) -> None:
     if time.monotonic() > deadline:
-        raise HostError("Another run still holds " + path + ".", "Wait for it, then run again.")
+        raise HostError("Another run still holds " + path + ".", "Wait for it, then run again.", transient=True)
     time.sleep(0.2)

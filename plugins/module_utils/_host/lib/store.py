@@ -48,7 +48,7 @@ def receive(store: str, pieces: List[File]) -> None:
             if piece["offset"] + len(data) == piece["size"]:
                 _finish(store, piece)
         if len(data) < piece["length"]:
-            raise HostError("The transfer of {} broke off.".format(piece["name"]), "Run again.")
+            raise HostError("The transfer of {} broke off.".format(piece["name"]), "Run again.", transient=True)
 
 
 def pull(store: str, url: str, files: List[File]) -> Optional[str]:
@@ -111,7 +111,8 @@ def _finish(store: str, file: File) -> None:
     partial = _partial(store, file)
     if sha256(partial) != file["sha256"]:
         os.unlink(partial)
-        raise HostError(file["name"] + " arrived with the wrong checksum, and was discarded.", "Run again.")
+        message = file["name"] + " arrived with the wrong checksum, and was discarded."
+        raise HostError(message, "Run again.", damaged=file["sha256"], transient=True)
     os.makedirs(os.path.dirname(path_of(store, file)), exist_ok=True)
     rename(partial, path_of(store, file))
 

@@ -261,7 +261,9 @@ def commit(change: Change, actions: List[Dict[str, str]]) -> Dict[str, Any]:
     """Make the change, if it is still the one that was checked. Return the packages that failed, and the output."""
     with _session(change["preferences"], lists=change["lists"]) as apt:
         if _actions(apt.install(change, "--simulate").out) != actions:
-            raise HostError("Something else changed the packages meanwhile, so nothing was installed.", "Run again.")
+            raise HostError(
+                "Something else changed the packages meanwhile, so nothing was installed.", "Run again.", transient=True
+            )
         ran = apt.install(change, "--yes")
     # Judged by the result: apt also fails for a package that was broken before and has nothing to do with this.
     now = apt_undo.present(apt_undo.known())

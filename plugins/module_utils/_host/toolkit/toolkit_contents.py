@@ -76,7 +76,7 @@ def unused(path: str) -> str:
 def move(source: str, target: str) -> None:
     """Also to another file system, with owners and modes. The source goes only when the copy is whole."""
     if os.path.lexists(target):
-        raise HostError("{} cannot be moved to {}, which exists.".format(source, target), "Run again.")
+        raise HostError("{} cannot be moved to {}, which exists.".format(source, target), "Run again.", transient=True)
     os.makedirs(os.path.dirname(target), exist_ok=True)
     if not WINDOWS:
         must(["mv", "--", source, target], "move {} to {}".format(source, target))

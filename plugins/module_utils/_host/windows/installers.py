@@ -26,7 +26,7 @@ def execute(path: str, arguments: List[str], recipe: Recipe, what: str) -> bool:
     """Returns whether a reboot is due, which is also recorded. In `arguments`, {logs} stands for a folder for logs."""
     if not store.intact(path):
         os.unlink(path)
-        raise HostError(path + " was damaged on the host, and has been removed.", "Run again.")
+        raise HostError(path + " was damaged on the host, and has been removed.", "Run again.", transient=True)
     started = time.time()
     with scratch_folder() as logs:
         ran = run([path] + [word.replace("{logs}", logs) for word in arguments], _PATIENCE, dict(os.environ))
