@@ -9,9 +9,9 @@ import rattler
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import Version
 
+from .._core.versions import major, minor
 from .._facts import Facts
 from .._rules.model import Stack
-from .._rules.versions import major, minor
 from . import conda
 from .contents import Contents
 from .download import Downloader

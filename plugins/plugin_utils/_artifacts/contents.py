@@ -13,9 +13,9 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from .._core.findings import Code, Finding, InputError
+from .._core.versions import major
 from .._facts import Facts
 from .._facts.wheels import read_wheel_cached
-from .._rules.versions import major
 from .cache import CachedFile
 from .download import Downloader, in_parallel
 from .gpu_needs import gpu_needs

@@ -8,15 +8,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from .._core.findings import Code, Finding, Severity
-from .._facts import Build, Facts, numbers
+from .._core.findings import Code, Finding, Severity, listed
+from .._core.versions import major, numbers
+from .._facts import Build, Facts
 from .._facts.wheels.gpu_code import in_order
 from .._facts.wheels.libraries import cuda_of, cudnn_library
 from .._facts.wheels.needs import Part, WheelNeeds
 from .._rules.drivers import driver_fix, is_older, oldest_driver
 from .._rules.gpu_code import reach
 from .._rules.toolkit import sonames
-from .._rules.versions import listed, major
 from .lock import Examined, Hardware, Lock
 from .nvidia_libraries import library_in, library_of
 

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 import yaml
 
 from .._core.findings import InputError
+from .._core.records import check_format, damaged, refuse_newer
 from .._core.redact import redact_data
 from .._facts import Facts, Gpu, load
 from .._rules.model import Stack
@@ -151,15 +152,12 @@ class Lock:
     @classmethod
     @lru_cache(maxsize=256)  # a plan asks for a lock several times, and an audit for every host
     def loads(cls, text: str, where: str | Path) -> Lock:
+        what = f"the lock {where}"
+        fix = "Restore it from version control, or delete it. gpulab then locks the versions that are installed."
         try:
             data = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-            if not isinstance(data, dict) or type(data.get("format")) is not int:
-                raise ValueError("it names no format")
-            if data["format"] > FORMAT:
-                raise InputError(
-                    f"The lock {where} has format {data['format']}, and this gpulab reads up to {FORMAT}.",
-                    "Upgrade gpulab on this controller.",
-                )
+            refuse_newer(data, FORMAT, what, InputError)  # not as DamagedLock, which gpulab may replace
+            check_format(data, FORMAT, what, fix, DamagedLock)
             written_id = data.pop("id", None)
             lock = _record(cls, data)
             if lock.id != written_id:
@@ -167,10 +165,7 @@ class Lock:
         except (yaml.YAMLError, ValueError) as error:
             mark = getattr(error, "problem_mark", None)
             problem = f"line {mark.line + 1} is not YAML" if mark else " ".join(str(error).split())
-            raise DamagedLock(
-                f"The lock {where} is damaged: {problem}.",
-                "Restore it from version control, or delete it. gpulab then locks the versions that are installed.",
-            ) from None
+            raise damaged(what, problem, fix, DamagedLock) from None
         return lock
 
 

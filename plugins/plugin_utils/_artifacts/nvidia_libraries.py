@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from .._core.versions import admits, major, minor
 from .._facts import Facts
 from .._facts.wheels.libraries import dotted, is_nvidia
 from .._rules.toolkit import sonames
-from .._rules.versions import admits, major, minor
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from .._core.findings import Code, Finding, Severity, errors
+from .._core.versions import major
 from .._facts import Facts
 from .._rules.toolkit import first_cudnn_without
-from .._rules.versions import major
 from .conda_overlap import same_release_specs
 from .contents import Clash, Contents
 from .gpu_needs import hardware_findings

@@ -6,7 +6,6 @@ Their own pip could only answer for the controller's platform, knows no cut-off,
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,8 +13,9 @@ import resolvelib
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
+from .._core.versions import version_or_none
 from .build import build_wheel
 from .catalog import Catalog
 from .question import Choice, Conflict, Metadata, Question
@@ -109,8 +109,7 @@ class _Provider(resolvelib.AbstractProvider[Requirement, _Candidate, str]):
             rank = question.rank(file)
             if rank is None or (file.is_yanked and f"{name}=={file.version}" not in question.requirements):
                 continue
-            with suppress(InvalidVersion):
-                version = Version(file.version or "")
+            if version := version_or_none(file.version):
                 choice = Choice(name, str(version), file.filename, file.url, file.digests.get("sha256"), file.size)
                 ranked.append((rank, version, choice))
         return {version: choice for _, version, choice in sorted(ranked, key=lambda entry: -entry[0])}

@@ -6,15 +6,15 @@ import os
 import re
 import sys
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 from pypi_simple import DistributionPackage
 from uv import find_uv_bin
 
 from .._core.findings import GpulabError
 from .._core.redact import redact
+from .._core.versions import version_or_none
 from .build import interpreter, run_tool, scratch
 from .catalog import Catalog
 from .local_index import SourceNeeded, serving
@@ -128,6 +128,5 @@ def _choose(catalog: Catalog, question: Question, name: str, pin: str) -> Choice
 
 
 def _is_release(file: DistributionPackage, version: str) -> bool:
-    with suppress(InvalidVersion):
-        return Version(file.version or "") == Version(version)
-    return False
+    found = version_or_none(file.version)
+    return found is not None and found == version_or_none(version)

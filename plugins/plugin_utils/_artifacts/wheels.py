@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 from pypi_simple import DistributionPackage
 
 from .._core.findings import GpulabError
 from .._core.redact import redact
+from .._core.versions import version_or_none
 from .cache import CachedFile
 from .catalog import Catalog
 from .download import Downloader, in_parallel
@@ -56,12 +56,10 @@ class Wheels:
     def newest_by_cutoff(self, name: str) -> Version | None:
         if not (self._stack and self._stack.cutoff and self.own):
             return None
-        versions = []
-        for file in self._pypi.files(name):
-            if file.upload_time and file.upload_time.date() <= self._stack.cutoff:
-                with suppress(InvalidVersion):
-                    versions.append(Version(file.version or ""))
-        return max((version for version in versions if not version.is_prerelease), default=None)
+        files = self._pypi.files(name)
+        in_time = (file for file in files if file.upload_time and file.upload_time.date() <= self._stack.cutoff)
+        versions = (version_or_none(file.version) for file in in_time)
+        return max((version for version in versions if version and not version.is_prerelease), default=None)
 
     def resolve(self, target: Target, provided: Mapping[str, Metadata]) -> tuple[list[Choice], list[str]]:
         """The files from indexes, and notes on what had to give. `provided` is what conda packages bring."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from .._core.versions import leading, without_zeros
 from .toolkit import Installer, read_installer
 from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
 
@@ -102,7 +103,7 @@ def _release(environment: Values, ref: str | None) -> str:
         found = re.fullmatch(rf"[rv]({_VERSION})(-\w+)?", ref or "")
     if not found:
         raise environment.error("framework", "does not say which release is built", fix)
-    return ".".join(str(int(part)) for part in [*found[1].split("."), "0"][:3])
+    return leading(without_zeros(f"{found[1]}.0"), 3)
 
 
 def _tool(build: Values, name: str, base_dir: Path) -> ToolWish:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from .._core.versions import without_zeros
 from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
 
 Source = Literal["auto", "archives", "runfile", "apt", "deb"]
@@ -115,7 +116,7 @@ def _version(entry: Values, example: str, ambiguous: str) -> str:
     if not version or not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,4}){0,3}", version):
         problem = f"is {version!r}, which is not a version" if version else "is missing"
         raise entry.error("version", problem, f'Write it as in "{example}".')
-    return ".".join(str(int(part)) for part in version.split("."))
+    return without_zeros(version)
 
 
 def read_installer(entry: Values, base_dir: Path, key: str = "installer") -> Installer | None:

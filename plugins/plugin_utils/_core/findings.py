@@ -150,3 +150,9 @@ def printable(text: str) -> str:
 def some(names: Sequence[str], most: int = 8) -> str:
     """The first names of a long list, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def listed(words: Iterable[str], joint: str = "and") -> str:
+    """Join words as a sentence does: a, b and c."""
+    *rest, last = words
+    return f"{', '.join(rest)} {joint} {last}" if rest else last

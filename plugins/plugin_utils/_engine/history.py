@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...module_utils._host.journal import FORMAT
-from .._core.findings import GpulabError
+from .._core.records import refuse_newer
 
 Entry = Mapping[str, Any]
 
@@ -49,8 +49,7 @@ def _changes(entries: Sequence[Entry]) -> list[Entry]:
     """A role's last line tells what it did. Where it was cut off, its first line tells what it may have done."""
     turns: list[Entry] = []
     for entry in entries:
-        if isinstance(entry.get("format"), int) and entry["format"] > FORMAT:
-            raise GpulabError("A newer gpulab has written this host's record.", "Upgrade gpulab on the controller.")
+        refuse_newer(entry, FORMAT, "this host's journal")
         if entry.get("outcome") == "cut off" or not isinstance(entry.get("was"), Mapping):
             continue
         same = [at for at, each in enumerate(turns) if all(each.get(key) == entry.get(key) for key in ("run", "role"))]

@@ -8,7 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .base import Record, numbers, within
+from .._core.versions import numbers, within
+from .base import Record
 from .frameworks import Build, CondaPackage, CpuOnly, Fault, Framework, Pin, Python, Sonames
 from .nvidia import (
     Chip,

@@ -5,7 +5,6 @@ in `__init__`, and read it with `facts.rows(YourRecord)`. Its fields are its JSO
 """
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
 from typing import Annotated, ClassVar
 
 # The second argument is the pattern that the schema holds a value to, the third an example for error messages.
@@ -32,16 +31,3 @@ class Record:
     source: str  # in a file: ids into its `sources`, or plain text; here: the citations
     checked: Day | None = None  # when the source was read; by default the date of the source
     note: str = ""
-
-
-@lru_cache(maxsize=4096)
-def numbers(version: str) -> tuple[int, ...]:
-    """`"12.4.1"` as `(12, 4, 1)`. Leading zeros (`535.54.03`) and a letter at the end (`9.0a`) are dropped."""
-    return tuple(int(part) for part in version.rstrip("aft").split("."))
-
-
-@cache
-def within(version: str, prefix: str) -> bool:
-    """Whether 11.8.0 is a release of 11, of 11.8 or of 11.8.0."""
-    wanted = numbers(prefix)
-    return numbers(version)[: len(wanted)] == wanted

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from itertools import combinations
 
 from .._core.findings import InputError
-from .base import numbers
+from .._core.versions import numbers
 from .nvidia import Chip, Gpu
 
 _NOISE = frozenset({"nvidia", "corporation", "gpu", "graphics", "card", "generation", "with", "design", "edition", "x"})

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
+from .._core.versions import minor
 from .base import Checksum, Day, Number, Record, Specifier, Url, Words
 
 
@@ -111,7 +112,7 @@ class CudaRelease(Record):
 
     @property
     def minor(self) -> str:
-        return ".".join(self.version.split(".")[:2])
+        return minor(self.version)
 
 
 @dataclass(frozen=True, kw_only=True)

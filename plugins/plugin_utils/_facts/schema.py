@@ -12,6 +12,7 @@ import yaml
 from packaging.requirements import InvalidRequirement, Requirement
 
 from .._core.findings import InputError
+from .._core.records import refuse_newer
 from . import conda, images, packaging, source, toolkits, windows  # noqa: F401 (their records are tables too)
 from .base import Day, Record
 from .files import FORMAT, Document, read
@@ -61,8 +62,8 @@ def read_lab_file(path: Path) -> Document:
         cause = " ".join(str(error).split())
         raise InputError(f"The facts file {path} cannot be read: {cause}", "Correct it; see docs/facts.md.") from None
     written = str(document.get("format", "")) if isinstance(document, dict) else ""
-    if written.isdecimal() and len(written) < 9 and int(written) > int(FORMAT):
-        raise InputError(f"{path} has format {written}, and this gpulab reads format {FORMAT}.", "Upgrade gpulab.")
+    if written.isdecimal() and len(written) < 9:  # every value of this file is text
+        refuse_newer({"format": int(written)}, int(FORMAT), f"the facts file {path}", InputError)
     for cause, fix in problems(document, partial=True):
         raise InputError(f"{path}: {cause}", fix)
     return document

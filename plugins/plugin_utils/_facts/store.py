@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from .._core.findings import InputError
+from .._core.versions import minor, numbers, within
 from . import files
-from .base import Record, numbers, within
+from .base import Record
 from .frameworks import Build, Framework
 from .gpu_names import GpuNames
 from .nvidia import Capability, Chip, CudaRelease, CudnnArchive, Device, DriverBranch, Gpu, System
@@ -114,8 +115,8 @@ class Facts:
         """The releases that `11`, `11.8` or `11.8.0` can mean, oldest first. nvcc's own `11.8.89` counts as 11.8."""
         if version not in self._cuda:
             exact = [release for release in self.cuda_releases if within(release.version, version)]
-            minor = ".".join(version.split(".")[:2])
-            self._cuda[version] = exact or [each for each in self.cuda_releases if within(each.version, minor)]
+            release = minor(version)
+            self._cuda[version] = exact or [each for each in self.cuda_releases if within(each.version, release)]
         return list(self._cuda[version])
 
     def cuda(self, version: str) -> CudaRelease | None:

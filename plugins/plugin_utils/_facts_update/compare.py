@@ -10,7 +10,8 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from .._core.findings import GpulabError
-from .._facts import Build, CpuOnly, Facts, numbers, within
+from .._core.versions import leading, numbers, within
+from .._facts import Build, CpuOnly, Facts
 from .._facts.files import Entry
 from .._facts.wheels import WheelNeeds
 from .._rules import sonames
@@ -166,7 +167,7 @@ def _contradicts(found: str | None, known: str | None, parts: int) -> bool:
     """A wheel that says 7 agrees with facts that say 7.6."""
     if found is None or known is None:
         return found is not None
-    found = ".".join(found.split(".")[:parts])
+    found = leading(found, parts)
     return not (within(found, known) or within(known, found))
 
 

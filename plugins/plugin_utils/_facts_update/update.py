@@ -11,7 +11,8 @@ from packaging.version import Version
 
 from .._core.files import replace_at_once
 from .._core.findings import GpulabError
-from .._facts import Build, files, within
+from .._core.versions import within
+from .._facts import Build, files
 from .._facts.schema import problems
 from .compare import Change
 

@@ -9,6 +9,7 @@ from typing import Any
 from ...module_utils._host import journal
 from ...module_utils._host.lib import layout
 from .._core.findings import GpulabError
+from .._core.records import refuse_newer
 
 
 @dataclass(frozen=True)
@@ -148,8 +149,8 @@ def read_prefix(raw: Any) -> Prefix:
 
 def _notes(raw: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
     notes = {str(name): note for name, note in raw.items() if isinstance(note, Mapping)}
-    if any(isinstance(note.get("format"), int) and note["format"] > journal.FORMAT for note in notes.values()):
-        raise GpulabError("A newer gpulab has left a note on this host.", "Upgrade gpulab on the controller.")
+    for note in notes.values():
+        refuse_newer(note, journal.FORMAT, "a note on this host")
     return notes
 
 
@@ -170,8 +171,7 @@ def _generation(number: int, raw: Mapping[str, Any]) -> Generation | None:
     record = raw["record"]
     if not record:
         return None
-    if isinstance(record.get("format"), int) and record["format"] > layout.FORMAT:
-        raise GpulabError("A newer gpulab has built in this prefix.", "Upgrade gpulab on the controller.")
+    refuse_newer(record, layout.FORMAT, "the record of an environment on this host")
     try:
         then, now = set(record["packages"]), set(raw["packages"])
         return Generation(

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.findings import GpulabError
+from .._core.records import check_format
 from .host import LibraryFile
 
 FORMAT = 1
@@ -40,16 +40,8 @@ class Output:
 class Evidence:
     def __init__(self, raw: object) -> None:
         self.parts = mapping(raw)
-        version = self.parts.get("format")
-        if not isinstance(version, int):
-            raise GpulabError(
-                "The host's answer is not what gpulab's probe sends.",
-                "Check that the host's login scripts print nothing and that its python3 works, then run again.",
-            )
-        if version > FORMAT:
-            raise GpulabError(
-                f"The evidence has format {version}, and this gpulab reads formats up to {FORMAT}.", "Upgrade gpulab."
-            )
+        fix = "Check that the host's login scripts print nothing and that its python3 works, then run again."
+        check_format(self.parts, FORMAT, "the answer of this host's probe", fix)
         self.identity = mapping(self.parts.get("identity"))
         self.environment = {name: text(value) for name, value in mapping(self.parts.get("environment")).items()}
         self._exact = {path: item for path, item in mapping(self.parts.get("files")).items() if isinstance(item, str)}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from posixpath import basename, dirname
 
-from .._core.findings import GpulabError
+from .._core.records import refuse_newer
 from . import parse_nvidia, parse_system
 from .host import CdiSpecification, Conda, Containers, Cudnn, Docker, LibraryFile, Package, Service, Toolkit
 from .parse_nvidia import first
@@ -134,8 +134,8 @@ def docker(evidence: Evidence, service: Service | None) -> Docker | None:
 def containers(evidence: Evidence, service: Service | None, packages: tuple[Package, ...]) -> Containers:
     seen = mapping(evidence.parts.get("containers"))
     proof = mapping(parse_system.json_object(evidence.file(_PROOF)))
-    if number(proof.pop("format", None)) > _PROOF_FORMAT:
-        raise GpulabError(f"A newer gpulab has written {_PROOF}.", "Upgrade gpulab on the controller.")
+    refuse_newer(proof, _PROOF_FORMAT, _PROOF)
+    proof.pop("format", None)
     podman = next((package.version for package in packages if package.name == "podman" and package.installed), None)
 
     def there(*paths: str) -> bool:

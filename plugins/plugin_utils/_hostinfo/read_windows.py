@@ -11,7 +11,7 @@ from typing import Any
 
 from ...module_utils._host.lib import layout
 from ...module_utils._host.windows.variables import plain
-from .._core.findings import GpulabError
+from .._core.records import refuse_newer
 from . import parse_nvidia
 from .host import Conda, Cudnn, Disk, Driver, Gpu, GpuProcess, Host, OperatingSystem, Toolkit
 from .parse_nvidia import first
@@ -145,8 +145,7 @@ def _driver(evidence: Evidence, raw: dict[str, Any], devices: list[dict[str, Any
 
 def _record(said: object) -> dict[str, Any]:
     record = json_object(text(said))
-    if number(record.get("format")) > layout.FORMAT:
-        raise GpulabError("A newer gpulab has worked on this host.", "Upgrade gpulab on the controller.")
+    refuse_newer(record, layout.FORMAT, "a record on this host")
     return record
 
 

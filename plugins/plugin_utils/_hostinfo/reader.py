@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from .. import _facts
-from .._core.findings import GpulabError
+from .._core.records import refuse_newer
 from . import parse_system, read_driver, read_hardware, read_software, read_windows
 from .host import Disk, GpuProcess, Host, OperatingSystem, Package, Service
 from .parse_nvidia import DRIVER, first
@@ -156,8 +156,7 @@ def _fabric_manager(evidence: Evidence, packages: tuple[Package, ...], service: 
 
 def _reboot_reason(evidence: Evidence, boot_id: str | None) -> str | None:
     record = parse_system.json_object(evidence.file(_REBOOT_RECORD))
-    if number(record.get("format")) > _REBOOT_FORMAT:
-        raise GpulabError(f"A newer gpulab has written {_REBOOT_RECORD}.", "Upgrade gpulab on the controller.")
+    refuse_newer(record, _REBOOT_FORMAT, _REBOOT_RECORD)
     if boot_id and record.get("boot_id") == boot_id:
         return text(record.get("reason")) or "the driver was changed"
     return None

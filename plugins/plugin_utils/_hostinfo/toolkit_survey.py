@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...module_utils._host.toolkit.toolkit_folders import FORMAT
-from .._core.findings import GpulabError
-from .raw import mapping, number, text
+from .._core.records import refuse_newer
+from .raw import mapping, text
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,7 @@ def read_toolkit_survey(raw: object) -> ToolkitSurvey:
 
 def _folder(path: str, raw: dict[str, Any]) -> Folder:
     mark = mapping(raw.get("mark"))
-    if number(mark.get("format")) > FORMAT:
-        raise GpulabError(f"A newer gpulab has made {path}.", "Upgrade gpulab on the controller.")
+    refuse_newer(mark, FORMAT, path)
     libraries = mapping(raw.get("libraries"))
     return Folder(
         real=text(raw.get("real")),

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from .._core.findings import Code, Finding, errors
+from .._core.findings import Code, Finding, errors, listed
+from .._core.versions import major, requirement, version
 from .._facts import Build, Facts, Framework
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, releases, ways
 from .compilers import compiler_findings, header_findings
@@ -25,7 +26,6 @@ from .sharing import clashes, declared_collision, judge_beside, without_doubts
 from .stack import pythons
 from .toolkit import cudnn_findings, toolkit_findings
 from .verdicts import answer, not_covered
-from .versions import listed, major, requirement, version
 from .wheels import wheel_choices
 
 

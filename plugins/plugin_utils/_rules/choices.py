@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal
 
-from .._facts import Build, CpuOnly, Facts, Framework, numbers
+from .._core.versions import admits, numbers, version
+from .._facts import Build, CpuOnly, Facts, Framework
 from .requirement import Wish
-from .versions import admits, version
 
 # A release is current for a year. After that it gets the dependencies of its first two months.
 _CURRENT, _ITS_DAY = timedelta(days=365), timedelta(days=60)

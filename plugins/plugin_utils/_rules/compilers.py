@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from .._core.findings import Code, Finding, InputError
-from .._facts import CompilerLimit, CudaRelease, Facts, HeaderConflict, VisualStudio, numbers
+from .._core.versions import admits, major, minor, numbers, older
+from .._facts import CompilerLimit, CudaRelease, Facts, HeaderConflict, VisualStudio
 from .systems import Os
 from .toolkit import either, use_cuda
 from .verdicts import not_covered
-from .versions import admits, major, minor, older
 
 
 def compiler_findings(cuda: str | None, compiler: str, facts: Facts) -> list[Finding]:

@@ -9,13 +9,13 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from .._core.findings import Finding
+from .._core.versions import requirement, version
 from .._facts import Facts
 from .choices import Choice
 from .others import framework_of, groups, needed_by
 from .packages import pins
 from .question import Question
 from .verdicts import not_covered
-from .versions import requirement, version
 
 # An extra such as spacy[cuda12x] or transformers[torch] installs more than the package itself.
 _GPU_EXTRA = re.compile(r"gpu|cuda|cu\d|torch|jax|flax|tensorflow|onnx|deepspeed|^(tf|all)\b")

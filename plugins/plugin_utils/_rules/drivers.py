@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from .._core.findings import Code, Finding, errors
-from .._facts import DriverBranch, Facts, Gpu, numbers
+from .._core.findings import Code, Finding, errors, listed
+from .._core.versions import major, numbers, older
+from .._facts import DriverBranch, Facts, Gpu
 from .verdicts import not_covered
-from .versions import listed, major, older
 
 
 def driver_findings(

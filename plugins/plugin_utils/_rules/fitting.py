@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from .._core.findings import Code, Finding, errors
+from .._core.findings import Code, Finding, errors, listed
+from .._core.versions import minor, version
 from .._facts import Build, Facts
 from .choices import Choice, by_preference, cpu_choice, cutoff, of_variant, released, releases, ways
 from .judge import judge
@@ -16,7 +17,6 @@ from .question import Question
 from .requirement import Wish
 from .sharing import brings_cuda, clashes, is_older_than, judge_beside, same_cuda
 from .verdicts import NOT_COVERED
-from .versions import listed, minor, version
 
 
 @dataclass(frozen=True)

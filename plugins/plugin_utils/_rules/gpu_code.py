@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from .._facts import Build, Facts, Gpu, numbers
-from .versions import admits, major, minor, older, version
+from .._core.versions import admits, major, minor, numbers, older, version
+from .._facts import Build, Facts, Gpu
 
 Way = Literal["native", "ptx", "too-old", "too-new", "unknown"]
 

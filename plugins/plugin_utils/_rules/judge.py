@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._core.findings import Code, Finding, errors
-from .._facts import Build, Facts, Fault, Gpu, Python, System, within
+from .._core.findings import Code, Finding, errors, listed
+from .._core.versions import admits, major, minor, older, within
+from .._facts import Build, Facts, Fault, Gpu, Python, System
 from .._facts.wheels.libraries import cudnn_library
 from .choices import Choice, released, to_date
 from .drivers import driver_fix, is_older, oldest_driver
@@ -15,7 +16,6 @@ from .question import Question
 from .runtime import conda_packages
 from .toolkit import cudnn_findings, sonames
 from .verdicts import not_covered
-from .versions import admits, listed, major, minor, older
 
 
 def judge(choice: Choice, question: Question, facts: Facts) -> list[Finding]:

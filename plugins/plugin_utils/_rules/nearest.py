@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from .._core.findings import Code, Finding, errors
+from .._core.versions import minor, version
 from .._facts import Facts
 from .choices import Choice, by_preference, releases, ways
 from .fitting import Fitter
@@ -15,7 +16,6 @@ from .question import Question
 from .requirement import Wish
 from .toolkit import either
 from .verdicts import NOT_COVERED
-from .versions import minor, version
 
 Suits = Callable[[Choice], bool]  # whether the other frameworks go with a build of the first
 

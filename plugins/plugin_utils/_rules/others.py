@@ -11,10 +11,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from .._core.versions import admits
 from .._facts import Facts, Framework, PackageGroup
 from .model import Stack
 from .requirement import Wish, read_requirement, read_wish
-from .versions import admits
 
 
 def framework_of(package: Requirement, facts: Facts) -> Framework | None:

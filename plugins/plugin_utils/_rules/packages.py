@@ -8,10 +8,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from .._core.findings import Code, Finding
+from .._core.versions import admits, requirement, samples, version
 from .._facts import Facts, Pin
 from .choices import Choice
 from .question import Question
-from .versions import admits, requirement, samples, version
 
 
 def pins(choice: Choice, os: str, python: str | None, facts: Facts) -> list[Pin]:

@@ -12,7 +12,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from .._core.findings import Finding, InputError
-from .._facts import Facts, Gpu, Python, numbers
+from .._core.versions import major, minor, numbers
+from .._facts import Facts, Gpu, Python
 from .._facts.gpu_names import arm_only
 from .._facts.wheels.needs import WheelNeeds
 from .model import Device, Setup
@@ -20,7 +21,6 @@ from .others import combined, implied_frameworks, named_frameworks
 from .requirement import Wish, read_requirement, read_wish
 from .systems import Os, read_os
 from .verdicts import not_covered
-from .versions import major, minor
 
 # What follows a version in a package's name or a download page: 535.183.01-0ubuntu1, 3.10.12+, 12.4 Update 1.
 _PACKAGING = r"(?:-\d(?:[a-z+~][\w.+~]*)?|\+| update ?\d)?"

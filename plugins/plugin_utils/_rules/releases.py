@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from .._core.versions import older, version
 from .._facts import Build, Facts
 from .choices import of_variant, releases
 from .judge import has_python
 from .question import Question
 from .requirement import Wish
-from .versions import older, version
 
 
 def release_for(wish: Wish, question: Question, facts: Facts) -> list[Build]:

@@ -8,9 +8,9 @@ from difflib import get_close_matches
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
 
 from .._core.findings import InputError
+from .._core.versions import version_or_none
 from .._facts import Facts, Framework
 
 _MAX_LENGTH = 300
@@ -74,10 +74,10 @@ def read_wish(text: str, facts: Facts) -> Wish:
     indexes = {extra for extra in extras if re.fullmatch(r"cu\d{2,3}", extra)}
     pinned = [clause.version for clause in wanted.specifier if clause.operator in ("==", "===")]
     exact = pinned[0] if pinned and "*" not in pinned[0] else None
-    try:
-        exact = exact and Version(exact).public
-    except InvalidVersion:
-        raise InputError(f"{exact!r} is not a version.", f"Write it like {name}==2.5.1.") from None
+    if exact:
+        if not (parsed := version_or_none(exact)):
+            raise InputError(f"{exact!r} is not a version.", f"Write it like {name}==2.5.1.")
+        exact = parsed.public
     variant = variant or min(indexes, default=None)
     wish = Wish(name, framework, str(wanted.specifier), exact, variant, frozenset(extras - indexes))
     # The early releases of a backend have numbers of their own.

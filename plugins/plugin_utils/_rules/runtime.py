@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from .._facts import CondaPackage, Facts, numbers
+from .._core.versions import admits, minor, numbers
+from .._facts import CondaPackage, Facts
 from .._facts.frameworks import Needs, ToolWheel
 from .._facts.wheels.libraries import cudnn_library, is_nvidia
 from .choices import Choice
 from .model import Stack
 from .question import Question
 from .toolkit import sonames
-from .versions import admits, minor
 from .wheels import is_driver_library
 
 

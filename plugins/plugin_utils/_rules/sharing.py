@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from .._core.findings import Code, Finding, errors
+from .._core.versions import admits, major, minor, older, requirement
 from .._facts import Build, CudaWheels, Facts
 from .._facts.frameworks import ToolWheel
 from .choices import Choice
@@ -15,7 +16,6 @@ from .packages import exclude_each_other, pins
 from .question import Question
 from .runtime import runtime_needs
 from .verdicts import NOT_COVERED
-from .versions import admits, major, minor, older, requirement
 
 
 def brings_cuda(choice: Choice) -> bool:

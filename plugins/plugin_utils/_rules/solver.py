@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from .._core.findings import Code, Finding, InputError, errors
-from .._facts import Facts, Framework, numbers, within
+from .._core.findings import Code, Finding, InputError, errors, listed
+from .._core.versions import major, minor, numbers, within
+from .._facts import Facts, Framework
 from .checker import machine_findings, no_cuda_in, unknown_build
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, released, releases, ways
 from .compilers import compiler_findings, header_findings
@@ -24,7 +25,6 @@ from .requirement import Wish
 from .sharing import without_doubts
 from .stack import completed, pythons, stack
 from .verdicts import answer, not_covered, verdict
-from .versions import listed, major, minor
 from .wheels import wheel_choices
 
 

@@ -8,7 +8,8 @@ from datetime import timedelta
 
 from packaging.utils import canonicalize_name
 
-from .._facts import Facts, Python, numbers, within
+from .._core.versions import major, minor, numbers, requirement, within
+from .._facts import Facts, Python
 from .choices import Choice, cutoff, released, to_date
 from .drivers import fitting_branches, oldest_driver
 from .fitting import Fit, borrows
@@ -20,7 +21,6 @@ from .question import Question
 from .runtime import conda_packages, libraries, runtime_of, undeclared
 from .sharing import missing_tools
 from .toolkit import first_cudnn_without
-from .versions import major, minor, requirement
 
 # Other packages take about this long to publish wheels for a new Python.
 _PYTHON_SETTLES = timedelta(days=100)

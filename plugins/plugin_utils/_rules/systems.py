@@ -8,7 +8,8 @@ from difflib import get_close_matches
 from typing import Literal
 
 from .._core.findings import InputError
-from .._facts import Facts, System, numbers
+from .._core.versions import numbers
+from .._facts import Facts, System
 
 _SAME = {"win": "windows", "osx": "macos", "mac": "macos", "darwin": "macos", "amazon": "amazonlinux"}
 _SAME |= {"amzn": "amazonlinux", "al": "amazonlinux"}

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from .._core.findings import Code, Finding
-from .._facts import Facts, Gpu, Sonames, numbers
+from .._core.versions import admits, major, minor, numbers, older
+from .._facts import Facts, Gpu, Sonames
 from .drivers import driver_fix, is_older, oldest_driver
 from .verdicts import not_covered
-from .versions import admits, major, minor, older
 
 
 def toolkit_findings(

@@ -8,12 +8,12 @@ from dataclasses import replace
 from packaging.requirements import InvalidRequirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from .._facts import Build, Facts, Framework, within
+from .._core.versions import major, requirement, version, within
+from .._facts import Build, Facts, Framework
 from .._facts.wheels.libraries import is_nvidia
 from .._facts.wheels.needs import WheelNeeds
 from .choices import Choice, by_preference, of_variant
 from .requirement import Wish
-from .versions import major, requirement, version
 
 
 def is_driver_library(name: str) -> bool:

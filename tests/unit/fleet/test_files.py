@@ -84,6 +84,7 @@ def test_a_changed_file_is_found_before_the_run_and_in_it(site, packed):
     ("old", "new", "said"),
     [
         ('"format": 2', '"format": 3', "has format 3"),
+        ('"format": 2', '"format": 1', "which no release of gpulab writes"),
         ("/one-1-0.conda", "/../../one", "not a file's name"),
         ("name: work", "name: ../work", "a name that no environment"),
         ('"packages"', '"parcels"', "damaged"),
@@ -181,14 +182,8 @@ def test_the_cache_keeps_what_is_locked_or_new(site):
     assert [file.path.exists() for file in (*locked, *files.values())] == [True, True, False, True]
 
 
-def test_a_bundle_and_an_audit_that_the_first_release_wrote(site, capsys, monkeypatch):
+def test_a_bundle_from_an_audit_that_has_no_record_of_apt(site, capsys, monkeypatch):
     kept = Path(__file__).parent / "format-1"
-    [lock] = archive.Bundle(kept / "lab.bundle").locks.values()
-    artifacts = offline(site, kept / "lab.bundle")
-    assert ([file.path.read_bytes()[:3] for file in artifacts.gather(lock)], artifacts.apt_lists) == (
-        [b"one", b"two"],
-        "",
-    )
     monkeypatch.setenv("XDG_CACHE_HOME", str(site.folder))
     assert main(["bundle", "--from", str(kept / "lab.audit"), "-o", str(site.folder / "new"), "--json"]) == 0
     assert "lacks the apt packages" in capsys.readouterr().out

@@ -78,7 +78,13 @@ def test_services_docker_and_own_files():
 
 
 @pytest.mark.parametrize(
-    ("raw", "words"), [(None, "not what"), ([], "not what"), ({"format": "1"}, "not what"), ({"format": 2}, "format 2")]
+    ("raw", "words"),
+    [
+        (None, "no format number"),
+        ([], "no format number"),
+        ({"format": "1"}, "no format number"),
+        ({"format": 2}, "format 2"),
+    ],
 )
 def test_what_is_not_evidence_is_refused(raw, words):
     with pytest.raises(GpulabError, match=words):

@@ -10,6 +10,7 @@ from typing import Any
 from ....module_utils._host.driver.driver_record import FORMAT, RECORD, unsettled
 from ....module_utils._host.packages.apt_names import driver_version
 from ..._core.findings import Code, Finding, GpulabError
+from ..._core.records import refuse_newer
 from ..._hostinfo.host import Host
 
 
@@ -39,8 +40,7 @@ def last_change(host: Host) -> LastChange:
 def read_change(record: Any, boot_id: str | None = None) -> LastChange:
     if not isinstance(record, dict):
         return LastChange()
-    if isinstance(record.get("format"), int) and record["format"] > FORMAT:
-        raise GpulabError("A newer gpulab has changed this host's driver.", "Upgrade gpulab on the controller.")
+    refuse_newer(record, FORMAT, RECORD)
     failure = None
     if isinstance(cause := record.get("failure"), dict):
         message, fix, code, output = (str(cause.get(key, "")) for key in ("message", "fix", "code", "output"))

@@ -14,6 +14,7 @@ from ....module_utils._host.driver import driver_record
 from ....module_utils._host.driver.driver_record import BOOT_UNIT, FORMAT, HOOKS, NEXT, PINS, UPDATES
 from ..._config.driver import DriverConfig
 from ..._core.findings import Code, Finding
+from ..._core.records import format_of
 from ..._facts import Facts
 from ..._hostinfo.host import Host
 from ..._systems.debian.repositories import driver_patterns
@@ -79,7 +80,7 @@ def read_record(host: Host, path: str) -> dict[str, Any]:
     """Empty if the file is missing or damaged."""
     with suppress(ValueError, RecursionError):
         record = json.loads(host.files.get(path, "null"))
-        if isinstance(record, dict) and record.get("format") == FORMAT:
+        if isinstance(record, dict) and format_of(record) == FORMAT:
             return record
     return {}
 

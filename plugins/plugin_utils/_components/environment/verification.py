@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from ..._core.findings import Code, GpulabError
+from ..._core.versions import admits, major
 from ..._facts import Facts, Fault
 from ..._facts.wheels.libraries import cudnn_library
 from ..._rules import sonames
 from ..._rules.runtime import runtime_needs
 from ..._rules.verdicts import not_covered
-from ..._rules.versions import admits, major
 
 Result = TypeVar("Result")
 

@@ -10,6 +10,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.tags import Tag
 from packaging.utils import canonicalize_name
 
+from ..._core.versions import leading
 from .gpu_code import Target, targets_named
 from .libraries import dotted
 
@@ -50,7 +51,7 @@ def _version(text: str, names: str, parts: int) -> str | None:
     if not found:
         return None
     version = found[1].removeprefix("64_")
-    return ".".join(version.split(".")[:parts]) if "." in version else dotted(version)
+    return leading(version, parts) if "." in version else dotted(version)
 
 
 def required_version(requires: Iterable[str], project: str, parts: int) -> str | None:
@@ -64,7 +65,7 @@ def required_version(requires: Iterable[str], project: str, parts: int) -> str |
         if re.fullmatch(rf"{project}(?:-cu\d+)?", canonicalize_name(requirement.name)):
             floors = [s.version.removesuffix(".*") for s in requirement.specifier if s.operator in ("==", ">=", "~=")]
             if floors:
-                found.add(".".join(floors[0].split(".")[:parts]))
+                found.add(leading(floors[0], parts))
     return found.pop() if len(found) == 1 else None
 
 

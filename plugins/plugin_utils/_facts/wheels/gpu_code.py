@@ -10,6 +10,8 @@ import struct
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
+from ..._core.versions import numbers
+
 _FATBIN = b"\x50\xed\x55\xba\x01\x00\x10\x00"  # magic, version 1, a header of 16 bytes
 _ELF64 = b"\x7fELF\x02\x01\x01"
 _ENTRY = struct.Struct("<H2xIQ12xI8xQ")  # kind, header size, payload size, architecture, flags
@@ -41,7 +43,7 @@ def capability(number: int | str, suffix: str = "") -> str:
 
 
 def in_order(capabilities: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(set(capabilities), key=lambda text: (float(text.rstrip("af")), text)))
+    return tuple(sorted(set(capabilities), key=lambda text: (numbers(text), text)))
 
 
 def targets_named(text: str) -> set[Target]:

@@ -10,8 +10,9 @@ from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
+from ..._core.versions import version_or_none
 from ..._facts import Facts, Framework, Pin
 from ..._hostinfo.parse_nvidia import first
 from ..._hostinfo.raw import mapping, records, text
@@ -72,7 +73,7 @@ def _environment(raw: Mapping[str, Any], facts: Facts) -> Found:
     pip: dict[str, Version] = {}
     for record in _texts(raw.get("records")):
         name, _, rest = re.sub(r"\.(dist-info|egg-info|egg)$", "", record).partition("-")
-        if version := _version(rest.partition("-")[0]):
+        if version := version_or_none(rest.partition("-")[0]):
             # An interrupted upgrade leaves the older record behind.
             pip[canonicalize_name(name)] = max(version, pip.get(canonicalize_name(name), version))
     parts = (record.removesuffix(".json").rsplit("-", 2) for record in _texts(raw.get("conda")))
@@ -129,7 +130,8 @@ def _as_conda_built(
     labels = " ".join(
         label
         for name, (version, label) in conda.items()
-        if facts.framework(name.removesuffix("-base")) == framework and _version(version) == Version(build.version)
+        if facts.framework(name.removesuffix("-base")) == framework
+        and version_or_none(version) == Version(build.version)
     )
     # Without a record of its version, pip put it there. PyTorch's own channel writes py3.10_cuda11.8_cudnn8.7.0_0.
     if not labels or re.search(r"py\d\.\d+_cuda", labels):
@@ -140,10 +142,3 @@ def _as_conda_built(
 
 def _texts(value: object) -> Iterator[str]:
     return map(text, value if isinstance(value, list) else ())
-
-
-def _version(given: str) -> Version | None:
-    try:
-        return Version(given[:60])
-    except InvalidVersion:
-        return None

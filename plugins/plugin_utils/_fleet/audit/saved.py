@@ -12,6 +12,7 @@ from ... import _hostinfo
 from ..._config.variables import Config, read_config
 from ..._core.files import AUDIT, Warn, replacing, to_stderr
 from ..._core.findings import Finding, GpulabError, InputError
+from ..._core.records import check_format
 from ..._core.redact import redact_data
 from ..._hostinfo.host import Host
 from ..._hostinfo.parse_system import json_object
@@ -109,9 +110,7 @@ def _numbers_as_text(value: Any, key: str = "") -> Any:
 
 def _heading(line: str, path: Path) -> Any:
     heading = json_object(line)
-    if heading.get("kind") != _KIND or not isinstance(heading.get("format"), int):
+    if heading.get("kind") != _KIND:
         raise InputError(f"{path} is not a saved audit.", _AGAIN)
-    if heading["format"] > FORMAT:
-        message = f"{path} has format {heading['format']}, and this gpulab reads formats up to {FORMAT}."
-        raise InputError(message, "Upgrade gpulab.")
+    check_format(heading, FORMAT, f"the saved audit {path}", _AGAIN, InputError)
     return heading.get("hosts")

@@ -24,12 +24,13 @@ from ..._artifacts.lock import Lock, LockRequest
 from ..._config.mirrors import Mirrors
 from ..._core.files import BUNDLE, writing
 from ..._core.findings import GpulabError, InputError, megabytes
+from ..._core.records import check_format
 from ..._core.redact import redact
 
 if TYPE_CHECKING:
     from ..._artifacts.contents import Files
 
-FORMAT = 2  # format 1 has no `own_apt`, and nothing of apt among its downloads
+FORMAT = 2
 MANIFEST = "gpulab-bundle.json"
 _KIND = "gpulab-bundle"
 _AGAIN = "Copy it again, whole, or make it anew with `gpulab bundle`."
@@ -93,11 +94,7 @@ class Bundle:
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["kind"] != _KIND:
                 raise ValueError("it is of another kind")
-            if manifest["format"] > FORMAT:
-                message = f"{path} has format {manifest['format']}, and this gpulab reads formats up to {FORMAT}."
-                raise InputError(message, "Upgrade gpulab.")
-            if manifest["format"] == 1:
-                manifest["own_apt"] = {}
+            check_format(manifest, FORMAT, f"the bundle {path}", _AGAIN, InputError, oldest=FORMAT)
             self.contents = Contents(**{name: dict(manifest[name]) for name in vars(Contents())})
             for sha256, _, name in (file.partition("/") for file in self.contents.files):
                 if not (SHA256.fullmatch(sha256) and FILE_NAME.fullmatch(name)):

@@ -12,7 +12,8 @@ from functools import cache
 from typing import Any
 
 from ..._core.findings import Finding
-from ..._facts import Facts, Framework, Gpu, System, numbers
+from ..._core.versions import minor, numbers
+from ..._facts import Facts, Framework, Gpu, System
 from ..choices import Choice, by_preference, releases, ways
 from ..drivers import fitting_branches, is_older
 from ..judge import judge
@@ -21,7 +22,6 @@ from ..question import Question, read
 from ..requirement import Wish
 from ..stack import completed, stack
 from ..verdicts import NOT_COVERED, verdict
-from ..versions import minor
 
 # The page puts the names back. Without them, thousands of messages are the same few hundred.
 BUILD, GPU = "{build}", "{gpu}"

@@ -22,6 +22,7 @@ from ....module_utils._host.packages import apt, apt_sources, apt_state, apt_und
 from ....module_utils._host.toolkit import toolkit
 from ..._artifacts.cache import CachedFile, safe_name
 from ..._core.findings import GpulabError
+from ..._core.records import check_format, damaged
 from ..packages import Change, Move, Offer, Repository
 
 _WORD = re.compile(r"[^\s\"#\[\]]+")
@@ -56,13 +57,13 @@ class AptCopy:
         """`state` is apt_state.collect's."""
         self._tree = str(folder)
         self.unread: set[str] = set()  # the host's sources that the copy has to do without
+        what, fix = "the record of this host's packages", "Audit the host again."
+        check_format(state, apt_state.FORMAT, what, fix)
         try:
-            if state["format"] > apt_state.FORMAT:
-                raise GpulabError("A newer gpulab has recorded this host's packages.", "Upgrade gpulab.")
             self._write_tree(state)
             self._kernels, self._https = dict(state["kernels"]), bool(state["https"])
         except (LookupError, TypeError, ValueError, AttributeError, zlib.error):
-            raise GpulabError("The record of this host's packages is damaged.", "Audit it again.") from None
+            raise damaged(what, "a part is missing or unreadable", fix) from None
 
     def say(self, line: str) -> None:
         """Show nothing, since nothing happens to the host."""
