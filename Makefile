@@ -1,5 +1,6 @@
 PYTHON ?= python3
 C ?= test
+JOBS ?= 2
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: run test test-all lint molecule bench sweep reference
@@ -9,8 +10,10 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 run: .venv/.run
 	@PYTHONWARNINGS="ignore:DSA is deprecated" .venv/bin/ansible-playbook site.yml $(ARGS)
 
+# The tests of one file share hosts and depend on their order, so each file stays in one process.
+# tests/conftest.py orders the files. JOBS=0 runs all tests in one process.
 test: lint
-	.venv/bin/pytest -q -rfEs -m "not slow" $(ARGS)
+	.venv/bin/pytest -q -rfEs -m "not slow" -n $(JOBS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-all: lint
 	.venv/bin/pytest -q -rfEs $(ARGS)
