@@ -30,6 +30,7 @@ from ..plugin_utils._config.variables import read_config, refuse_unknown_options
 from ..plugin_utils._core.findings import GpulabError, InputError, printable
 from ..plugin_utils._engine.plan import Plan, make_plan
 from ..plugin_utils._hostinfo.host import Host
+from ..plugin_utils._remote.errors import NeedsRoot
 from ..plugin_utils._remote.transport import Transport
 from ._inventory import examine_once
 from ._typed import Typed
@@ -216,7 +217,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
     def _as_root(self) -> Iterator[None]:
         """Escalate for one call. The probe stays the connecting user, whose home the prefix may be in."""
         if not Values({"ansible_become": self._variable("ansible_become")}).flag("ansible_become", True):
-            raise GpulabError("This step needs root, but ansible_become is false.", "Allow become for this host.")
+            raise NeedsRoot("This step needs root, but ansible_become is false.", "Allow become for this host.")
         become = become_loader.get(self._variable("ansible_become_method") or self._task.become_method)
         if become is None:
             raise InputError("The become method is not one that Ansible knows.", "Correct ansible_become_method.")

@@ -25,6 +25,7 @@ from .._core.redact import redact_data
 from .._facts import Facts
 from .._hostinfo.host import Host
 from .._remote.calls import Caller
+from .._remote.errors import NeedsRoot
 from .._remote.transport import Transport
 from .._systems import system_of
 from .phases import Phases
@@ -107,8 +108,8 @@ def take_turn(site: Site, role: str, make: Callable[[Host], Plan], *, check: boo
         try:
             if journal.claim(plan.host, steps, began):
                 break
-        except GpulabError as error:
-            if not (all(step.if_root for step in steps) and "needs root" in error.message):
+        except NeedsRoot:
+            if not all(step.if_root for step in steps):
                 raise
             message = f"Not done without root: {'; '.join(step.title for step in steps)}."
             return Turn(

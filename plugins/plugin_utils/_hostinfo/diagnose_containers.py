@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from shlex import quote
 
-from .._core.findings import Code, Finding
+from .._core.findings import About, Code, Finding, Subject
 from .host import Host
 
 
@@ -19,4 +19,5 @@ def container_findings(host: Host) -> Iterator[Finding]:
                 f"{spec.path} names {spec.gone[0]}, which is gone, so containers that ask for nvidia.com/gpu fail.",
                 f"Write `gpulab_docker: true`, or run: sudo nvidia-ctk cdi generate --output={quote(spec.path)}",
                 "the CDI specifications",
+                Subject(About.SERVICE, spec.path),
             )

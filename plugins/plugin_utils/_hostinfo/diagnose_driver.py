@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .._core.findings import Code, Finding, Severity
+from .._core.findings import About, Code, Finding, Severity, Subject
 from .._facts import Facts
 from .._rules import fitting_branches
 from .host import Gpu, Host
@@ -53,6 +53,10 @@ def _left_out(host: Host, facts: Facts) -> Iterator[Finding]:
 
 
 def driver_findings(host: Host, facts: Facts) -> Iterator[Finding]:
+    return (replace(each, subject=Subject(About.DRIVER)) for each in _findings(host, facts))
+
+
+def _findings(host: Host, facts: Facts) -> Iterator[Finding]:
     yield from _wsl(host)
     if not host.usable_gpus:
         yield _no_gpu(host)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from shlex import quote
 
-from .._core.findings import Code, Finding, Severity
+from .._core.findings import About, Code, Finding, Severity, Subject
 from .host import Host, LibraryFile
 from .parse_nvidia import first
 from .parse_system import version_key
@@ -49,7 +49,8 @@ def _broken_links(host: Host) -> Iterator[Finding]:
     if (link := host.default_cuda) and link.kind == "dangling":
         others = [toolkit.path for toolkit in host.toolkits if toolkit.origin == "system"]
         fix = f"sudo ln -sfn {quote(others[-1])} {link.path}" if others else f"sudo rm {link.path}"
-        yield _broken("warning", f"{link.path} points at {link.target}, which is gone.", fix)
+        message = f"{link.path} points at {link.target}, which is gone."
+        yield Finding(Code.LIBRARY_LINK_BROKEN, "warning", message, fix, _SOURCE, Subject(About.TOOLKIT, link.path))
     # WSL's folder is Windows' own, read-only, and has plain files by design.
     ours = (file for file in host.libraries if not file.path.startswith("/usr/lib/wsl/") and not is_stand_in(file.path))
     for folder, group in groupby(sorted(ours, key=lambda file: file.directory), lambda file: file.directory):
@@ -65,6 +66,9 @@ def _broken_folder(folder: str, files: list[LibraryFile]) -> Iterator[Finding]:
         steps = [f"sudo ln -sf {quote(full(name) or '')} {quote(name)}" for name in names]
         return " && ".join([f"cd {quote(folder)}", *steps, "sudo ldconfig"])
 
+    def broken(severity: Severity, names: list[str], message: str, fix: str) -> Finding:
+        return Finding(Code.LIBRARY_LINK_BROKEN, severity, message, fix, _SOURCE, _subject(folder, names))
+
     present = {file.name for file in files}
     dangling = [file.name for file in files if file.kind == "dangling"]
     copies = [file.name for file in files if file.kind == "file" and _is_soname(file.name) and full(file.name)]
@@ -72,31 +76,24 @@ def _broken_folder(folder: str, files: list[LibraryFile]) -> Iterator[Finding]:
     missing = sorted(stem for stem in stems if stem and stem not in present)
     private = [file.name for file in files if file.kind == "file" and not file.mode & 0o004]
     if dangling:
-        mendable = all(map(full, dangling))
-        fix = (
-            relink(dangling)
-            if mendable
-            else "Install the library again, or remove the links if it is no longer wanted."
-        )
+        reinstall = "Install the library again, or remove the links if it is no longer wanted."
+        fix = relink(dangling) if all(map(full, dangling)) else reinstall
         severity: Severity = "error" if any(map(_is_soname, dangling)) else "warning"
-        yield _broken(severity, f"In {folder}, the target of {', '.join(dangling)} is gone.", fix)
+        yield broken(severity, dangling, f"In {folder}, the target of {', '.join(dangling)} is gone.", fix)
     if missing:
-        yield _broken(
-            "error", f"{folder} lacks the link {', '.join(missing)}, by which programs ask for it.", relink(missing)
-        )
+        message = f"{folder} lacks the link {', '.join(missing)}, by which programs ask for it."
+        yield broken("error", missing, message, relink(missing))
     if copies:
-        yield _broken(
-            "warning",
-            f"In {folder}, copying has turned the link {', '.join(copies)} into a plain file.",
-            relink(copies),
-        )
+        message = f"In {folder}, copying has turned the link {', '.join(copies)} into a plain file."
+        yield broken("warning", copies, message, relink(copies))
     if private and folder.startswith(("/usr/", "/opt/")):
         fix = f"cd {quote(folder)} && sudo chmod a+r {' '.join(map(quote, private))}"
-        yield _broken("error", f"In {folder}, not everyone may read {', '.join(private)}.", fix)
+        yield broken("error", private, f"In {folder}, not everyone may read {', '.join(private)}.", fix)
 
 
-def _broken(severity: Severity, message: str, fix: str) -> Finding:
-    return Finding(Code.LIBRARY_LINK_BROKEN, severity, message, fix, _SOURCE)
+def _subject(folder: str, names: list[str]) -> Subject:
+    """Name the folder, and tell whether the files are all cuDNN's."""
+    return Subject(About.CUDNN if all(name.startswith("libcudnn") for name in names) else About.LIBRARY, folder)
 
 
 def _shadowed(host: Host) -> Iterator[Finding]:
@@ -139,7 +136,7 @@ def _shadow(host: Host, winner: LibraryFile, severity: Severity, message: str) -
         if winner.directory in host.ld_library_path
         else f"Remove that copy, or take {winner.directory} out of /etc/ld.so.conf.d. Then: sudo ldconfig"
     )
-    return Finding(Code.LIBRARY_SHADOWED, severity, message, fix, _SOURCE)
+    return Finding(Code.LIBRARY_SHADOWED, severity, message, fix, _SOURCE, _subject(winner.directory, [winner.name]))
 
 
 def _off_path(host: Host) -> Iterator[Finding]:
@@ -166,4 +163,5 @@ def _off_path(host: Host) -> Iterator[Finding]:
             f"The loader does not find {', '.join(names)} in {folder}.",
             f"echo {quote(folder)} | sudo tee -a /etc/ld.so.conf.d/cuda.conf && sudo ldconfig",
             _SOURCE,
+            _subject(folder, names),
         )

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...module_utils._host.windows.variables import inside, plain
-from .._core.findings import Code, Finding
+from .._core.findings import About, Code, Finding, Subject
 from .._facts import Facts
 from .host import Host
 from .windows import Windows
@@ -14,7 +15,7 @@ _SOURCE = "the registry and the toolkits' folders"
 
 
 def windows_findings(host: Host, windows: Windows, facts: Facts) -> Iterator[Finding]:
-    yield from _driver(host, windows)
+    yield from (replace(each, subject=Subject(About.DRIVER)) for each in _driver(host, windows))
     yield from _variables(host, windows)
     yield from _cudnn(windows, facts)
 
@@ -57,19 +58,21 @@ def _variables(host: Host, windows: Windows) -> Iterator[Finding]:
     ahead = next((kit for entry in entries for kit in host.toolkits if inside(entry, [kit.path], known)), None)
     default = next((kit for kit in host.toolkits if kit.default), None)
     fix = "List the toolkit that is wanted first in gpulab_cuda."
+    toolkit = Subject(About.TOOLKIT, default.path if default else known.get("CUDA_PATH", ""))
     if "CUDA_PATH" in known and not default:
         message = f"CUDA_PATH names {known['CUDA_PATH']}, where there is no toolkit."
-        yield Finding(Code.LIBRARY_LINK_BROKEN, "warning", message, fix, _SOURCE)
+        yield Finding(Code.LIBRARY_LINK_BROKEN, "warning", message, fix, _SOURCE, toolkit)
     elif default and plain(f"{default.path}\\bin", {}) not in (plain(entry, known) for entry in entries):
-        yield Finding(Code.LIBRARY_NOT_ON_PATH, "warning", f"{default.path}\\bin is not on PATH.", fix, _SOURCE)
+        message = f"{default.path}\\bin is not on PATH."
+        yield Finding(Code.LIBRARY_NOT_ON_PATH, "warning", message, fix, _SOURCE, toolkit)
     elif default and ahead and ahead != default:
         message = f"CUDA_PATH names CUDA {default.release}, but CUDA {ahead.release} comes first on PATH."
         fix += " The machine's PATH comes before a user's, and only an administrator can change it."
-        yield Finding(Code.LIBRARY_SHADOWED, "warning", message, fix, _SOURCE)
+        yield Finding(Code.LIBRARY_SHADOWED, "warning", message, fix, _SOURCE, toolkit)
 
 
 def _cudnn(windows: Windows, facts: Facts) -> Iterator[Finding]:
-    """cuDNN gets copied into another toolkit than the one in use."""
+    """Find a cuDNN that was copied into another toolkit than the one in use."""
     known = {**windows.expansions, **windows.variables["machine"], **windows.variables["user"]}
     default = next((each for each in windows.folders if inside(known.get("CUDA_PATH", ""), [each.path], known)), None)
     if default is None or default.cudnn or not default.release:
@@ -79,4 +82,4 @@ def _cudnn(windows: Windows, facts: Facts) -> Iterator[Finding]:
         if major and not folder.ours and folder.cudnn_from is None and facts.cudnn_archives(major, default.release):
             message = f"cuDNN {folder.cudnn} is in {folder.path}, but the toolkit in use is {default.path}."
             fix = f'Write `gpulab_cuda: [{{version: "{default.release}", cudnn: "{major}"}}]`.'
-            yield Finding(Code.LIBRARY_NOT_ON_PATH, "warning", message, fix, _SOURCE)
+            yield Finding(Code.LIBRARY_NOT_ON_PATH, "warning", message, fix, _SOURCE, Subject(About.CUDNN, folder.path))

@@ -18,6 +18,7 @@ from .._artifacts.artifacts import Artifacts
 from .._artifacts.cache import CachedFile
 from .._core.findings import Code, Finding, GpulabError
 from .calls import HostCall, Remote
+from .errors import DamagedFile, NeedsRoot
 from .limits import bounded
 from .program import BOOTSTRAP, python_request
 
@@ -62,7 +63,7 @@ class Transport(Remote):
         """`data` follows the call on the host's standard input."""
         with bounded(call.name):
             answer = self._exchange(call, data)
-        return _value(call.name, *answer)
+        return _value(call, *answer)
 
     def send(self, files: Sequence[CachedFile], store: str, *, root: bool = False, growth: int = 1) -> list[str]:
         distinct = list({(file.sha256, file.name): file for file in files}.values())
@@ -97,7 +98,7 @@ class Transport(Remote):
                 given = partial(blocks, pieces, python_request(call.name, call.arguments))
                 with bounded(call.name):
                     answer = self._channel.stream(self._command, given, root and not self.is_root)
-                _value(call.name, *answer)
+                _value(call, *answer)
             else:
                 self.request(call, b"".join(blocks(pieces)))  # joining one copies nothing
 
@@ -109,12 +110,12 @@ class Transport(Remote):
 
     @contextmanager
     def _rechecking(self, missing: Sequence[tuple[CachedFile, int]]) -> Iterator[None]:
-        """A file that the host finds wrong may have rotted in the cache. It is dropped, and the next run fetches it."""
+        """Check the cache's copy of a file that arrived damaged. A bad copy is deleted, and the next run fetches it."""
         try:
             yield
-        except GpulabError as error:
+        except DamagedFile as error:
             for file, _ in missing:
-                if error.message.startswith(f"{file.name} arrived"):
+                if file.sha256 == error.sha256:
                     self.artifacts.cache.recheck(file)
             raise
 
@@ -156,7 +157,7 @@ class Transport(Remote):
         return self._channel.execute(self._command, request, call.root and not self.is_root)
 
 
-def _value(operation: str, status: int, out: str, err: str) -> Any:
+def _value(call: HostCall, status: int, out: str, err: str) -> Any:
     try:
         if len(out) > _REPLY_LIMIT:
             raise ValueError
@@ -164,25 +165,30 @@ def _value(operation: str, status: int, out: str, err: str) -> Any:
         if "error" not in reply:
             return reply["value"]
         message, fix, code, output = (str(reply["error"][key]) for key in ("message", "fix", "code", "output"))
-    except (IndexError, KeyError, TypeError, ValueError, RecursionError):
-        raise _no_reply(operation, status, (err or out)[-4000:]) from None
+        damaged = str(reply["error"].get("damaged") or "")
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError, RecursionError):
+        raise _no_reply(call, status, (err or out)[-4000:]) from None
     if code:
         finding = Finding(Code(code), "error", message, fix, "the host")
         raise GpulabError("A step failed on the host.", "", [finding], output)
+    if damaged:
+        error = DamagedFile(message, fix, output=output)
+        error.sha256 = damaged
+        raise error
     raise GpulabError(message, fix, output=output)
 
 
-def _no_reply(operation: str, status: int, output: str) -> GpulabError:
+def _no_reply(call: HostCall, status: int, output: str) -> GpulabError:
     if status == 127:
         fix = "Install python3 (3.5 or later) and sudo on it, or set ansible_python_interpreter."
         return GpulabError("The host lacks a program that gpulab needs.", fix, output=output)
     if status in (137, -9):
         fix = "See `dmesg` on the host for a lack of memory, then run again."
-        return GpulabError(f"{operation} was killed on the host, perhaps for lack of memory.", fix, output=output)
-    if "sudo" in output:
+        return GpulabError(f"{call.name} was killed on the host, perhaps for lack of memory.", fix, output=output)
+    if "sudo" in output:  # it has no exit status of its own, and a play with `become` uses it for every call
         fix = "Give the connecting user sudo, and run with --ask-become-pass if it wants a password."
-        return GpulabError("This step needs root on the host, and did not get it.", fix, output=output)
-    return GpulabError(f"The host gave no answer to {operation} (exit status {status}).", "Run again.", output=output)
+        return NeedsRoot("This step needs root on the host, and did not get it.", fix, output=output)
+    return GpulabError(f"The host gave no answer to {call.name} (exit status {status}).", "Run again.", output=output)
 
 
 def named(file: CachedFile) -> dict[str, Any]:

@@ -24,10 +24,11 @@ from ...module_utils._host.windows import system
 from .._artifacts.artifacts import Artifacts
 from .._artifacts.cache import CachedFile
 from .._config.variables import Config
-from .._core.findings import GpulabError, InputError
+from .._core.findings import InputError
 from .._hostinfo.raw import mapping, text
 from . import powershell
 from .calls import HostCall
+from .errors import NeedsRoot
 from .file_server import lend
 from .program import BOOTSTRAP, python_request
 from .transport import Channel, Transport, named
@@ -57,7 +58,7 @@ class WindowsTransport(Transport):
     def __init__(self, channel: Channel, artifacts: Artifacts, config: Config, address: str, cmd: bool = False) -> None:
         """`address` is the host's, as the controller reaches it. With `cmd`, commands reach cmd.exe as they are."""
         super().__init__(channel, artifacts)
-        self._wishes, self._address = config, address
+        self._config, self._address = config, address
         self._cmd, self._python = cmd, ""
         self._lends = config.windows.transfer_port is not None
         if config.prefix and config.prefix.startswith("/"):
@@ -75,13 +76,13 @@ class WindowsTransport(Transport):
 
     def unpack_tools(self, archive: CachedFile, lock: str) -> None:
         self._python = ""
-        given: dict[str, Any] = {"sha256": archive.sha256, "id": lock, "shared": self._wishes.scope == "system"}
+        given: dict[str, Any] = {"sha256": archive.sha256, "id": lock, "shared": self._config.scope == "system"}
         if not self._lent([archive], lambda url: self.call(powershell.tools, url=f"{url}/{archive.sha256}", **given)):
             self.request(HostCall.of(powershell.tools, False, **given), archive.path.read_bytes())
 
     def _exchange(self, call: HostCall, data: bytes) -> tuple[int, str, str]:
         if call.root and not self.is_root:
-            raise GpulabError("This step needs an administrator.", "Connect as a member of the Administrators group.")
+            raise NeedsRoot("This step needs an administrator.", "Connect as a member of the Administrators group.")
         script, given = "python", {}
         if call.function is probe.collect:  # the script does that, and has the Python survey the prefix
             script, call = "probe", HostCall.of(survey.collect, False, **{**call.arguments, "prefix": self._prefix})
@@ -115,7 +116,7 @@ class WindowsTransport(Transport):
         if not self._lends:
             return False
         try:
-            with lend(files, self._address, self._wishes.windows.transfer_port or 0) as url:
+            with lend(files, self._address, self._config.windows.transfer_port or 0) as url:
                 problem = fetch(url)
         except OSError as error:
             problem = str(error)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from typing import ClassVar
 
 from .._artifacts.artifacts import Artifacts
 from .._hostinfo.host import Host
@@ -15,6 +16,22 @@ from .packages import PackageManager, PackageSandbox, PackageState
 @dataclass(frozen=True)
 class System(ABC):
     host: Host
+
+    # The system installs drivers and toolkits as packages. Without one, they come from their vendors' installers.
+    has_package_manager: ClassVar[bool]
+    # The machine has a journal and notes of its own, which only root writes. Otherwise all are in the prefix.
+    has_machine_journal: ClassVar[bool]
+    # The folders outside the prefix in which downloads for the whole machine arrive.
+    machine_stores: ClassVar[tuple[str, ...]]
+
+    @property
+    @abstractmethod
+    def has_python(self) -> bool:
+        """Whether the host can run the functions of module_utils/_host yet."""
+
+    @abstractmethod
+    def is_machine_file(self, path: str) -> bool:
+        """Tell whether a settings file serves all users, so that a call must become root to change it."""
 
     @abstractmethod
     def package_manager(self, remote: Remote, artifacts: Artifacts) -> PackageManager:

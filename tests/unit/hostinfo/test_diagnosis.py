@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import About, Subject
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import gpu_busy
 from tests.unit.hostinfo.machines import CUDA, CUDA_LIB, DRIVER, GIB, KERNEL, MISMATCH, SYSTEM, Machine
 
@@ -222,7 +223,9 @@ def test_an_older_cudnn_shadows_a_newer(machine):
 
 def test_a_link_that_was_copied(machine):
     machine.file(f"{CUDA_LIB}/libcudnn.so.8")
-    assert "sudo ln -sf libcudnn.so.8.9.7 libcudnn.so.8" in only(machine, "library-link-broken", "warning").fix
+    finding = only(machine, "library-link-broken", "warning")
+    assert "sudo ln -sf libcudnn.so.8.9.7 libcudnn.so.8" in finding.fix
+    assert finding.subject == Subject(About.CUDNN, CUDA_LIB)
 
 
 @pytest.mark.parametrize(
@@ -240,12 +243,16 @@ def test_a_library_that_cannot_be_loaded(machine, plant, words):
 
 def test_the_default_toolkit_is_gone(machine):
     machine.link("/usr/local/cuda", "/usr/local/cuda-11.8")
-    assert only(machine, "library-link-broken", "warning").fix == f"sudo ln -sfn {CUDA} /usr/local/cuda"
+    finding = only(machine, "library-link-broken", "warning")
+    assert finding.fix == f"sudo ln -sfn {CUDA} /usr/local/cuda"
+    assert finding.subject == Subject(About.TOOLKIT, "/usr/local/cuda")
 
 
 def test_a_toolkit_that_the_loader_does_not_know(machine):
     machine.says("ldconfig", f"\tlibcuda.so.1 (libc6,x86-64) => {SYSTEM}/libcuda.so.1")
-    assert "libcudart.so.12, libcudnn.so.8" in only(machine, "library-not-on-path", "warning").message
+    finding = only(machine, "library-not-on-path", "warning")
+    assert "libcudart.so.12, libcudnn.so.8" in finding.message
+    assert finding.subject == Subject(About.LIBRARY, CUDA_LIB)
 
 
 def test_a_recorded_reboot_stands_for_its_symptoms_until_the_next_boot(machine):

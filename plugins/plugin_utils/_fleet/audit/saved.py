@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ... import _hostinfo
 from ..._config.variables import Config, read_config
 from ..._core.files import AUDIT, Warn, replacing, to_stderr
-from ..._core.findings import Finding, GpulabError, InputError
+from ..._core.findings import GpulabError, InputError
 from ..._core.records import check_format
 from ..._core.redact import redact_data
 from ..._hostinfo.host import Host
@@ -93,8 +93,9 @@ def read_record(line: str, where: str) -> Record:
 
 
 def _is_finding(data: Any) -> bool:
-    whole = isinstance(data, dict) and set(data) == {each.name for each in fields(Finding)}
-    return whole and all(isinstance(value, str) for value in data.values()) and data["severity"] in ("error", "warning")
+    words = ("code", "severity", "message", "fix", "source")
+    whole = isinstance(data, dict) and all(isinstance(data.get(key), str) for key in words)
+    return whole and data["severity"] in ("error", "warning")
 
 
 def _numbers_as_text(value: Any, key: str = "") -> Any:

@@ -12,6 +12,19 @@ from ..system import System
 
 
 class Windows(System):
+    has_package_manager = False
+    has_machine_journal = False
+    machine_stores = ()
+
+    @property
+    def has_python(self) -> bool:
+        """Windows has none of its own, so the first step of a run brings one into the prefix."""
+        return bool(self.host.windows and self.host.windows.tools)
+
+    def is_machine_file(self, path: str) -> bool:
+        """No call changes its user here: the connecting user is an administrator, or is not."""
+        return False
+
     def package_manager(self, remote: Remote, artifacts: Artifacts) -> PackageManager:
         return cast("PackageManager", _NoPackages())
 
