@@ -16,8 +16,7 @@ from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
 from ..module_utils._host.lib.base import read_json, write_json
-from ..module_utils._host.packages import apt_state
-from ..module_utils._host.probe import find_environments, probe, survey
+from ..module_utils._host.probe import apt_state, find_environments, probe, survey
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._core.findings import GpulabError, printable
 from ..plugin_utils._core.redact import redact

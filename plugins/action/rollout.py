@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ansible.errors import AnsibleConnectionFailure
 
 from ..module_utils._host.lib.base import read_json, write_text
-from ..module_utils._host.packages import apt_state as host_apt_state
+from ..module_utils._host.probe import apt_state as host_apt_state
 from ..plugin_utils._artifacts.artifacts import Artifacts
 from ..plugin_utils._config.mirrors import Mirrors
 from ..plugin_utils._config.values import Values

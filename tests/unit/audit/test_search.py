@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import walk
 from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import find_environments
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Auditor
 from tests.audit.environments import plant, torch, venv
@@ -59,11 +60,11 @@ def test_nothing_is_run_and_only_what_matters_is_sent(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("limit", ["MOST_FOLDERS", "MOST_ENVIRONMENTS"])
-def test_a_search_that_meets_a_limit_says_so(tmp_path, monkeypatch, limit):
+@pytest.mark.parametrize(("module", "limit"), [(walk, "MOST_FOLDERS"), (find_environments, "MOST_ENVIRONMENTS")])
+def test_a_search_that_meets_a_limit_says_so(tmp_path, monkeypatch, module, limit):
     for number in range(9):
         plant(torch(tmp_path / str(number), "2.5.1", "12.4"))
-    monkeypatch.setattr(find_environments, limit, 4)
+    monkeypatch.setattr(module, limit, 4)
     found = find(tmp_path)
     assert not found["complete"]
     assert 0 < len(found["environments"]) <= 4
@@ -72,7 +73,7 @@ def test_a_search_that_meets_a_limit_says_so(tmp_path, monkeypatch, limit):
 def test_a_file_system_that_hangs_does_not_hang_the_search(tmp_path, monkeypatch):
     back = threading.Event()
     monkeypatch.setattr(find_environments, "SECONDS", 0.05)
-    monkeypatch.setattr(find_environments, "_text", lambda *_: back.wait() and "")
+    monkeypatch.setattr(walk, "head", lambda *_: back.wait() and "")
     assert not find(tmp_path)["complete"]
     back.set()
 
@@ -92,7 +93,7 @@ def test_a_link_to_a_folder_above_does_not_widen_the_search(tmp_path):
 
 def test_what_a_limit_left_out_is_named(tmp_path, monkeypatch):
     plant({tmp_path / f"{name}/x": "" for name in "abc"})
-    monkeypatch.setattr(find_environments, "MOST_FOLDERS", 3)
+    monkeypatch.setattr(walk, "MOST_FOLDERS", 3)
     [finding] = Auditor().row(replace(record("h", machine()), search=find(tmp_path))).findings
     assert finding.code == "not-covered" and str(tmp_path / "c") in finding.message
 

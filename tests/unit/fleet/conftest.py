@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_state as host_apt_state
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import apt_state as host_apt_state
 from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe as host_probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore

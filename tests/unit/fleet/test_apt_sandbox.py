@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_sources, apt_state
+from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_sources
+from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import apt_state
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle.contents import Collector, collect
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import Package

@@ -6,9 +6,9 @@ import sys
 import time
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host import journal
-from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base, layout, mutex
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base, journal_files, layout, mutex
 
-IMPORT = "from ansible_collections.gpulab.stack.plugins.module_utils._host import base, mutex; import sys\n"
+IMPORT = "from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base, mutex; import sys\n"
 
 
 def holder(code, *arguments):
@@ -17,14 +17,14 @@ def holder(code, *arguments):
 
 
 def test_a_quiet_claim_ends_unless_its_run_is_at_work(tmp_path, monkeypatch):
-    monkeypatch.setattr(journal, "_guarded", journal._own)  # pytest's folder is no place for root's prefix
+    monkeypatch.setattr(journal, "_guarded", journal_files.own_file)  # pytest's folder is no place for root's prefix
     prefix = str(tmp_path)
 
     def claim(run):
         return journal.claim(prefix, {"run": run}, {"run": run}, 0, None)
 
     def age():
-        os.utime(journal._own(prefix, ".claim"), (time.time() - journal.CLAIM_RESTS - 1,) * 2)
+        os.utime(journal_files.own_file(prefix, ".claim"), (time.time() - journal.CLAIM_RESTS - 1,) * 2)
 
     assert claim("first") is None
     assert claim("second")["holder"] == {"run": "first"}

@@ -26,7 +26,9 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.environment imp
     usage,
 )
 from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import prune as upkeep
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment.systems import linux
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import layout
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.systems import system
 from tests.wheel_builder import tool
 
 SITE = "lib/python3.11/site-packages"
@@ -52,7 +54,7 @@ class Prefix:
     def __init__(self, path, patch):
         self.path, self.link, self.where = path, path / "envs/w", layout.Layout(str(path))
         patch.setattr(install, "fill", self.fill)
-        patch.setattr(dependents.foreign, "USUAL_PLACES", ())
+        patch.setattr(dependents, "USUAL_PLACES", ())
         patch.setattr(dependents, "_OF_THE_SYSTEM", re.compile(".*"))  # only the test's own folder
         patch.setattr("ansible_collections.gpulab.stack.plugins.module_utils._host.lib.flush._sync", lambda *_: None)
 
@@ -204,7 +206,7 @@ def test_a_cut_at_any_point_of_a_build_loses_nothing_and_the_next_run_cleans_up(
 
 
 def test_where_locks_do_not_reach_other_hosts_nothing_is_deleted_until_someone_says_so(prefix, monkeypatch):
-    monkeypatch.setattr(usage, "locks_stay_local", lambda path, mounts: True)
+    monkeypatch.setattr(linux, "locks_stay_local", lambda path, mounts: True)
     old = prefix.link.resolve()
     prefix.build()
     assert f"delete {old}/{layout.IN_USE}" in prefix.prune()
@@ -302,7 +304,7 @@ def test_the_hook_puts_the_users_folder_last_and_runs_the_users_sitecustomize(tm
 
 
 def test_a_file_that_is_made_just_before_the_switch_is_carried(prefix, monkeypatch):
-    old, switch = prefix.link.resolve(), generations.set_link
+    old, switch = prefix.link.resolve(), system.switch_link
     put(old / "log", "1")
 
     def late(link, root):
@@ -310,7 +312,7 @@ def test_a_file_that_is_made_just_before_the_switch_is_carried(prefix, monkeypat
         put(old / "late", "3")
         switch(link, root)
 
-    monkeypatch.setattr(generations, "set_link", late)
+    monkeypatch.setattr(system, "switch_link", late)
     assert prefix.build() == ""
     assert [(prefix.link / name).read_text() for name in ("log", "late")] == ["2", "3"]
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe_holders, probe_pci
+from ansible_collections.gpulab.stack.plugins.module_utils._host.driver import gpu_holders, pci
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver.hardware import for_a_vgpu
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.driver import DriverConfig
 from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import load
@@ -89,10 +89,10 @@ def test_explain_does_not_tell_a_vgpu_to_uninstall(gpu, advised):
 def test_the_mark_of_a_virtual_gpu_is_looked_for_along_the_capabilities():
     space = bytearray(256)
     space[0x34], space[0x60:0x62], space[0x68:0x6D] = 0x60, b"\x05\x68", b"\x09\x00\x1bVF"
-    assert probe_pci.is_virtual(bytes(space))
-    assert not probe_pci.is_virtual(bytes(space[:64]))  # all that a user other than root may read
+    assert pci.is_virtual(bytes(space))
+    assert not pci.is_virtual(bytes(space[:64]))  # all that a user other than root may read
     space[0x61] = 0x60
-    assert not probe_pci.is_virtual(bytes(space))
+    assert not pci.is_virtual(bytes(space))
 
 
 @pytest.mark.parametrize(
@@ -175,5 +175,5 @@ USER = "user.slice/user-1000.slice/user@1000.service/"
 )
 def test_who_belongs_to_the_desktop(group, kind, used, desktop):
     desktops = {"lightdm.service", "session-2.scope", "user@1000.service"}
-    assert probe_holders.is_desktop(group.split("/"), desktops, False, kind, used) == desktop
-    assert not probe_holders.is_desktop(group.split("/"), desktops, True, kind, used)
+    assert gpu_holders.is_desktop(group.split("/"), desktops, False, kind, used) == desktop
+    assert not gpu_holders.is_desktop(group.split("/"), desktops, True, kind, used)

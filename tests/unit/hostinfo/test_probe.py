@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.driver import module_files
 from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe, probe_files, probe_tools
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
@@ -61,17 +62,17 @@ def test_a_tool_that_hangs_or_a_pipe_does_not_stop_the_probe(tmp_path, monkeypat
 
 @pytest.mark.parametrize("folder", ["extra/drivers/video/nvidia", "weak-updates/nvidia", "kernel/nvidia-580srv"])
 def test_the_module_is_found_where_each_distribution_puts_it(tmp_path, monkeypatch, folder):
-    module, real = tmp_path / "5.14.0" / folder / "nvidia.ko.xz", probe_files.matches
+    module, real = tmp_path / "5.14.0" / folder / "nvidia.ko.xz", module_files.matches
     write(module)
     monkeypatch.setattr(
-        probe_files, "matches", lambda *each: real(*(one.replace("/lib/modules", str(tmp_path)) for one in each))
+        module_files, "matches", lambda *each: real(*(one.replace("/lib/modules", str(tmp_path)) for one in each))
     )
-    assert probe_files.kernel_modules() == {"5.14.0": str(module)}
+    assert module_files.kernel_modules() == {"5.14.0": str(module)}
 
 
 def test_passwords_stay_on_the_host():
     line = "deb https://ada:s3cret@mirror.example/cuda /"
-    assert probe_files._without_passwords(line) == "deb https://mirror.example/cuda /"
+    assert probe_files.without_passwords(line) == "deb https://mirror.example/cuda /"
 
 
 class Ssh:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment.systems import windows as on_windows
 from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import survey
-from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import places
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
@@ -32,7 +32,7 @@ PAPER["records"] = ["tensorflow_gpu-1.3.0.dist-info"]
 )
 def test_an_environments_python_is_told_without_running_it(tmp_path, name, text, python):
     (tmp_path / name).write_text(text)
-    assert places.site(str(tmp_path)) == f"lib/python{python}/site-packages"
+    assert on_windows.site_name(str(tmp_path), "") == f"lib/python{python}/site-packages"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
-from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import launchers as fronts
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.systems import windows_launchers as fronts
 
 
 class Cut(BaseException):

@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import cache_repair, conda_cache
+from ansible_collections.gpulab.stack.plugins.module_utils._host.environment.systems.windows import copy_conda
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.layout import Layout
-from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import installers
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import CondaPackage, Lock, PipPackage
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations import windows_paths
@@ -120,6 +120,6 @@ def test_a_copied_conda_names_its_new_folder_and_leaves_its_cache_behind(tmp_pat
     for name, text in files.items():
         (old / name).parent.mkdir(parents=True, exist_ok=True)
         (old / name).write_text(text)
-    installers.copy_conda(str(old), str(new))
+    copy_conda(str(old), str(new))
     copied = {path.relative_to(new).as_posix(): path.read_text() for path in new.rglob("*") if path.is_file()}
     assert copied == {"hook.ps1": f"& '{new}/conda'", "a.pyc": f"\0{old}", "Lib/pkgs/b": "b"}

@@ -10,7 +10,8 @@ import sys
 from typing import Any, Dict, List, Optional, Sequence
 
 from ..lib import layout
-from ..lib.base import read_json, run, source_of, write_json, write_text
+from ..lib.base import run, source_of, write_json, write_text
+from ..lib.systems import system
 from . import images
 from .inside_launcher import ENVIRONMENT, HOME, docker
 
@@ -29,7 +30,7 @@ def fill(where: layout.Layout, name: str, root: str, recipe: Json) -> List[str]:
     repository = images.REPOSITORY + re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
     tag = "{}:{}-{}-{}".format(repository, identity, _owner(where, name), os.path.basename(root))
     settings = {"format": layout.FORMAT, "image": tag, "gpus": {"": []}}
-    write_json(_settings_path(root), settings)
+    write_json(os.path.join(root, layout.CONTAINER), settings)
     attach(root, recipe)
     bare = ["run", "--rm", "--network=none", "--env=NVIDIA_VISIBLE_DEVICES=void", "--entrypoint=cat", tag]
     contents = json.loads(images.ask("start the container", *bare, HOME + "/contents.json"))
@@ -58,7 +59,7 @@ def update(root: str) -> List[str]:
     """Give an image of an earlier release the new start-up hook. Returns the files that were written."""
     files = {
         os.path.join(site, "_gpulab_startup.py"): source_of("environment.inside_startup")
-        for site in layout.site_packages(root)
+        for site in system.site_packages(root)
     }
     files[os.path.join(root, "launcher.py")] = source_of("container.inside_launcher")
     for path, text in files.items():
@@ -68,29 +69,25 @@ def update(root: str) -> List[str]:
 
 def attach(root: str, recipe: Json) -> None:
     """Give a generation its image on this host."""
-    images.ask("name the image", "tag", images.obtain(os.path.join(root, "image"), recipe), settings_of(root)["image"])
+    images.ask(
+        "name the image", "tag", images.obtain(os.path.join(root, "image"), recipe), layout.container_of(root)["image"]
+    )
 
 
 def detach(root: str) -> None:
-    run(docker("rmi", settings_of(root)["image"]))
-
-
-def settings_of(root: str) -> Json:
-    """Empty for a generation that is in no container."""
-    found = read_json(_settings_path(root))
-    return found if isinstance(found, dict) and isinstance(found.get("image"), str) else {}
+    run(docker("rmi", layout.container_of(root)["image"]))
 
 
 def set_gpus(root: str, arguments: Sequence[str]) -> None:
     """By host, since hosts that share a prefix may reach their GPUs in different ways. "" serves all others."""
-    settings, own = settings_of(root), {"": list(arguments), socket.gethostname(): list(arguments)}
+    settings, own = layout.container_of(root), {"": list(arguments), socket.gethostname(): list(arguments)}
     if settings["gpus"].get(socket.gethostname()) != own[""] and os.access(root, os.W_OK):
-        write_json(_settings_path(root), dict(settings, gpus=dict(settings["gpus"], **own)))
+        write_json(os.path.join(root, layout.CONTAINER), dict(settings, gpus=dict(settings["gpus"], **own)))
 
 
 def sweep(where: layout.Layout, name: str) -> None:
     """Take their names from the images of generations that are gone. Docker deletes an image with its last name."""
-    used = {settings_of(where.generation(name, number)).get("image") for number in where.numbers(name)}
+    used = {layout.container_of(where.generation(name, number)).get("image") for number in where.numbers(name)}
     for tag in set(present() or ()) - used:
         if "-{}-".format(_owner(where, name)) in tag.rpartition(":")[2]:
             run(docker("rmi", tag))
@@ -104,10 +101,6 @@ def present() -> Optional[List[str]]:
 
 def _owner(where: layout.Layout, name: str) -> str:
     return hashlib.sha256(os.fsencode(where.link(name))).hexdigest()[:8]
-
-
-def _settings_path(root: str) -> str:
-    return os.path.join(root, "container.json")
 
 
 def _below(folder: str, path: str) -> str:

@@ -9,9 +9,8 @@ from typing import List, Optional
 
 from ..lib import reloads
 from ..lib.base import HostError, Ran, must, read_text, run, write_text
+from ..lib.paths import unused
 from ..packages.apt_undo import ENVIRONMENT
-from ..probe import probe_containers
-from ..toolkit.toolkit_contents import unused
 from . import docker_bridges, docker_cdi, docker_settings
 
 # This machine's own daemon, whichever context root has chosen.
@@ -115,7 +114,7 @@ def write_cdi(files: List[List[str]]) -> Optional[str]:
 
 def daemon() -> str:
     """Tells this start of dockerd from any other."""
-    return probe_containers.daemon_stamp(_pid())
+    return docker_settings.daemon_stamp(_pid())
 
 
 def _reload(path: str) -> None:

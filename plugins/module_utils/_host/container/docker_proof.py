@@ -14,8 +14,7 @@ from typing import Any, Dict, List, Optional
 
 from ..lib.base import HostError, Ran, must, run, write_json
 from ..packages.apt_undo import ENVIRONMENT
-from ..probe import probe_containers
-from . import docker
+from . import docker, docker_settings
 
 RECORD = "/var/lib/gpulab/docker.json"
 FORMAT = 1
@@ -33,7 +32,7 @@ def prove(gpu_args: List[str], flag: bool, versions: Dict[str, Optional[str]]) -
     if not _count(on_host):
         fix = "Run the role nvidia_driver first; `gpulab audit` names the cause."
         raise HostError("The driver does not answer.", fix, "driver-not-loaded", on_host.out + on_host.err)
-    record = dict(versions, format=FORMAT, settings=probe_containers.settings_stamp(), late=None)  # type: Any
+    record = dict(versions, format=FORMAT, settings=docker_settings.settings_stamp(), late=None)  # type: Any
     complaint = ""
     os.makedirs(os.path.dirname(RECORD), exist_ok=True)
     # Not in /tmp, which may be mounted noexec.

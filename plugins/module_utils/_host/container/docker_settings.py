@@ -5,7 +5,7 @@ import os
 from collections import OrderedDict
 from typing import Any, Dict, List, Optional, Tuple
 
-from ..lib.base import HostError, write_text
+from ..lib.base import HostError, read_text, write_text
 
 STANDARD = "/etc/docker/daemon.json"
 BACKUP = "/var/lib/gpulab/daemon.json.before"
@@ -83,3 +83,14 @@ def _unique(pairs: List[Tuple[str, Any]]) -> Dict[str, Any]:
             raise ValueError("{} is given twice".format(json.dumps(key)))
         settings[key] = value
     return settings
+
+
+def daemon_stamp(pid: str) -> str:
+    return "{} {}".format((read_text("/proc/sys/kernel/random/boot_id") or "").strip(), pid)
+
+
+def settings_stamp() -> str:
+    try:
+        return str(os.stat(STANDARD).st_mtime_ns)
+    except OSError:
+        return ""

@@ -14,6 +14,7 @@ from typing import Any, Dict, List, Optional
 
 from ..lib import layout, store
 from ..lib.base import FREE_SPACE, HostError, must, read_json, run, write_json, write_text
+from ..lib.paths import existing
 from .inside_launcher import docker
 
 Json = Dict[str, Any]
@@ -46,7 +47,7 @@ def need_room(size: int) -> None:
     told = ask("ask Docker for its folder", "info", "--format={{.DockerRootDir}}\n{{.DriverStatus}}")
     # With containerd's image store, images are not in Docker's own folder (moby/moby#50517).
     folders = told.splitlines()[:1] + (["/var/lib/containerd"] if "io.containerd.snapshotter" in told else [])
-    free, folder = min((shutil.disk_usage(layout.existing(each)).free, each) for each in folders)
+    free, folder = min((shutil.disk_usage(existing(each)).free, each) for each in folders)
     if size > free:
         message = "{} MB are needed in {}, which has {} MB free.".format(size >> 20, folder, free >> 20)
         raise HostError(message, FREE_SPACE, "disk-full")

@@ -10,9 +10,9 @@ import time
 from typing import Any, Dict, List, Optional, Sequence
 
 from ..lib.base import HostError, Ran, must, read_text, run, write_json, write_text
+from ..lib.paths import matches
 from ..packages.apt_undo import ENVIRONMENT
-from ..probe import probe, probe_files, probe_holders, probe_pci
-from . import driver_build
+from . import driver_build, gpu_holders, pci
 
 REBOOT = "/var/lib/gpulab/reboot.json"
 BLACKLIST = "/etc/modprobe.d/gpulab-nouveau.conf"
@@ -33,12 +33,12 @@ _CONTAINER = re.compile(r"\b(docker|libpod|cri-containerd|crio)-[0-9a-f]{64}\.sc
 
 
 def holders() -> List[Dict[str, Any]]:
-    return probe_holders.collect(run(["nvidia-smi"], timeout=_SMI_PATIENCE, env=ENVIRONMENT).out)
+    return gpu_holders.collect(run(["nvidia-smi"], timeout=_SMI_PATIENCE, env=ENVIRONMENT).out)
 
 
 def require_physical() -> None:
     """Before a driver is installed. Only root can tell a virtual GPU that has no driver, and that the facts lack."""
-    for address in probe_pci.virtual_gpus():
+    for address in pci.virtual_gpus():
         message = "The GPU at {} is a vGPU, which no public driver can drive. The driver was left alone."
         fix = "Ask the hypervisor's administrator for NVIDIA's vGPU guest driver, and write `gpulab_driver: keep`."
         raise HostError(message.format(address), fix, "os-unsupported")
@@ -56,7 +56,7 @@ def state() -> Dict[str, Any]:
         "nouveau": os.path.isdir("/sys/module/nouveau"),
         "nova": os.path.isdir("/sys/module/nova_core"),
         "nova_banned": os.path.exists(NOVA_BLACKLIST),
-        "barred": probe.barred(),
+        "barred": gpu_holders.barred(),
         "modules": [name for name in _ON_TOP if os.path.isdir("/sys/module/" + name)],
         "running": [unit for unit in SERVICES + (DISPLAY_MANAGER,) if not _run("systemctl", "is-active", unit).status],
         "boot_id": boot_id(),
@@ -240,7 +240,7 @@ def _refusal(what: str, said: str) -> HostError:
 def _nova_is_unbanned() -> bool:
     """Whether a kernel here has nova, and nothing keeps it from loading. Newer driver packages blacklist it."""
     present = os.path.isdir("/sys/module/nova_core") or glob.glob("/lib/modules/*/kernel/drivers/gpu/nova-core")
-    settings = map(read_text, probe_files.matches("/etc/modprobe.d/*.conf", "/lib/modprobe.d/*.conf"))
+    settings = map(read_text, matches("/etc/modprobe.d/*.conf", "/lib/modprobe.d/*.conf"))
     return bool(present) and not any(
         re.search(r"^\s*blacklist\s+nova[-_]core\b", text or "", re.M) for text in settings
     )
@@ -256,7 +256,7 @@ def _stop_desktop(manager_runs: bool) -> str:
     # Programs under the user's own systemd outlive the display manager. Ending the whole session would end tmux too.
     left = [process["pid"] for process in found]
     for tick in range(30):
-        left = list(filter(probe_holders.holds_gpu, left))
+        left = list(filter(gpu_holders.holds_gpu, left))
         if not left:
             break
         for pid in left if tick == 10 else ():

@@ -6,8 +6,9 @@ import re
 from typing import Any, Dict, List, Optional
 
 from ..lib.base import HostError, must, read_text, run, set_link, write_text
+from ..lib.paths import within
 from ..packages.apt_undo import ENVIRONMENT
-from ..probe import probe_files
+from . import module_files
 from .driver_stash import STASH
 
 _SHIM_KEY = "/var/lib/shim-signed/mok/MOK"
@@ -25,7 +26,7 @@ fi
 
 def survey() -> Dict[str, Dict[str, Any]]:
     """For the running and each installed kernel: its module's version and signature, its headers and its compiler."""
-    paths, compilers = probe_files.kernel_modules(), probe_files.kernel_compilers()
+    paths, compilers = module_files.kernel_modules(), module_files.kernel_compilers()
     images = [path[len("/boot/vmlinuz-") :] for path in glob.glob("/boot/vmlinuz-[0-9]*")]
     kernels = {}
     for release in set(images + [os.uname().release]):
@@ -36,7 +37,7 @@ def survey() -> Dict[str, Dict[str, Any]]:
             "version": version.group(1) if version else None,
             "signed": bool(path and (re.search(r"^sig_id:", about, re.M) or _ends_in_signature(path))),
             "headers": os.path.isdir("/lib/modules/{}/build".format(release)),
-            "initramfs": sum(map(os.path.getsize, probe_files.within("/boot", "initrd.img-" + glob.escape(release)))),
+            "initramfs": sum(map(os.path.getsize, within("/boot", "initrd.img-" + glob.escape(release)))),
             "compiler": compilers.get(release),
         }
     return kernels
@@ -62,7 +63,7 @@ def require(version: str, kernels: List[str], prebuilt: bool, signed: bool) -> N
 
 def use_kernels_compiler(version: str) -> None:
     """Have DKMS build with each kernel's own gcc: now, and when a later kernel arrives."""
-    if not probe_files.kernel_compilers():
+    if not module_files.kernel_compilers():
         return
     write_text(COMPILER_SETTING, _COMPILER_TEXT)
     present = {path.split("/")[-2] for path in glob.glob("/var/lib/dkms/nvidia*/" + glob.escape(version))}

@@ -2,6 +2,8 @@
 
 from typing import Any, Optional
 
+from ..packages.apt_names import DRIVER_PINS
+
 FORMAT = 1
 FOLDER = "/var/lib/gpulab/driver-way-back"
 RECORD = "/var/lib/gpulab/driver-change.json"
@@ -13,7 +15,7 @@ PREVIOUS_FOLDER = "/var/lib/gpulab/driver-previous"
 UPDATES = "/var/lib/gpulab/driver-updates.json"  # see driver_updates
 PROGRAM = "/var/lib/gpulab/driver-updates"
 HOOKS = "/etc/apt/apt.conf.d/51gpulab-driver"
-PINS = "/etc/apt/preferences.d/00gpulab-driver"  # the first pin that matches decides
+PINS = DRIVER_PINS
 BOOT_UNIT = "/etc/systemd/system/gpulab-driver-kernel.service"
 BOOT_UNIT_LINK = "/etc/systemd/system/multi-user.target.wants/gpulab-driver-kernel.service"
 NEXT = "/var/lib/gpulab/driver-next.json"  # see driver_kernel

@@ -7,7 +7,7 @@ from typing import List
 
 from ..lib.base import must, read_text, run, write_text
 from ..packages.apt_undo import ENVIRONMENT
-from ..probe import probe_files
+from . import module_files
 from .driver_record import FOLDER
 
 STASH = FOLDER + "/old-driver.tar"
@@ -16,7 +16,7 @@ _RUNFILE_RECORDS = "/var/lib/nvidia"
 
 
 def keep(runfile: bool) -> None:
-    folders = map(os.path.dirname, probe_files.kernel_modules().values())
+    folders = map(os.path.dirname, module_files.kernel_modules().values())
     paths = [path for folder in folders for path in glob.glob(glob.escape(folder) + "/nvidia*.ko*")]
     paths += _runfile_paths() if runfile else []
     write_text(STASH + ".list", "".join(path + "\0" for path in sorted(set(paths)) if os.path.lexists(path)))
@@ -36,7 +36,7 @@ def put_back(runfile: bool) -> None:
     command = ["tar", "--extract", "--absolute-names", "--keep-directory-symlink", clashes, "--file", STASH]
     if os.path.exists(STASH):
         must(command, "restore the old driver from " + STASH)
-    for release in probe_files.kernel_modules():
+    for release in module_files.kernel_modules():
         run(["depmod", release], env=ENVIRONMENT)
     run(["ldconfig"], env=ENVIRONMENT)
 

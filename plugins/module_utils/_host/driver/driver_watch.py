@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 
-from ..lib.base import PACKAGE, run, set_link, source_of, write_text
+from ..lib.base import PACKAGE, remove_tree, run, set_link, source_of, write_text
 from ..packages.apt_undo import ENVIRONMENT
 from .driver_record import FOLDER
 
@@ -37,14 +37,24 @@ def start() -> None:
 
 
 def install_program(program: str, main: str) -> str:
-    """Write the loaded modules into the folder `program`. Returns the command that runs `main`."""
-    write_text(program + "/__main__.py", main.format(PACKAGE))
-    write_text(os.path.join(program, PACKAGE, "__init__.py"), "")
+    """Replace the folder `program` with one that holds the loaded modules. Return the command that runs `main`.
+
+    The new folder is written beside the old one, so that a hook or a boot never runs a mix of both.
+    """
+    new, old = program + ".new", program + ".old"
+    for folder in (new, old):
+        remove_tree(folder)
+    write_text(new + "/__main__.py", main.format(PACKAGE))
+    write_text(os.path.join(new, PACKAGE, "__init__.py"), "")
     for name, module in list(sys.modules.items()):
         parts = name.split(".")
         if parts[0] == PACKAGE and parts[1:]:
-            path = os.path.join(program, *parts) + ("/__init__.py" if hasattr(module, "__path__") else ".py")
+            path = os.path.join(new, *parts) + ("/__init__.py" if hasattr(module, "__path__") else ".py")
             write_text(path, source_of(".".join(parts[1:])))
+    with contextlib.suppress(FileNotFoundError):
+        os.rename(program, old)
+    os.rename(new, program)
+    remove_tree(old)
     python = shutil.which("python3", path="/usr/bin") or sys.executable
     return "{} -I -S -B {}".format(shlex.quote(python), program)
 

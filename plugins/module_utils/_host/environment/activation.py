@@ -10,7 +10,8 @@ import shlex
 from typing import List, Sequence
 
 from ..lib.base import read_text, set_link, write_text
-from ..lib.layout import CONDA, IN_USE, Layout, digest, listdir
+from ..lib.layout import CONDA, IN_USE, Layout, digest
+from ..lib.paths import listdir
 
 SCRIPTS = {"sh": "env.source", "csh": "env.csh", "fish": "env.fish"}
 _SET = {"sh": "export {}={}", "csh": "setenv {} {}", "fish": "set -gx {} {}"}

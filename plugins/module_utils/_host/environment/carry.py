@@ -8,9 +8,9 @@ import stat
 from typing import Dict, List, Optional, Set  # noqa: F401
 
 from ..lib import layout
-from ..lib.base import WINDOWS, run, scratch_folder
+from ..lib.base import run, scratch_folder
 from ..lib.store import sha256
-from ..windows import system
+from ..lib.systems import system
 from . import import_name, manifest, package_files
 from .manifest import Manifest, whole
 from .package_files import Package
@@ -197,7 +197,6 @@ def _module(package: Package) -> Optional[str]:
 
 def _import_error(root: str, module: str) -> str:
     with scratch_folder() as home:
-        environment = system.bare_environment(home) if WINDOWS else {"HOME": home, "PATH": "/usr/bin:/bin"}
         command = [layout.Layout(root).python(root), "-c", "import sys; __import__(sys.argv[1])", module]
-        ran = run(command, timeout=600, env=dict(environment, LC_ALL="C.UTF-8"), cwd=home)
+        ran = run(command, timeout=600, env=dict(system.bare_environment(home), LC_ALL="C.UTF-8"), cwd=home)
     return (ran.err.strip().splitlines() or ["exit status {}".format(ran.status)])[-1][:200] if ran.status else ""

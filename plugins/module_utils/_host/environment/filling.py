@@ -6,8 +6,9 @@ from typing import Any, Callable, Dict, List, Optional, Set  # noqa: F401
 from ..lib import layout, store
 from ..lib.base import WINDOWS, HostError, remove_tree
 from ..lib.flush import flush_each, flushing
-from . import activation, cache_repair, install, manifest, package_files, sharing
+from . import cache_repair, install, manifest, package_files, sharing
 from .carry import Carrier
+from .systems import environment_system
 
 if not WINDOWS:
     from ..container import container
@@ -66,10 +67,8 @@ class Filling:
             remove_tree(root)
             of_conda = {path for package in packages if package.is_conda for path in package.files}
             cache_repair.drop_unpacked(where, {"pkgs" if path in of_conda else "uv" for path in wrong})
-        if self._activates and not WINDOWS:
-            activation.write(where, self._name, root, self._recipe["library_dirs"])
-        if self._name == layout.CONDA and not WINDOWS:
-            activation.isolate_conda(root)
+        library_dirs = self._recipe["library_dirs"] if self._activates else None
+        environment_system.write_activation(where, self._name, root, library_dirs)
         sharing.separate(root, dict(manifest.leaves(root)))
         listed = manifest.of_new(root, package_files.hashes(packages))
         listed.save()

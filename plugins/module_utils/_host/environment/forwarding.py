@@ -12,6 +12,7 @@ from typing import List
 
 from ..lib import layout
 from ..lib.base import WINDOWS, remove_tree, rename, set_link, write_text
+from ..lib.paths import listdir
 from . import dependents, manifest, package_files, startup, usage
 
 _BARE = ".bare"
@@ -59,7 +60,7 @@ def follow(where: layout.Layout, name: str) -> None:
 def remove(where: layout.Layout, name: str) -> List[str]:
     """Once the environment is gone. Returns why something had to stay."""
     folder = os.path.join(where.generations, name)
-    paths = [os.path.join(folder, entry) for entry in layout.listdir(folder)]
+    paths = [os.path.join(folder, entry) for entry in listdir(folder)]
     bare = [path for path in paths if layout.forwards(path) and not os.path.islink(path)]
     search = dependents.Search(where, name) if bare else None
     users = list(filter(None, map(usage.job, bare)))
@@ -100,7 +101,7 @@ def _make_bare(root: str, folder: str, final: str, link: str) -> None:
     write_text(os.path.join(folder, layout.FORWARDS), "")
     startup.write_code(folder, final, layout.Layout(link).python(link))
     for below in () if WINDOWS else ("", "bin", "etc", "share"):  # programs, conda's shell hook and people's files
-        for entry in () if os.path.islink(os.path.join(folder, below)) else layout.listdir(os.path.join(root, below)):
+        for entry in () if os.path.islink(os.path.join(folder, below)) else listdir(os.path.join(root, below)):
             path = os.path.join(folder, below, entry)
             if not entry.startswith(".gpulab-") and entry != "conda-meta" and not os.path.lexists(path):
                 os.symlink(os.path.join(link, below, entry), path)

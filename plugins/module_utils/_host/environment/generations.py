@@ -5,12 +5,13 @@ import os
 from typing import Any, Dict, List, Optional  # noqa: F401
 
 from ..lib import layout
-from ..lib.base import WINDOWS, HostError, must, read_json, remove_tree, set_link, write_json, write_text
+from ..lib.base import WINDOWS, HostError, must, read_json, remove_tree, write_json, write_text
 from ..lib.flush import flush
 from ..lib.mutex import locked
-from ..windows import launchers
+from ..lib.systems import system
 from . import activation, cache_repair, filling, forwarding, kernels, manifest, retire, startup, verify
 from .carry import Carrier
+from .systems import environment_system
 
 if not WINDOWS:
     from ..container import container
@@ -21,7 +22,7 @@ Json = Dict[str, Any]
 def build(prefix: str, name: str, record: Json, recipe: Json, check: Optional[Json], replaces: Optional[int]) -> Json:
     """Make `record["id"]` the current generation of `name`, in place of generation `replaces`."""
     where = layout.Layout(prefix)
-    _refuse_shared_root(prefix)
+    layout.refuse_shared_root(prefix)
     with locked(where.mutex):
         before = where.current(name)
         if before is None and os.path.lexists(where.link(name)):
@@ -76,7 +77,7 @@ def switch_to(where: layout.Layout, name: str, number: int, carrier: Optional[Ca
     """Returns what of people's work stays behind."""
     if carrier and carrier.target.passed_on:  # from now on, this generation is where those files are
         manifest.Manifest(carrier.target.root, carrier.target.files).save()
-    (launchers.switch if WINDOWS else set_link)(where.link(name), where.generation(name, number))
+    system.switch_link(where.link(name), where.generation(name, number))
     forwarding.follow(where, name)
     if not carrier:
         return []
@@ -92,13 +93,12 @@ def switch_to(where: layout.Layout, name: str, number: int, carrier: Optional[Ca
 
 
 def publish(prefix: str, name: str, everyone: bool) -> None:
-    _refuse_shared_root(prefix)
+    layout.refuse_shared_root(prefix)
     _publish(layout.Layout(prefix), name, everyone)
 
 
 def _publish(where: layout.Layout, name: str, everyone: bool) -> None:
-    if not WINDOWS and os.access(where.prefix, os.W_OK):
-        activation.publish(where, name)
+    environment_system.publish(where, name)
     kernels.update(where, name, everyone)
 
 
@@ -106,17 +106,17 @@ def reverify(prefix: str, name: str, number: int, recipe: Json, check: Json) -> 
     """The start-up hook is brought up to date first. That needs no new generation, and does not disturb a job."""
     where = layout.Layout(prefix)
     root = where.generation(name, number)
-    if os.access(root, os.W_OK) and (WINDOWS or not container.settings_of(root)):
+    if os.access(root, os.W_OK) and not layout.container_of(root):
         startup.write(root, recipe)
     return {"report": _verify(where, name, number, check, resume=True), "kept": []}
 
 
 def remove(prefix: str, name: str) -> Json:
     where = layout.Layout(prefix)
-    _refuse_shared_root(prefix)
+    layout.refuse_shared_root(prefix)
     with locked(where.mutex):
         if where.current(name) is not None:
-            (launchers.remove if WINDOWS else os.unlink)(where.link(name))
+            system.remove_link(where.link(name))
         activation.withdraw(where, name)
         kernels.withdraw(where, name)
         for path in where.verifications(name).values():
@@ -128,7 +128,7 @@ def remove(prefix: str, name: str) -> Json:
 
 def _adopt(where: layout.Layout, name: str, number: int, recipe: Json, check: Optional[Json]) -> Optional[Json]:
     root = where.generation(name, number)
-    if "image" not in recipe or container.settings_of(root).get("image") in (container.present() or ()):
+    if "image" not in recipe or layout.container_of(root).get("image") in (container.present() or ()):
         return _verify(where, name, number, check)
     container.attach(root, recipe)
     try:
@@ -145,7 +145,7 @@ def _verify(
     if check is None:
         return None
     root = where.generation(name, number)
-    if not WINDOWS and container.settings_of(root):
+    if layout.container_of(root):
         container.set_gpus(root, check.get("gpu_args", ()))
     circumstances = {"generation": number, "packages": layout.packages(root), "host": check["host"]}
     path = where.verification(name, guest=not os.access(where.prefix, os.W_OK))
@@ -166,15 +166,3 @@ def _verify(
     if read_json(path) != saved:
         write_json(path, saved)
     return report
-
-
-def _refuse_shared_root(prefix: str) -> None:
-    """Root runs programs from the prefix, so no other user may be able to swap them."""
-    if WINDOWS or os.geteuid() != 0:  # on Windows, PowerShell has checked before it started this Python
-        return
-    path = layout.open_to_others(os.path.realpath(prefix))
-    if path:
-        raise HostError(
-            "Root would run programs from {}, but another user can change {}.".format(prefix, path),
-            "Connect as that user with `gpulab_scope: user`, or choose a prefix that only root can write.",
-        )

@@ -1,13 +1,14 @@
-"""A Jupyter kernel for each environment that has ipykernel. The folders are those of jupyter_core/paths.py."""
+"""A Jupyter kernel for each environment that has ipykernel."""
 
 import contextlib
 import os
 from typing import Any, Dict, List, Optional
 
 from ..lib import layout
-from ..lib.base import WINDOWS, read_json, write_json
-
-_EVERYONES = "/usr/local/share/jupyter"
+from ..lib.base import read_json, write_json
+from ..lib.paths import existing, listdir
+from ..lib.systems import system
+from .systems import environment_system
 
 
 def is_due(where: layout.Layout, name: str, everyone: bool) -> bool:
@@ -16,7 +17,7 @@ def is_due(where: layout.Layout, name: str, everyone: bool) -> bool:
     if bool(ours) == _has_ipykernel(where, name):
         return False
     return bool(ours or _free(where, name, everyone)) and (
-        everyone or os.access(layout.existing(_folder(everyone)), os.W_OK)
+        everyone or os.access(existing(environment_system.kernels_folder(everyone)), os.W_OK)
     )
 
 
@@ -34,7 +35,7 @@ def withdraw(where: layout.Layout, name: str) -> None:
     for folder in _ours(where, name, True) + _ours(where, name, False):
         with contextlib.suppress(OSError):
             os.unlink(os.path.join(folder, "kernel.json"))
-            while folder != layout.home() and not folder.endswith("share"):
+            while folder != system.home() and not folder.endswith("share"):
                 os.rmdir(folder)
                 folder = os.path.dirname(folder)
 
@@ -52,8 +53,8 @@ def _has_ipykernel(where: layout.Layout, name: str) -> bool:
     number = where.current(name)
     if number is None or name.startswith("_"):
         return False
-    sites = layout.site_packages(where.generation(name, number))
-    return any(entry.startswith("ipykernel-") for site in sites for entry in layout.listdir(site))
+    sites = system.site_packages(where.generation(name, number))
+    return any(entry.startswith("ipykernel-") for site in sites for entry in listdir(site))
 
 
 def _ours(where: layout.Layout, name: str, everyone: bool) -> List[str]:
@@ -69,12 +70,5 @@ def _free(where: layout.Layout, name: str, everyone: bool) -> Optional[str]:
 
 def _places(where: layout.Layout, name: str, everyone: bool) -> List[str]:
     """The second is for when the first is someone else's, or another prefix's."""
-    first = os.path.join(_folder(everyone), "gpulab-" + name.lower())
+    first = os.path.join(environment_system.kernels_folder(everyone), "gpulab-" + name.lower())
     return [first, "{}-{}".format(first, layout.digest(where.link(name)))]
-
-
-def _folder(everyone: bool) -> str:
-    if WINDOWS:  # there, Jupyter does not trust a folder of all users
-        return os.path.join(os.environ["APPDATA"], "jupyter", "kernels")
-    own = os.path.join(os.environ.get("XDG_DATA_HOME") or os.path.join(layout.home(), ".local", "share"), "jupyter")
-    return os.path.join(_EVERYONES if everyone else os.environ.get("JUPYTER_DATA_DIR") or own, "kernels")

@@ -8,6 +8,7 @@ from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
 from ..lib import layout
 from ..lib.base import extended, read_json, read_text, write_text
+from ..lib.paths import listdir
 from ..lib.store import sha256
 from . import package_files
 
@@ -124,14 +125,14 @@ def is_nobodys(root: str, path: str) -> bool:
 
 def leaves(root: str) -> Iterator[Tuple[str, os.stat_result]]:
     """Files, links and empty folders. A folder that cannot be read, or is a mount, counts as an empty one."""
-    mounts, waiting = layout.mounts_in(root), layout.listdir(root)
+    mounts, waiting = layout.mounts_in(root), listdir(root)
     while waiting:
         path = waiting.pop()
         try:
             status = os.lstat(whole(root, path))
         except OSError:  # a job has just deleted it
             continue
-        inside = layout.listdir(whole(root, path)) if stat.S_ISDIR(status.st_mode) and path not in mounts else []
+        inside = listdir(whole(root, path)) if stat.S_ISDIR(status.st_mode) and path not in mounts else []
         waiting += [path + "/" + name for name in inside]
         if not inside and not is_nobodys(root, path):
             yield path, status

@@ -10,6 +10,7 @@ from typing import Any, Dict, Iterator, List, Set
 
 from ..lib import layout
 from ..lib.base import extended, read_text
+from ..lib.systems import system
 
 _LARGEST_RECORD = 1 << 28
 
@@ -23,7 +24,7 @@ class Package:
         self.record = label.partition(layout.REPLACED)[0]
         self.is_conda = self.record.endswith(".json")
         self.name = layout.package_name(label)
-        self.site = next(iter(layout.site_packages(root)), root)
+        self.site = next(iter(system.site_packages(root)), root)
         self.place = os.path.join(os.path.join(root, "conda-meta") if self.is_conda else self.site, self.record)
         self._meta = _load(self.place) if self.is_conda else {}
         # Each file's SHA-256 as it was installed, and as it is in the package; "" where the record has none.

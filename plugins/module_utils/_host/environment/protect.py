@@ -8,9 +8,8 @@ from ..lib.base import WINDOWS
 from ..lib.flush import flush
 from ..lib.mutex import locked
 from ..lib.store import sha256
-from ..windows import launchers
-from . import activation, manifest, sharing, startup
-from .generations import _refuse_shared_root
+from . import manifest, sharing, startup
+from .systems import environment_system
 
 if not WINDOWS:
     from ..container import container
@@ -18,14 +17,12 @@ if not WINDOWS:
 
 def generations(prefix: str, name: str) -> None:
     where = layout.Layout(prefix)
-    _refuse_shared_root(prefix)
+    layout.refuse_shared_root(prefix)
     with locked(where.mutex):
         for number in where.numbers(name):
             root = where.generation(name, number)
             listed = os.path.exists(os.path.join(root, layout.MANIFEST))
             if where.record(name, number) and os.path.isdir(root) and not listed:
-                if WINDOWS and number == where.current(name):
-                    launchers.switch(where.link(name), root)
                 _protect(where, name, root)
 
 
@@ -35,7 +32,7 @@ def _protect(where: layout.Layout, name: str, root: str) -> None:
         root, {path: status for path, status in manifest.leaves(root) if path in listed.files}, in_use=True
     )
     written = container.update(root) if layout.is_contained(root) else startup.write_code(root)
-    for file in written + ([] if WINDOWS else activation.update(where, name, root)):
+    for file in written + environment_system.update_activation(where, name, root):
         path = os.path.relpath(file, root).replace(os.sep, "/")
         if os.path.lexists(file) and stat.S_ISREG(os.lstat(file).st_mode):
             listed.files[path] = manifest.describe(root, path, os.lstat(file)) + [sha256(file)]

@@ -5,18 +5,18 @@ import re
 import stat
 from typing import Any, Dict, Iterator, Optional, Sequence
 
-from .. import journal
-from ..lib import layout
+from ..lib import journal_files, layout
 from ..lib.base import WINDOWS, HostError, extended, remove_tree
 from ..lib.mutex import locked
+from ..lib.paths import listdir
 from . import filling, forwarding, manifest, retire
-from .generations import _refuse_shared_root, switch_to
+from .generations import switch_to
 
 
 def switch(prefix: str, name: str, number: int, replaces: int) -> Dict[str, Any]:
     """People's files go along. Running jobs stay on the generation that they started from."""
     where = layout.Layout(prefix)
-    _refuse_shared_root(prefix)
+    layout.refuse_shared_root(prefix)
     with locked(where.mutex):
         if where.current(name) == number:  # a host that shares the prefix was quicker
             return {"kept": []}
@@ -34,7 +34,7 @@ def prune(prefix: str, stores: Sequence[str], dry: bool, only: Optional[Sequence
     where = layout.Layout(prefix)
     if dry or not os.path.isdir(where.private):
         return _prune_all(where, stores, dry, only)
-    _refuse_shared_root(prefix)
+    layout.refuse_shared_root(prefix)
     with locked(where.mutex):
         return _prune_all(where, stores, dry, only)
 
@@ -42,7 +42,7 @@ def prune(prefix: str, stores: Sequence[str], dry: bool, only: Optional[Sequence
 def _prune_all(where: layout.Layout, stores: Sequence[str], dry: bool, only: Optional[Sequence[str]]) -> Dict[str, Any]:
     old, kept = {}, []
     # On Windows, `conda init` has recorded a program that only a whole conda has.
-    for name in sorted(set(layout.listdir(where.generations)) - ({layout.CONDA} if WINDOWS else set())):
+    for name in sorted(set(listdir(where.generations)) - ({layout.CONDA} if WINDOWS else set())):
         numbers = [number for number in where.numbers(name) if number != where.current(name)]
         numbers = [number for number in numbers if only is None or where.generation(name, number) in only]
         staying = retire.reasons(where, name, numbers, search_again=True, dry=True) if dry else {}
@@ -50,9 +50,9 @@ def _prune_all(where: layout.Layout, stores: Sequence[str], dry: bool, only: Opt
         old[name] = [number for number in numbers if number not in staying]
 
     downloads = []
-    if not journal.others_at_work(where.prefix):
-        for store in [where.store] + ([] if journal.driver_at_work() else list(stores)):
-            names = (name for name in layout.listdir(store) if re.match(r"[0-9a-f]{64}(\.part)?$|apt-lists$", name))
+    if not journal_files.others_at_work(where.prefix):
+        for store in [where.store] + ([] if journal_files.driver_at_work() else list(stores)):
+            names = (name for name in listdir(store) if re.match(r"[0-9a-f]{64}(\.part)?$|apt-lists$", name))
             downloads += [os.path.join(store, name) for name in names]
         # Environments have hard links to what is unpacked here, and so lose nothing.
         downloads += filter(os.path.isdir, (os.path.join(where.private, name) for name in ("pkgs", "uv")))

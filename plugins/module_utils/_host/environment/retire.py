@@ -60,7 +60,7 @@ def reasons(
 
 def delete(where: layout.Layout, name: str, numbers: Sequence[int], search_again: bool = False) -> Kept:
     """Those of these generations that nobody uses. Returns what is kept."""
-    contained = not WINDOWS and any(container.settings_of(where.generation(name, n)) for n in where.numbers(name))
+    contained = any(layout.container_of(where.generation(name, n)) for n in where.numbers(name))
     staying = reasons(where, name, numbers, search_again)
     kept = [{"path": where.generation(name, number), "why": why} for number, why in sorted(staying.items())]
     for number in sorted(set(numbers) - set(staying)):

@@ -16,7 +16,8 @@ from typing import Any, Dict, List, Optional, Sequence
 from ..lib import layout, store
 from ..lib.base import HostError, read_json, write_json
 from ..lib.mutex import locked
-from ..toolkit.toolkit_folders import discard
+from ..lib.paths import discard, listdir
+from ..lib.systems import system
 from . import source_stages
 
 Json = Dict[str, Any]
@@ -55,7 +56,7 @@ def start(prefix: str, name: str, capabilities: Sequence[str], glibc: str, order
         if not os.access(order["scratch"], os.W_OK | os.X_OK):
             fix = "Name a folder on a local disk as `scratch` under `build`."
             raise HostError("There is no folder {} to compile in.".format(order["scratch"]), fix)
-        if layout.noexec_mount(order["scratch"]):
+        if system.noexec_mount(order["scratch"]):
             fix = "Name a folder that allows programs as `scratch` under `build`."
             raise HostError("A compiler cannot run in {}, which is mounted noexec.".format(order["scratch"]), fix)
         with contextlib.suppress(FileNotFoundError):
@@ -147,7 +148,7 @@ def _to_report(folder: str) -> bool:
 
 
 def _record(folder: str, name: str) -> Json:
-    layout.listdir(folder)  # or NFS may remember that the file was missing
+    listdir(folder)  # or NFS may remember that the file was missing
     record = read_json(os.path.join(folder, name + ".json"))
     return record if isinstance(record, dict) and record.get("format") == FORMAT else {}
 

@@ -16,6 +16,7 @@ from typing import Any, Dict, List, Optional, Sequence
 from ..lib import layout
 from ..lib.base import HostError, read_text, run, set_link, write_text
 from ..lib.mutex import locked
+from ..lib.systems import system
 from . import install
 
 _LONGEST_LOG = 1 << 30  # a `configure` that dislikes an answer may ask again for ever
@@ -55,7 +56,7 @@ class Build:
         self._provide_bazel()
         self._provide_driver()
         self.environment.setdefault("PYTHON_BIN_PATH", python)
-        self.environment.setdefault("PYTHON_LIB_PATH", layout.site_packages(self.python)[0])
+        self.environment.setdefault("PYTHON_LIB_PATH", system.site_packages(self.python)[0])
         announce("Answers: " + " ".join(shlex.quote("=".join(pair)) for pair in sorted(self.order["answers"].items())))
         try:
             self._run("configure TensorFlow", ["bash", "./configure"], source, _CONFIGURE_FIX)
@@ -105,7 +106,7 @@ class Build:
         if not os.path.exists(python):
             fix = "Give the archive of the environment's `python`."
             raise HostError("The source of Python is not of {}.".format(self.order["python_version"]), fix)
-        write_text(layout.site_packages(home)[0] + "/gpulab.pth", layout.site_packages(self.python)[0] + "\n")
+        write_text(system.site_packages(home)[0] + "/gpulab.pth", system.site_packages(self.python)[0] + "\n")
         for name in ("python", "python" + self.order["python_version"][0]):
             os.symlink(python, self._at("bin/" + name))
         self._run("start the new Python", [python, "-c", "import numpy, setuptools, zlib"])

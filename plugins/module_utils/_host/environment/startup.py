@@ -1,13 +1,14 @@
 """Writes an environment's start-up hook, with the paths of the CUDA libraries and tools that its packages need."""
 
-import glob
 import os
 import re
 from typing import Any, Dict, List, Optional, Sequence
 
-from ..lib import layout
 from ..lib.base import WINDOWS, read_text, set_link, source_of, write_text
+from ..lib.paths import below
+from ..lib.systems import system
 from . import import_name
+from .systems import environment_system
 
 Recipe = Dict[str, Any]
 
@@ -39,14 +40,14 @@ _gpulab_startup.start_anywhere({!r}, {!r}, globals())
 
 def write(root: str, recipe: Recipe) -> List[str]:
     """Returns the files without which the environment would not work. What is right already is not written again."""
-    sites = layout.site_packages(root)
+    sites = system.site_packages(root)
     if not sites:
         return []
     folders = _library_folders(root, sites[0], recipe.get("library_dirs", ()))
     module = import_name.of(sites, recipe["module"]) or recipe["module"] if recipe.get("module") else ""
     libraries, others = _find(recipe.get("libraries", ()), folders), {}  # type: List[str], Dict[str, List[str]]
-    if module == "torch" and _below(sites[0], "torch-2.0.0+cu118.dist-info"):  # later releases open it themselves
-        libraries += _below(sites[0], "torch", "lib", _CUDNN_PART)
+    if module == "torch" and below(sites[0], "torch-2.0.0+cu118.dist-info"):  # later releases open it themselves
+        libraries += below(sites[0], "torch", "lib", _CUDNN_PART)
     for name, sonames in sorted(recipe.get("packages", {}).items()):
         others.setdefault(import_name.of(sites, name) or "", []).extend(_find(sonames, folders))
     others = {name: paths for name, paths in others.items() if name and paths}
@@ -80,7 +81,7 @@ def write_code(folder: str, root: Optional[str] = None, successor: Optional[str]
 
     Returns the path of sitecustomize.py, unless a person has put one there.
     """
-    for site in layout.site_packages(folder)[:1]:
+    for site in system.site_packages(folder)[:1]:
         _write(os.path.join(site, "_gpulab_startup.py"), source_of("environment.inside_startup"))
         path = os.path.join(os.path.dirname(site), "sitecustomize.py")
         if not os.path.lexists(path) or (read_text(path) or "").startswith("# Made by gpulab."):
@@ -90,30 +91,27 @@ def write_code(folder: str, root: Optional[str] = None, successor: Optional[str]
 
 
 def _library_folders(root: str, site: str, toolkit: Sequence[str]) -> List[str]:
-    folders = list(toolkit) + _below(site, "nvidia", "*", "lib")
-    carried = _below(site, "torch", "lib")  # old builds of PyTorch, and those for Windows, have CUDA there
-    if not WINDOWS:
-        return folders + [os.path.join(root, "lib")] + carried
-    wheels = _below(site, "nvidia", "*", "bin") + _below(site, "nvidia", "*", "bin", "x86_64")
-    return folders + [root, os.path.join(root, "Library", "bin")] + wheels + carried
+    folders = list(toolkit) + below(site, "nvidia", "*", "lib")
+    carried = below(site, "torch", "lib")  # old builds of PyTorch, and those for Windows, have CUDA there
+    return folders + environment_system.library_folders(root, site) + carried
 
 
 def _find(sonames: Sequence[str], folders: Sequence[str]) -> List[str]:
     paths = ([os.path.join(folder, soname) for folder in folders] for soname in sonames)
     found = [path for each in paths for path in list(filter(os.path.exists, each))[:1]]
     cudnns = (os.path.dirname(path) for path in found if os.path.basename(path) == "libcudnn.so.8")
-    return found + [part for folder in cudnns for part in _below(folder, _CUDNN_PART)]
+    return found + [part for folder in cudnns for part in below(folder, _CUDNN_PART)]
 
 
 def _xla_home(root: str, homes: Sequence[str]) -> Optional[str]:
     """The folder, laid out as a toolkit, in which XLA is to look for libdevice and ptxas."""
-    for bitcode in _below(root, "lib", "libdevice*.bc"):  # conda's cudatoolkit does not have that layout
+    for bitcode in below(root, "lib", "libdevice*.bc"):  # conda's cudatoolkit does not have that layout
         link = os.path.join(root, "nvvm", "libdevice", os.path.basename(bitcode))
         if not os.path.lexists(link):
             set_link(link, bitcode)
-    wheels = [each for site in layout.site_packages(root) for each in _below(site, "nvidia", "*")]
-    found = [home for home in list(homes) + wheels if _below(home, "nvvm", "libdevice", "libdevice*.bc")]
-    return next(iter([home for home in found if _below(home, "bin", "ptxas*")] + found), None)
+    wheels = [each for site in system.site_packages(root) for each in below(site, "nvidia", "*")]
+    found = [home for home in list(homes) + wheels if below(home, "nvvm", "libdevice", "libdevice*.bc")]
+    return next(iter([home for home in found if below(home, "bin", "ptxas*")] + found), None)
 
 
 def _mindspore_home(root: str, homes: Sequence[str], libraries: Sequence[str]) -> Optional[str]:
@@ -130,10 +128,6 @@ def _mindspore_home(root: str, homes: Sequence[str], libraries: Sequence[str]) -
         if re.match(r"lib(cu|nv)", os.path.basename(path)) and not os.path.lexists(link):
             set_link(link, path)
     return home
-
-
-def _below(folder: str, *pattern: str) -> List[str]:
-    return sorted(glob.glob(os.path.join(glob.escape(folder), *pattern)))
 
 
 def _encoded(paths: Sequence[str]) -> List[bytes]:

@@ -3,13 +3,12 @@
 import glob
 import json
 import os
-import tempfile
 from typing import Any, Dict, List, NamedTuple, Optional
 
-from ..lib import layout
 from ..lib.base import WINDOWS, run, scratch_folder, source_of
-from ..windows import system
+from ..lib.systems import system
 from .inside_verify import MARK
+from .systems import environment_system
 
 Json = Dict[str, Any]
 Outcome = NamedTuple("Outcome", [("status", int), ("reports", List[Json]), ("output", str)])
@@ -46,7 +45,7 @@ class Interpreter:
             "inside_verify.py": source_of("environment.inside_verify"),
             "request.json": json.dumps(request),
         }
-        with scratch_folder(_scratch_parent()) as scratch:
+        with scratch_folder(environment_system.scratch_parent()) as scratch:
             os.mkdir(os.path.join(scratch, _PACKAGE))
             for name, text in files.items():
                 with open(os.path.join(scratch, _PACKAGE, name), "w") as stream:
@@ -60,23 +59,10 @@ class Interpreter:
         return Outcome(ran.status, reports, (said + "\n" + ran.err).strip())
 
 
-def _scratch_parent() -> Optional[str]:
-    """Some packages compile into their home when they are imported, so it should allow programs."""
-    places = [] if WINDOWS else [tempfile.gettempdir(), "/var/tmp", "/dev/shm"]
-    return next((each for each in places if os.access(each, os.W_OK) and not layout.noexec_mount(each)), None)
-
-
 def _environment(home: str, devices: Optional[str]) -> Dict[str, str]:
-    environment = {
-        "HOME": home,
-        "PATH": "/usr/bin:/bin",
-        "LC_ALL": "C.UTF-8",
-        # Others may be working on the GPU: take only the memory that the test needs.
-        "TF_FORCE_GPU_ALLOW_GROWTH": "true",
-        "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
-    }
-    if WINDOWS:
-        environment.update(system.bare_environment(home))
+    environment = dict(system.bare_environment(home), LC_ALL="C.UTF-8")
+    # Others may be working on the GPU: take only the memory that the test needs.
+    environment.update(TF_FORCE_GPU_ALLOW_GROWTH="true", XLA_PYTHON_CLIENT_PREALLOCATE="false")
     if devices == NO_GPU:
         environment["JAX_PLATFORMS"] = "cpu"
     devices = os.environ.get("CUDA_VISIBLE_DEVICES") if devices is None else devices

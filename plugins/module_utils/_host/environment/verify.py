@@ -6,9 +6,9 @@ from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
 
 from ..lib import layout
 from ..lib.base import KILLED, WINDOWS, HostError
-from ..windows import dlls
 from . import arithmetic, gpus
 from .inside_compute import COMPUTE
+from .systems import windows_dlls
 from .trial import NO_GPU, Interpreter, Outcome
 
 Json = Dict[str, Any]
@@ -162,7 +162,7 @@ class _Proof:
         return "cpu" if report["gpu_build"] is False else "computed"
 
     def _wants_gpu(self, outcome: Outcome) -> bool:
-        return bool(_NO_GPU.search(outcome.output) or (WINDOWS and dlls.DRIVER in outcome.output))
+        return bool(_NO_GPU.search(outcome.output) or (WINDOWS and windows_dlls.DRIVER in outcome.output))
 
     def _on_gpu(self, request: Json, gpu: gpus.Gpu) -> Optional[Json]:
         """None when it had to be passed over."""
@@ -185,12 +185,12 @@ class _Proof:
         request = dict(request, gpu=devices != NO_GPU)
         outcome = self._tested.ask(request, devices)
         if outcome.status and WINDOWS and request["module"] and re.search(r"(?i)\bdll\b", outcome.output):
-            lacking, folders = dlls.missing(self._tested.python, request["module"], request["libraries"])
-            if self._expect in ("linked", "pending") and list(lacking) == [dlls.DRIVER]:
+            lacking, folders = windows_dlls.missing(self._tested.python, request["module"], request["libraries"])
+            if self._expect in ("linked", "pending") and list(lacking) == [windows_dlls.DRIVER]:
                 # There is no stub of the driver for Windows, so a build that links it cannot be imported yet.
                 return self._tested.ask(dict(request, skip_import=True), devices)
             if lacking:
-                raise dlls.failure(lacking, folders, outcome.output)
+                raise windows_dlls.failure(lacking, folders, outcome.output)
         return outcome
 
     def _checked(self, outcome: Outcome, module: Optional[str], where: str = "") -> Json:

@@ -1,7 +1,5 @@
 """Where things lie in a prefix, and the records that gpulab keeps there."""
 
-import contextlib
-import glob
 import hashlib
 import ntpath
 import os
@@ -9,15 +7,12 @@ import re
 import socket
 import stat
 import struct
-import sys
 from typing import Any, Dict, List, Optional
 
-from ..windows import launchers, system
-from .base import WINDOWS, read_json, read_text
-
-if sys.platform != "win32":
-    import fcntl
-    import pwd
+from . import layout
+from .base import HostError, read_json, read_text
+from .paths import listdir
+from .systems import system
 
 FORMAT = 1
 SYSTEM_STORE = "/var/cache/gpulab"  # the files that were sent for apt and for the system's toolkits
@@ -33,30 +28,17 @@ UNFINISHED = ".unfinished"
 GOING = ".going"
 # In a generation.
 IN_USE = ".gpulab-in-use"  # jobs hold a lock on it; it is the last file that an installation writes
+CONTAINER = "container.json"
 MANIFEST = ".gpulab-files.json"
 FORWARDS = ".gpulab-forwards"  # it has been deleted, and only its Python is left; see forwarding
 REPLACED = " by hand"  # after a record's name: a person has installed this package again, from another place
 
 
-def home() -> str:
-    """The home of the user who runs this. $HOME may be another's under become, and is trusted only if it is ours."""
-    if WINDOWS:
-        return os.environ["USERPROFILE"]
-    given = os.environ.get("HOME", "")
-    if os.path.isdir(given) and os.stat(given).st_uid == os.geteuid():
-        return given
-    return pwd.getpwuid(os.geteuid()).pw_dir
-
-
-def login_shell() -> str:
-    with contextlib.suppress(KeyError):  # a container's user may have no entry
-        return os.environ.get("SHELL") or pwd.getpwuid(os.geteuid()).pw_shell
-    return ""
-
-
 def expand(path: str) -> str:
-    path = os.path.expandvars(path) if WINDOWS else path
-    return os.path.normpath(home() + path[1:] if path == "~" or path.startswith("~/") else os.path.expanduser(path))
+    path = system.expand_variables(path)
+    return os.path.normpath(
+        system.home() + path[1:] if path == "~" or path.startswith("~/") else os.path.expanduser(path)
+    )
 
 
 class Layout:
@@ -100,10 +82,7 @@ class Layout:
 
     def current(self, name: str) -> Optional[int]:
         """The generation that the link names, or None when there is no link of gpulab's."""
-        link = self.link(name)
-        parts = ((os.readlink(link) if os.path.islink(link) else WINDOWS and launchers.target(link)) or "").split(
-            os.sep
-        )
+        parts = (system.read_link(self.link(name)) or "").split(os.sep)
         return int(parts[-1]) if parts[-3:-1] == ["generations", name] and parts[-1].isdigit() else None
 
     def record(self, name: str, number: int) -> Optional[Dict[str, Any]]:
@@ -113,7 +92,7 @@ class Layout:
 
     def verification(self, name: str, guest: bool = False) -> str:
         """By host, since hosts that share a prefix each have their own GPU. A guest may not write to the prefix."""
-        folder = self.join(home(), ".cache", "gpulab", digest(self.prefix)) if guest else self.private
+        folder = self.join(system.home(), ".cache", "gpulab", digest(self.prefix)) if guest else self.private
         return self.join(folder, "verified", socket.gethostname(), name + ".json")
 
     def verifications(self, name: str) -> Dict[str, str]:
@@ -129,31 +108,6 @@ def condarc_name(prefix: str) -> str:
 
 def digest(prefix: str) -> str:
     return hashlib.sha256(os.fsencode(prefix)).hexdigest()[:8]
-
-
-def existing(path: str) -> str:
-    """The path, or the nearest folder above it that exists."""
-    while not os.path.exists(path) and os.path.dirname(path) != path:
-        path = os.path.dirname(path)
-    return path
-
-
-def noexec_mount(path: str) -> Optional[str]:
-    """The mount point of the file system that this path is or will be on, if no program may run from it."""
-    path = os.path.realpath(existing(path))
-    if WINDOWS or not os.statvfs(path).f_flag & os.ST_NOEXEC:
-        return None
-    while path != "/" and os.statvfs(os.path.dirname(path)).f_flag & os.ST_NOEXEC and not os.path.ismount(path):
-        path = os.path.dirname(path)
-    return path
-
-
-def umask_for(path: str) -> int:
-    """Everyone may read a prefix, whatever the builder's umask. In a group's own folder, the group may also write."""
-    shared = stat.S_ISGID | stat.S_IWGRP
-    return (
-        0o002 if not WINDOWS and os.geteuid() and os.stat(existing(expand(path))).st_mode & shared == shared else 0o022
-    )
 
 
 def open_to_others(*paths: str) -> Optional[str]:
@@ -189,7 +143,7 @@ def _is_staff(path: str, group: int) -> bool:
 
 
 def is_contained(root: str) -> bool:
-    return all(os.path.exists(os.path.join(root, name)) for name in ("container.json", "launcher.py"))
+    return all(os.path.exists(os.path.join(root, name)) for name in (CONTAINER, "launcher.py"))
 
 
 def forwards(root: str) -> bool:
@@ -199,7 +153,7 @@ def forwards(root: str) -> bool:
 def mounts_in(root: str) -> List[str]:
     """Relative to it. Only this table shows a bind mount from the same disk."""
     inside = os.path.realpath(root) + "/"
-    points = (line.split()[1] for line in (read_text("/proc/self/mounts") or "").splitlines() if not WINDOWS)
+    points = (line.split()[1] for line in system.mounts().splitlines())
     plain = (re.sub(r"\\([0-7]{3})", lambda code: chr(int(code.group(1), 8)), point) for point in points)
     return sorted(point[len(inside) :] for point in plain if point.startswith(inside))
 
@@ -209,40 +163,10 @@ def is_going(root: str) -> bool:
     return os.path.lexists(root + GOING) or forwards(root)
 
 
-def in_use(root: str) -> bool:
-    """Whether a Python runs from this generation, or a shell has activated it; see inside_startup and entrances."""
-    if WINDOWS:
-        return system.is_open(os.path.join(root, IN_USE))
-    try:
-        path = os.path.join(root, IN_USE)
-        with open(path, "r+" if os.access(path, os.W_OK) else "r") as stream:  # NFS wants it open for writing
-            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except FileNotFoundError:
-        return False
-    except OSError:  # locked, or a file system that cannot tell
-        return True
-    return False
-
-
-def listdir(folder: str) -> List[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []
-
-
-def site_packages(root: str) -> List[str]:
-    if WINDOWS:
-        return glob.glob(os.path.join(glob.escape(root), "Lib", "site-packages"))
-    # conda's Python 3.10 and later link lib/python3.1 to the real folder.
-    found = glob.glob(os.path.join(glob.escape(root), "lib", "python[23]*", "site-packages"))
-    return sorted(folder for folder in found if not os.path.islink(os.path.dirname(folder)))
-
-
 def packages(root: str) -> List[str]:
     """The names of the package records in an environment, conda's and pip's."""
     names = [name for name in listdir(os.path.join(root, "conda-meta")) if name.endswith(".json")]
-    for folder in site_packages(root):
+    for folder in system.site_packages(root):
         records = (name for name in listdir(folder) if name.endswith((".dist-info", ".egg-info", ".egg-link", ".egg")))
         names += [name + (REPLACED if _is_by_hand(root, os.path.join(folder, name)) else "") for name in records]
     return names
@@ -271,9 +195,33 @@ def _is_by_hand(root: str, record: str) -> bool:
     return installer.strip() != "conda" and "/.gpulab/store/" not in origin
 
 
+def in_use(root: str) -> bool:
+    """Whether a Python runs from this generation, or a shell has activated it; see inside_startup and activation."""
+    return system.is_in_use(os.path.join(root, IN_USE))
+
+
 def python_of(root: str) -> str:
-    """Such as `python3.11`. Compiled packages and venvs work with one such release only."""
-    if WINDOWS:
-        return "".join(name[:-4] for name in listdir(root) if re.match(r"python\d\d+t?\.dll$", name)) or "python"
-    sites = [] if is_contained(root) else site_packages(root)
-    return next((os.path.basename(os.path.dirname(site)) for site in sites), "python")
+    """Return a name such as `python3.11`. Compiled packages and venvs work with one such release only."""
+    return (None if is_contained(root) else system.python_release(root)) or "python"
+
+
+def umask_for(path: str) -> int:
+    return system.umask_for(expand(path))
+
+
+def container_of(root: str) -> Dict[str, Any]:
+    """Return the settings of a generation's container, or nothing if it is in none."""
+    found = read_json(os.path.join(root, CONTAINER))
+    return found if isinstance(found, dict) and isinstance(found.get("image"), str) else {}
+
+
+def refuse_shared_root(prefix: str) -> None:
+    """Root runs programs from the prefix, so no other user may be able to swap them."""
+    if not system.is_root():
+        return
+    path = layout.open_to_others(os.path.realpath(prefix))
+    if path:
+        raise HostError(
+            "Root would run programs from {}, but another user can change {}.".format(prefix, path),
+            "Connect as that user with `gpulab_scope: user`, or choose a prefix that only root can write.",
+        )

@@ -4,8 +4,9 @@ import os
 import re
 from typing import Optional, Pattern, Sequence
 
-from .base import WINDOWS, HostError, write_text
+from .base import HostError, write_text
 from .layout import open_to_others
+from .systems import system
 
 # What interactive shells read, also those that are not login shells. gpulab edits them only when it is asked to.
 SYSTEM_RC_FILES = ("/etc/bash.bashrc", "/etc/zsh/zshrc")
@@ -26,7 +27,7 @@ def read_block(text: str, label: str) -> Optional[str]:
 
 def set_block(path: str, label: str, block: Optional[str], runs: Sequence[str] = ()) -> None:
     """Write the block, or with None take it out, along with a file that held nothing else. It `runs` these."""
-    shared = not WINDOWS and os.geteuid() == 0 and open_to_others(*runs)
+    shared = system.is_root() and open_to_others(*runs)
     if shared:
         message = "Root's shells would run {}, but another user can change {}.".format(runs[0], shared)
         raise HostError(message, "Name a conda that only root can write, or take gpulab_conda out.")

@@ -3,11 +3,11 @@
 mypy sees the real types. When the code runs, a TypedDict is `dict`, and nothing is checked.
 """
 
-__all__ = ["Literal", "NotRequired", "TypedDict"]
+__all__ = ["Literal", "NotRequired", "Protocol", "TypedDict"]
 
 MYPY = False
 if MYPY:
-    from typing import Literal, NotRequired, TypedDict
+    from typing import Literal, NotRequired, Protocol, TypedDict
 else:
 
     class _AnyType:
@@ -18,3 +18,4 @@ else:
         return dict
 
     Literal = NotRequired = _AnyType()
+    Protocol = object

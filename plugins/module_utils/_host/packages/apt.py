@@ -18,11 +18,11 @@ import shutil
 import tempfile
 from typing import Any, Dict, Iterator, List, Optional
 
-from ..driver.driver_record import PINS
 from ..lib import reloads
 from ..lib.base import FREE_SPACE, HostError, Ran, read_text, run, write_text
-from ..probe.probe_files import within
+from ..lib.paths import within
 from . import apt_locks, apt_relay, apt_sources, apt_undo
+from .apt_names import DRIVER_PINS
 
 ARCHIVES = "/var/cache/apt/archives"
 SCRATCH = "/var/lib/gpulab"  # the relay is a program, and /tmp is often mounted noexec
@@ -115,11 +115,11 @@ def _session(preferences: str = "", relayed: Relayed = None, tree: str = "", lis
 
 def _without_driver_pins(folder: str, tree: str) -> List[str]:
     """Those pins are for the host's own updates. gpulab checks what each of its changes does to the driver."""
-    if not os.path.exists(tree + PINS):
+    if not os.path.exists(tree + DRIVER_PINS):
         return []
     parts = os.path.join(folder, "preferences.d")
     os.mkdir(parts)
-    for path in set(within(tree + apt_sources.PREFERENCES, "*")) - {tree + PINS}:
+    for path in set(within(tree + apt_sources.PREFERENCES, "*")) - {tree + DRIVER_PINS}:
         write_text(os.path.join(parts, os.path.basename(path)), read_text(path) or "")
     return ["-o", "Dir::Etc::preferencesparts=" + parts]
 

@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from typing import Iterable, Optional, Tuple
 
+DRIVER_PINS = "/etc/apt/preferences.d/00gpulab-driver"  # the first pin that matches decides
 _PREBUILT = re.compile(r"(linux-(?:modules|objects)-nvidia-\d{3}(?:-server)?(?:-open)?|linux-signatures-nvidia)-(.+)")
 
 

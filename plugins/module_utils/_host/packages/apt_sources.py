@@ -14,7 +14,7 @@ import tempfile
 from typing import Any, Dict, Iterator, List, NamedTuple, Set, Tuple
 
 from ..lib.base import HostError, must, read_json, read_text, set_link, write_json, write_text
-from ..probe.probe_files import within
+from ..lib.paths import within
 
 RECORDS = "/var/lib/gpulab/repositories"
 KEYRINGS = "/etc/apt/keyrings"

@@ -24,8 +24,9 @@ import contextlib
 import os
 from typing import Any, Dict, Iterable
 
+from ..driver import gpu_holders, module_files, pci
 from ..lib.base import login_variable
-from . import probe_containers, probe_files, probe_holders, probe_pci, probe_tools, survey, toolkit_survey
+from . import probe_containers, probe_files, probe_tools, survey, toolkit_survey
 
 FORMAT = 1
 _VARIABLES = ("LD_LIBRARY_PATH", "CUDA_HOME", "CONDA_EXE", "KUBERNETES_SERVICE_HOST")
@@ -36,8 +37,8 @@ def collect(prefix: Any = None, scope: str = "user") -> Dict[str, Any]:
     identity = _identity()
     own = survey.collect(prefix, scope)
     toolkits = probe_files.toolkits(own["path"])
-    modules = probe_files.kernel_modules()
-    bridges = probe_pci.switch_bridges()
+    modules = module_files.kernel_modules()
+    bridges = pci.switch_bridges()
     # Tools come first: on a server it is nvidia-smi's call that loads the module, as any CUDA program's would.
     commands = probe_tools.answers(toolkits, modules, identity["kernel"], fabric=bool(bridges["unread"]))
     condas = probe_files.condas(identity["home"], own["path"])
@@ -51,13 +52,13 @@ def collect(prefix: Any = None, scope: str = "user") -> Dict[str, Any]:
         "files": probe_files.texts(toolkits, identity["home"]),
         "entries": probe_files.entries(toolkits, condas, modules, cache),
         "commands": commands,
-        "pci": probe_pci.devices(),
+        "pci": pci.devices(),
         "switch_bridges": bridges["marked"],
         "unread_bridges": bridges["unread"],
-        "compilers": probe_files.kernel_compilers(),
-        "barred": barred(),
+        "compilers": module_files.kernel_compilers(),
+        "barred": gpu_holders.barred(),
         "disks": _disks(_PLACES + (identity["home"],)),
-        "processes": probe_holders.collect(table),
+        "processes": gpu_holders.collect(table),
         "containers": probe_containers.collect(commands.get("systemctl", {}).get("out", "")),
         "prefix": own,
         "toolkits": toolkit_survey.collect(own["path"], toolkits),
@@ -68,7 +69,7 @@ def _identity() -> Dict[str, Any]:
     system = os.uname()
     identity = {
         "hostname": system.nodename,
-        "user": probe_holders.user_name(os.geteuid()),
+        "user": gpu_holders.user_name(os.geteuid()),
         "uid": os.geteuid(),
         "home": os.path.expanduser("~"),
         "arch": system.machine,
@@ -77,12 +78,6 @@ def _identity() -> Dict[str, Any]:
     with contextlib.suppress(OSError, ValueError):
         identity["libc"] = os.confstr("CS_GNU_LIBC_VERSION")
     return identity
-
-
-def barred() -> bool:
-    """A scheduler's cgroup keeps even root from the GPUs outside a job. access() asks it, and wakes no GPU."""
-    nodes = probe_files.matches("/dev/nvidia[0-9]*")
-    return bool(nodes) and not any(os.access(node, os.R_OK | os.W_OK) for node in nodes)
 
 
 def _disks(places: Iterable[str]) -> Dict[str, Dict[str, int]]:

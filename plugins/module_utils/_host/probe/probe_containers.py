@@ -8,7 +8,7 @@ from typing import Any, Dict, List
 
 from ..container import docker_settings
 from ..lib.base import HostError, read_text
-from .probe_files import matches
+from ..lib.paths import matches
 
 _SPECIFICATIONS = ("/etc/cdi/*.json", "/etc/cdi/*.yaml", "/run/cdi/*.json", "/run/cdi/*.yaml")
 _DOCKER_CGROUP = re.compile(r"/docker[-/]([0-9a-f]{64})")
@@ -20,8 +20,8 @@ def collect(units: str) -> Dict[str, Any]:
     pid = re.search(r"^MainPID=([1-9]\d*)$", "".join(own), re.M)
     found = {
         "cdi": _specifications(),
-        "settings": settings_stamp(),
-        "daemon": daemon_stamp(pid.group(1)) if pid else "",
+        "settings": docker_settings.settings_stamp(),
+        "daemon": docker_settings.daemon_stamp(pid.group(1)) if pid else "",
         "running": _running() if pid else 0,
     }  # type: Dict[str, Any]
     with contextlib.suppress(KeyError):
@@ -33,17 +33,6 @@ def collect(units: str) -> Dict[str, Any]:
     except OSError:
         pass  # for root's eyes only; the step that changes it looks again
     return found
-
-
-def daemon_stamp(pid: str) -> str:
-    return "{} {}".format((read_text("/proc/sys/kernel/random/boot_id") or "").strip(), pid)
-
-
-def settings_stamp() -> str:
-    try:
-        return str(os.stat(docker_settings.STANDARD).st_mtime_ns)
-    except OSError:
-        return ""
 
 
 def _running() -> int:

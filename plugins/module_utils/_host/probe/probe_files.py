@@ -1,7 +1,6 @@
 """The probe's look at the file system."""
 
 import contextlib
-import glob
 import os
 import re
 import shutil
@@ -9,8 +8,8 @@ import stat
 from typing import Any, Dict, Iterable, List, Optional
 
 from ..lib.base import login_variable, read_text
+from ..lib.paths import MOST, listing, matches, within
 
-MOST = 400  # matches of one pattern
 _LONGEST = 1 << 16  # bytes of one file
 
 _WHOLE = (
@@ -87,65 +86,12 @@ _LIBRARY_FOLDERS = (
 )
 _LIBRARY = re.compile(r"lib(cuda|nvidia-ml|cudart|cudnn\w*)\.so")
 _HEADER_FOLDERS = ("/usr/include", "/usr/include/*-linux-gnu", "/usr/local/include")
-# Ubuntu 16.04 calls the module nvidia_375, and Debian nvidia-current.
-_MODULE = re.compile(r"nvidia([-_](current|tesla|legacy|open|\d+x*))*\.ko(\.\w+)?$")
-_MODULE_FOLDERS = (
-    "updates",
-    "updates/*",
-    "extra",
-    "extra/*",
-    "extra/drivers/video/nvidia",
-    "weak-updates",
-    "weak-updates/*",
-    "weak-updates/drivers/video/nvidia",
-    "kernel/nvidia*",
-    "kernel/drivers/video",
-    "ubuntu/nvidia*",
-)
-
-
-def matches(*patterns: str) -> List[str]:
-    return [path for pattern in patterns for path in sorted(glob.glob(pattern))[:MOST]]
-
-
-def within(folder: str, *patterns: str) -> List[str]:
-    return matches(*(os.path.join(glob.escape(folder), pattern) for pattern in patterns))
-
-
-def listing(folder: str, most: Optional[int] = 20000) -> List[str]:
-    try:
-        return [os.path.join(folder, name) for name in os.listdir(folder)[:most]]
-    except OSError:
-        return []
 
 
 def toolkits(prefix: str) -> List[str]:
     found = matches("/usr/local/cuda*", "/opt/cuda*") + within(prefix, "toolkits/*")
     found += [os.environ["CUDA_HOME"]] if os.path.isabs(os.environ.get("CUDA_HOME", "")) else []
     return [path for path in found if os.path.isdir(path)]
-
-
-def kernel_modules() -> Dict[str, str]:
-    """Kernel release -> its NVIDIA module, in the order in which modprobe searches."""
-    modules = {}
-    for tree in matches("/lib/modules/*"):
-        found = within(tree, *(folder + "/nvidia*.ko*" for folder in _MODULE_FOLDERS))
-        found = [path for path in found if _MODULE.match(os.path.basename(path))]
-        if found:
-            modules[os.path.basename(tree)] = found[0]
-    return modules
-
-
-def kernel_compilers() -> Dict[str, str]:
-    """Kernel release -> the package of the gcc that built it. Some kernels call that just `gcc`."""
-    compilers = {}
-    for path in matches("/boot/config-*"):
-        settings = read_text(path, 4096) or ""
-        found = re.search(r'^CONFIG_CC_VERSION_TEXT="\S*gcc-(\d+) ', settings, re.M)
-        found = found or re.search(r"^CONFIG_GCC_VERSION=(\d+)\d{4}$", settings, re.M)
-        if found:
-            compilers[path[len("/boot/config-") :]] = "gcc-" + found.group(1)
-    return compilers
 
 
 def condas(home: str, prefix: str) -> List[str]:
@@ -171,7 +117,7 @@ def texts(toolkit_folders: List[str], home: str) -> Dict[str, str]:
     for path in headers:
         if os.path.basename(path) in ("cudnn.h", "cudnn_version.h"):
             files[path] = "\n".join(re.findall(r"#define CUDNN_(?:MAJOR|MINOR|PATCHLEVEL)\b.*", _text(path) or ""))
-    return {path: _without_passwords(text) for path, text in files.items() if text is not None}
+    return {path: without_passwords(text) for path, text in files.items() if text is not None}
 
 
 def entries(
@@ -216,6 +162,6 @@ def _text(path: str) -> Optional[str]:
     return read_text(path, _LONGEST) if os.path.isfile(path) else None
 
 
-def _without_passwords(text: str) -> str:
+def without_passwords(text: str) -> str:
     """An apt source or a proxy may carry one, and evidence ends up in logs."""
     return re.sub(r"(?<=://)[^/@\s]{1,300}@", "", text)

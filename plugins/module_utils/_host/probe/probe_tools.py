@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Dict, List, NamedTuple, Optional
 
 from ..lib.base import TIMED_OUT, login_variable, run
+from ..lib.paths import matches, within
 from ..toolkit.toolkit_folders import exposed
-from .probe_files import matches, within
 
 # `keep` picks the lines worth sending; `otherwise` replaces the arguments when the tool does not know them.
 Question = NamedTuple("Question", [("command", List[str]), ("keep", str), ("otherwise", List[str])])

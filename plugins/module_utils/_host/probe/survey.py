@@ -6,11 +6,12 @@ import shutil
 import socket
 from typing import Any, Dict, Optional
 
-from .. import journal
 from ..environment import activation, gpus, kernels
-from ..lib import layout
+from ..lib import journal_files, layout
 from ..lib.base import WINDOWS, login_variable, read_json, read_text
+from ..lib.paths import existing, listdir
 from ..lib.settings import CONDA_PROGRAM, SYSTEM_RC_FILES, read_block
+from ..lib.systems import system
 
 if not WINDOWS:
     from ..container import container, inside_launcher
@@ -20,28 +21,28 @@ DEFAULT_PREFIX = {"user": "~/.local/share/gpulab", "system": "/opt/gpulab"}
 
 def collect(prefix: Optional[str], scope: str) -> Dict[str, Any]:
     where = layout.Layout(layout.expand(prefix or DEFAULT_PREFIX[scope]))
-    existing = layout.existing(where.prefix)
-    writable = os.path.isdir(existing) and os.access(existing, os.W_OK | os.X_OK)
+    nearest = existing(where.prefix)
+    writable = os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)
     guest = scope == "user" and not writable
-    names = set(layout.listdir(where.generations)) | set(layout.listdir(os.path.join(where.prefix, "envs")))
+    names = set(listdir(where.generations)) | set(listdir(os.path.join(where.prefix, "envs")))
     builds = {name: _build(where, name, guest, scope == "system") for name in names | {layout.CONDA, layout.TOOLS}}
     contained = any(each["image"] for build in builds.values() for each in build["generations"].values())
     return {
         "path": where.prefix,
-        "free_bytes": shutil.disk_usage(existing).free,
+        "free_bytes": shutil.disk_usage(nearest).free,
         "writable": writable,
         "open_to_others": None if where.windows else layout.open_to_others(os.path.realpath(where.prefix)),
-        "noexec": layout.noexec_mount(where.generations),
-        "shell": "" if WINDOWS else os.path.basename(layout.login_shell()),
+        "noexec": system.noexec_mount(where.generations),
+        "shell": os.path.basename(system.login_shell()),
         "python_home": bool(login_variable("PYTHONHOME")),
         "builds": builds,
         "images": container.present() if contained else None,
         "docker_is_snap": os.path.exists("/snap/bin/docker") and not os.path.exists("/usr/bin/docker"),
         "may_use_docker": not WINDOWS and inside_launcher.may_use_docker(),
         "settings": _settings(where.prefix),
-        "kept": {name: layout.listdir(os.path.join(where.kept, name)) for name in layout.listdir(where.kept)},
+        "kept": {name: listdir(os.path.join(where.kept, name)) for name in listdir(where.kept)},
         "foreign_modulefiles": activation.foreign_modulefiles(where),
-        "notes": journal.notes(where.prefix),
+        "notes": journal_files.notes(where.prefix),
     }
 
 
@@ -74,7 +75,7 @@ def _generation(where: layout.Layout, name: str, number: int) -> Dict[str, Any]:
     record = where.record(name, number)
     return {
         "record": record,
-        "image": None if WINDOWS else container.settings_of(root).get("image"),
+        "image": layout.container_of(root).get("image"),
         "packages": layout.packages(root),
         "in_use": layout.in_use(root) if where.current(name) else _is_needed(root),
         "whole": all(os.path.exists(os.path.join(root, path)) for path in (record or {}).get("vital", ())),
@@ -89,8 +90,8 @@ def _is_needed(root: str) -> bool:
 
 def _settings(prefix: str) -> Dict[str, Any]:
     """For each file: None when it is missing, else gpulab's block in it and what else matters. Never its text."""
-    paths = [os.path.join(layout.home(), name) for name in (".bashrc", ".bash_aliases", ".zshrc")]
-    for folder in (os.path.join(layout.home(), ".conda"), "/etc/conda"):
+    paths = [os.path.join(system.home(), name) for name in (".bashrc", ".bash_aliases", ".zshrc")]
+    for folder in (os.path.join(system.home(), ".conda"), "/etc/conda"):
         paths.append(os.path.join(folder, "condarc.d", layout.condarc_name(prefix)))
     paths += ["/etc/profile.d/gpulab-conda.sh", *SYSTEM_RC_FILES, CONDA_PROGRAM]
     found = {}
@@ -102,4 +103,4 @@ def _settings(prefix: str) -> Dict[str, Any]:
                 "reads_aliases": ".bash_aliases" in text,
                 "starts_conda": ">>> conda initialize >>>" in text,
             }
-    return {"home": layout.home(), "files": found}
+    return {"home": system.home(), "files": found}

@@ -5,7 +5,8 @@ import os
 from typing import Any, Dict, List
 
 from ..lib.base import read_json, read_text
-from ..lib.layout import Layout, listdir
+from ..lib.layout import Layout
+from ..lib.paths import listdir
 from ..toolkit.cudnn_links import linked_from
 from ..toolkit.toolkit_compiler import proven_with
 from ..toolkit.toolkit_contents import MARK

@@ -9,10 +9,10 @@ from typing import Dict, List
 
 from ..lib import archive
 from ..lib.base import HostError, read_text, run, set_link, write_text
+from ..lib.paths import discard, unused
 from .cudnn_links import linked_from, wanted_links
 from .toolkit import refresh_loader
-from .toolkit_contents import unused
-from .toolkit_folders import changing, discard, install_once, open_to_all
+from .toolkit_folders import changing, install_once, open_to_all
 
 PIN = "/etc/apt/preferences.d/gpulab-cudnn"  # and the major version
 ASK_CUDA = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).cudnnGetCudartVersion())"

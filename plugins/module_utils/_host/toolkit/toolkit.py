@@ -12,10 +12,11 @@ from ..environment import install
 from ..lib import archive
 from ..lib.base import HostError, must, run, set_link, write_json, write_text
 from ..lib.layout import Layout
+from ..lib.paths import discard
 from . import toolkit_runfile
 from .toolkit_compiler import check_release
 from .toolkit_contents import MARK
-from .toolkit_folders import beside, changing, discard, install_once, refuse_busy, seal, used_up
+from .toolkit_folders import beside, changing, install_once, refuse_busy, seal, used_up
 from .toolkit_folders import remove as remove_folder
 from .toolkit_wrapper import unwrap
 

@@ -2,13 +2,14 @@
 
 import glob
 import os
-import shutil
 import stat
 import time
 from typing import Callable, Dict, List, Optional, Set
 
-from ..lib.base import WINDOWS, HostError, must, read_json, rename, run, write_json
-from ..lib.layout import Layout, listdir
+from ..lib.base import WINDOWS, HostError, read_json, write_json
+from ..lib.layout import Layout
+from ..lib.paths import unused
+from ..lib.systems import system
 from .cudnn_links import linked_from
 from .toolkit_wrapper import HOST_BIN, REAL_NVCC, is_wrapper
 
@@ -67,31 +68,12 @@ def kept_place(state: str, name: str) -> str:
     return unused(os.path.join(Layout(os.path.dirname(state)).kept, name + time.strftime("-%Y%m%d-%H%M%S")))
 
 
-def unused(path: str) -> str:
-    """The path, with a number after it if something is there."""
-    names = [path] + ["{}.{}".format(path, number) for number in range(2, len(listdir(os.path.dirname(path))) + 2)]
-    return next(name for name in names if not os.path.lexists(name))
-
-
 def move(source: str, target: str) -> None:
     """Also to another file system, with owners and modes. The source goes only when the copy is whole."""
     if os.path.lexists(target):
         raise HostError("{} cannot be moved to {}, which exists.".format(source, target), "Run again.", transient=True)
     os.makedirs(os.path.dirname(target), exist_ok=True)
-    if not WINDOWS:
-        must(["mv", "--", source, target], "move {} to {}".format(source, target))
-    elif os.path.splitdrive(source)[0].lower() == os.path.splitdrive(target)[0].lower():
-        rename(source, target)
-    else:
-        shutil.move(source, target)
-
-
-def born(path: str) -> Optional[float]:
-    """When it was made, if its file system records that."""
-    if WINDOWS:
-        return os.stat(path).st_ctime
-    said = run(["stat", "--format=%.3W", "--", path], timeout=60).out.strip()
-    return (float(said) or None) if said.replace(".", "").isdigit() else None
+    system.move(source, target)
 
 
 def _stamp(path: str, status: os.stat_result) -> str:
@@ -117,7 +99,7 @@ def _original(name: str) -> str:
 def _by_time(home: str) -> IsOwn:
     """For a folder without a list. All of gpulab's files came between its making and its mark."""
     mark = os.stat(os.path.join(home, MARK))
-    first, last = (born(home) or mark.st_mtime - 6 * 3600) - 0.02, mark.st_mtime
+    first, last = (system.born(home) or mark.st_mtime - 6 * 3600) - 0.02, mark.st_mtime
     # These are hard links, whose time of change moves whenever another link is made.
     linked = {os.path.join("bin", name) for name in ("nvcc", REAL_NVCC)}
     for path in glob.glob(os.path.join(glob.escape(home), "conda-meta", "*.json")):
@@ -133,7 +115,7 @@ def _by_time(home: str) -> IsOwn:
         if status.st_ctime <= last or WINDOWS:
             return status.st_ctime <= last
         # A new entry sets both times of a folder. Moving the folder here sets only one.
-        made = born(os.path.join(home, name))
+        made = system.born(os.path.join(home, name))
         return status.st_ctime == status.st_mtime and first <= (made or first) <= last
 
     return is_own

@@ -7,11 +7,13 @@ import shutil
 import stat
 from typing import Any, Callable, Dict, Iterator, List, Optional
 
-from ..journal import others_at_work
-from ..lib.base import FREE_SPACE, WINDOWS, HostError, read_json, read_text, rename, write_json
+from ..lib.base import FREE_SPACE, HostError, read_json, read_text, rename, write_json
 from ..lib.flush import flush
-from ..lib.layout import Layout, listdir, open_to_others
+from ..lib.journal_files import others_at_work
+from ..lib.layout import Layout, open_to_others
 from ..lib.mutex import locked
+from ..lib.paths import discard, listdir
+from ..lib.systems import system
 from . import toolkit_contents
 from .cudnn_links import linked_from
 from .toolkit_contents import MARK
@@ -32,7 +34,7 @@ def building(home: str, mark: Dict[str, Any], inputs: List[str], state: str) -> 
     """
     if os.path.lexists(home) and not os.path.exists(os.path.join(home, MARK)):
         raise HostError(home + " exists, and gpulab did not make it.", "Move it away, then run again.")
-    shared = not WINDOWS and os.geteuid() == 0 and open_to_others(os.path.dirname(home))
+    shared = system.is_root() and open_to_others(os.path.dirname(home))
     if shared:
         message = "Root would use {}, but another user can change {}.".format(home, shared)
         raise HostError(message, "Give that folder to root, or connect as that user with `gpulab_scope: user`.")
@@ -134,17 +136,6 @@ def refuse_busy(home: str) -> None:
     if users:
         message = "{} is in use by {}.".format(home, ", ".join(sorted(users)[:10]))
         raise HostError(message, "Run again when they have finished.", "gpu-busy")
-
-
-def discard(path: str) -> None:
-    if os.path.islink(path):
-        os.unlink(path)
-    elif os.path.isdir(path):
-        # An installer may leave folders that even their owner cannot write to.
-        for folder, _, _ in os.walk(path):
-            if not os.access(folder, os.W_OK):
-                os.chmod(folder, 0o700)
-        shutil.rmtree(path)
 
 
 def used_up(sent: List[str]) -> None:

@@ -16,7 +16,8 @@ import tempfile
 from typing import Any, Dict
 
 from ..lib.base import HostError, must, read_text, set_link, write_text
-from .toolkit_folders import discard, open_to_all
+from ..lib.paths import discard
+from .toolkit_folders import open_to_all
 
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 AS_USER = (

@@ -11,9 +11,10 @@ from typing import Any, Dict, List, Optional, Sequence
 
 from ..container import docker, docker_bridges, docker_cdi, docker_settings, images
 from ..lib.base import HostError, Ran, must, read_json, read_text, run
+from ..lib.paths import below
 from ..packages.apt_undo import ENVIRONMENT
 from .packages import ENGINE, RUNTIME, Packages
-from .sweep import Sweep, below, delete, drop_if_empty
+from .sweep import Sweep, delete, drop_if_empty
 
 _DATA = "/var/lib/docker"
 _CONTAINERD = "/var/lib/containerd"

@@ -7,9 +7,10 @@ from typing import List, Optional, Sequence
 
 from ..driver import driver, driver_build, driver_fabric, driver_record, driver_watch
 from ..lib.base import must, read_json, read_text
+from ..lib.paths import below
 from ..packages.apt_undo import ENVIRONMENT
 from .packages import Packages, matching
-from .sweep import Sweep, below, delete, drop_if_empty
+from .sweep import Sweep, delete, drop_if_empty
 
 _REBOOT = "Reboot, and run `gpulab uninstall` again."
 _PERSISTENCE = "/etc/systemd/system/nvidia-persistenced.service.d/gpulab.conf"

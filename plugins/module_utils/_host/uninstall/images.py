@@ -41,7 +41,7 @@ def _remove(found: Sweep, name: str) -> bool:
 
 def _named(where: layout.Layout, name: str) -> List[str]:
     roots = (where.generation(name, number) for number in where.numbers(name))
-    return [container.settings_of(root).get("image", "") for root in roots if os.path.isdir(root)]
+    return [layout.container_of(root).get("image", "") for root in roots if os.path.isdir(root)]
 
 
 def _tags(where: layout.Layout, name: str) -> List[str]:

@@ -5,9 +5,9 @@ import re
 import socket
 from typing import List, Optional
 
-from .. import journal
 from ..container import docker_proof, docker_settings
-from ..lib import layout
+from ..lib import journal_files, layout
+from ..lib.paths import below, listdir
 from ..packages import installed_packages
 from ..probe import survey, toolkit_survey
 from ..toolkit import toolkit
@@ -15,7 +15,7 @@ from . import driver, needs, sources, toolkits
 from .containers import Containers
 from .packages import ENGINE, RUNTIME, TOOLKITS, Packages
 from .prefix import journal_of
-from .sweep import Json, Needs, Sweep, below, delete, drop_if_empty, journal_steps
+from .sweep import Json, Needs, Sweep, delete, drop_if_empty, journal_steps
 
 RECORDS = "/var/lib/gpulab"
 
@@ -52,7 +52,7 @@ def sweep(
         toolkits_stay = _toolkits(found, where, needed, packages)
         packages.keep_needed(needed)
         candidates |= packages.came_for(TOOLKITS)
-    log = os.path.join(journal.SYSTEM, socket.gethostname() + ".jsonl")
+    log = os.path.join(journal_files.SYSTEM, socket.gethostname() + ".jsonl")
     containers = Containers(packages, journal_steps(log), images) if candidates or os.path.exists(log) else None
     if containers:
         containers.sweep_settings(found)
@@ -68,7 +68,7 @@ def sweep(
     if set(packages.own) & set(packages.staying()):
         records.append(installed_packages.RECORD)
     if (containers and containers.stays) or found.unplanned:
-        records += [journal.SYSTEM, docker_proof.RECORD, docker_settings.BACKUP]
+        records += [journal_files.SYSTEM, docker_proof.RECORD, docker_settings.BACKUP]
     _records(found, records)
     return found.answer(toolkits_stay=toolkits_stay)
 
@@ -88,7 +88,7 @@ def _other_prefixes(own: layout.Layout) -> Needs:
     found = {}  # type: Needs
     usual = below("/home", "*", survey.DEFAULT_PREFIX["user"][2:]) + [survey.DEFAULT_PREFIX["system"]]
     for where in (layout.Layout(path) for path in usual if os.path.realpath(path) != os.path.realpath(own.prefix)):
-        for name in layout.listdir(where.generations):
+        for name in listdir(where.generations):
             found.update(needs.of_environment(where, name))
     return found
 

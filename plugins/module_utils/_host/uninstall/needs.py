@@ -8,14 +8,16 @@ from typing import Sequence
 
 from ..lib import layout
 from ..lib.base import read_text
-from .sweep import Needs, below
+from ..lib.paths import below
+from ..lib.systems import system
+from .sweep import Needs
 
 
 def of_environment(where: layout.Layout, name: str) -> Needs:
     """Its start-up hook names each library that it loads, and its activation names its toolkit."""
     paths = []
     for root in (where.generation(name, number) for number in where.numbers(name)):
-        for hook in (path for site in layout.site_packages(root) for path in below(site, "*gpulab.pth")):
+        for hook in (path for site in system.site_packages(root) for path in below(site, "*gpulab.pth")):
             for literal in re.findall(r"""\bb(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")""", read_text(hook) or ""):
                 with contextlib.suppress(ValueError, SyntaxError):
                     paths.append(os.fsdecode(ast.literal_eval(literal)))

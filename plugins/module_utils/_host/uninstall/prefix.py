@@ -11,9 +11,10 @@ from ..environment import generations, usage
 from ..lib import layout, settings
 from ..lib.base import WINDOWS, HostError, read_text, run
 from ..lib.mutex import is_held, locked
-from ..toolkit import toolkit_contents
+from ..lib.paths import below, listdir
+from ..lib.systems import system
 from . import needs, toolkits
-from .sweep import Json, Needs, Sweep, below, delete, drop_if_empty, journal_steps
+from .sweep import Json, Needs, Sweep, delete, drop_if_empty, journal_steps
 
 if not WINDOWS:
     from ..environment import source
@@ -30,7 +31,7 @@ def sweep(prefix: str, agreed: Optional[List[str]], alone: bool) -> Json:
     if own and found.dry:
         result.update(_Prefix(where, found, alone).sweep())
     elif own:
-        generations._refuse_shared_root(prefix)
+        layout.refuse_shared_root(prefix)
         with locked(_lock(where)):
             result.update(_Prefix(where, found, False).sweep())
     elif os.path.isdir(where.private):
@@ -65,13 +66,13 @@ def finish(prefix: str, dry: bool, stays: bool, alone: bool) -> Json:
                 found.steps.append("delete this host's records in " + where.private)
             for path in () if dry else _own_records(where):
                 delete(path)
-        if last and (dry or not layout.listdir(where.generations)):
+        if last and (dry or not listdir(where.generations)):
             found.steps.append("delete " + where.private)
             if not dry:
                 _delete_records(where)
     if stays and os.path.isdir(where.private):
         found.keep("The rest of " + where.private, "it records what stays", "It goes with the last of that.")
-    if layout.listdir(where.kept):
+    if listdir(where.kept):
         found.keep(where.kept, "it holds files that people made", "Delete it yourself when nobody needs them.")
     return found.answer()
 
@@ -84,7 +85,7 @@ class _Prefix:
 
     def sweep(self) -> Json:
         where = self.where
-        names = [name for name in layout.listdir(where.generations) if name not in (layout.CONDA, layout.TOOLS)]
+        names = [name for name in listdir(where.generations) if name not in (layout.CONDA, layout.TOOLS)]
         users = {name: self._users(name) for name in names}
         used = [name for name in names if users[name]]
         conda_users = self._conda_users(used)
@@ -119,7 +120,7 @@ class _Prefix:
         made = below(self.where.link(layout.CONDA), "envs", "*", "conda-meta")
         made += below(self.where.generations, layout.CONDA, "*", "envs", "*", "conda-meta") if WINDOWS else []
         found = ["the conda environment {} is inside it".format(os.path.dirname(path)) for path in made]
-        homes = [layout.home()] + ([] if WINDOWS else below("/home", "*"))
+        homes = [system.home()] + ([] if WINDOWS else below("/home", "*"))
         histories = below(self.where.prefix, "envs", "*", "conda-meta", "history")
         histories += [path for home in homes for path in below(home, ".conda", "envs", "*", "conda-meta", "history")]
         program = os.path.join(self.where.generations, layout.CONDA)  # conda notes there what it was started as
@@ -128,7 +129,7 @@ class _Prefix:
             text = "" if os.path.islink(folder) else read_text(path) or ""
             if program in text or self.where.link(layout.CONDA) + os.sep in text:
                 found.append("the conda environment {} was made with it".format(folder))
-        if not layout.listdir(os.path.join(self.where.generations, layout.CONDA)):
+        if not listdir(os.path.join(self.where.generations, layout.CONDA)):
             return []
         return found + usage.users(self.where.prefix, layout.CONDA) + ["it activates " + name for name in used]
 
@@ -164,7 +165,7 @@ class _Prefix:
             drop_if_empty(os.path.join(where.generations, name))
 
         goes = found.remove("remove " + what, remove)
-        return not goes or (not found.dry and bool(layout.listdir(os.path.join(where.generations, name))))
+        return not goes or (not found.dry and bool(listdir(os.path.join(where.generations, name))))
 
     def _keep_for(self, hosts: Sequence[str], what: str) -> None:
         why = "{} {} it too".format(", ".join(hosts), "use" if hosts[1:] else "uses")
@@ -181,7 +182,7 @@ class _Prefix:
         self.needs.update(needed if WINDOWS else {})
         stays |= self._builds()
         stays |= self._build(layout.TOOLS, "micromamba and uv", [], [])
-        stores = [name for name in layout.listdir(where.private) if re.match(r"(store|pkgs|uv|home(-\d+)?)$", name)]
+        stores = [name for name in listdir(where.private) if re.match(r"(store|pkgs|uv|home(-\d+)?)$", name)]
         if stores and not _is_compiling(where):
             paths = [os.path.join(where.private, name) for name in stores]
             found.remove("delete the downloads in " + where.private, lambda: list(map(delete, paths)))
@@ -210,9 +211,9 @@ class _Prefix:
 
 def _shares_home(prefix: str) -> bool:
     """Whether the hosts that share the prefix may read this user's shell settings too."""
-    if os.stat(layout.home()).st_dev == os.stat(prefix).st_dev:
+    if os.stat(system.home()).st_dev == os.stat(prefix).st_dev:
         return True
-    kind = run(["stat", "--file-system", "--format=%T", layout.home()], timeout=60).out.strip()
+    kind = run(["stat", "--file-system", "--format=%T", system.home()], timeout=60).out.strip()
     return not re.match(r"ext\d|xfs|btrfs|zfs|f2fs|overlay|tmpfs", kind)
 
 
@@ -249,7 +250,7 @@ def _lock(where: layout.Layout) -> str:
 def _delete_records(where: layout.Layout) -> None:
     """On Windows this Python runs from there, and PowerShell deletes what is left."""
     if WINDOWS:
-        for name in set(layout.listdir(where.private)) - {"tools"}:
+        for name in set(listdir(where.private)) - {"tools"}:
             delete(os.path.join(where.private, name))
         return
     made = _made_with(where)
@@ -261,11 +262,11 @@ def _delete_records(where: layout.Layout) -> None:
 
 def _made_with(where: layout.Layout) -> List[str]:
     """The prefix and the folders above it that gpulab made: they were born in the same moment as its records."""
-    born = toolkit_contents.born(where.private)
+    born = system.born(where.private)
     if born is None:
         return [where.prefix] if os.path.basename(where.prefix) == "gpulab" else []
     folders, folder = [], where.prefix
-    while folder != "/" and abs((toolkit_contents.born(folder) or 0) - born) < 0.25:
+    while folder != "/" and abs((system.born(folder) or 0) - born) < 0.25:
         folders.append(folder)
         folder = os.path.dirname(folder)
     return folders

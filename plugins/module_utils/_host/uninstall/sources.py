@@ -6,10 +6,11 @@ from functools import partial
 from typing import Dict, List, Sequence, Set, Tuple
 
 from ..lib.base import read_text, run, write_text
+from ..lib.paths import below
 from ..packages import apt_sources
 from ..toolkit import cudnn
 from .packages import Packages, matching
-from .sweep import Sweep, below, delete, drop_if_empty
+from .sweep import Sweep, delete, drop_if_empty
 
 # With these, apt writes no file.
 _READ_ONLY = ["-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="]

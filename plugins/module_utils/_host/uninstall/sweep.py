@@ -1,7 +1,6 @@
 """What an uninstallation removes and what it keeps, and the few tools that its parts share."""
 
 import contextlib
-import glob
 import json
 import os
 from typing import Any, Callable, Dict, List, Optional, Sequence
@@ -68,10 +67,6 @@ def drop_if_empty(*folders: str) -> None:
     for folder in folders:
         with contextlib.suppress(OSError):
             os.rmdir(folder)
-
-
-def below(folder: str, *pattern: str) -> List[str]:
-    return sorted(glob.glob(os.path.join(glob.escape(folder), *pattern)))
 
 
 def why_needed(folder: str, needs: Needs) -> Optional[str]:

@@ -7,9 +7,11 @@ from typing import Dict, List, Optional, Sequence
 
 from ..lib import layout
 from ..lib.base import WINDOWS, must, read_text, run, write_text
+from ..lib.paths import below, listdir
+from ..lib.systems import system
 from ..toolkit import toolkit_contents, toolkit_folders, toolkit_settings, toolkit_wrapper
 from ..toolkit.cudnn_links import linked_from
-from .sweep import Needs, Sweep, below, delete, why_needed
+from .sweep import Needs, Sweep, delete, why_needed
 
 if not WINDOWS:
     from ..toolkit import toolkit
@@ -37,7 +39,7 @@ def sweep_folders(sweep: Sweep, root: str, state: str, needs: Needs) -> bool:
             stays |= not sweep.remove("delete " + home, partial(_remove, home, state))
         elif _links(home):
             sweep.remove("take gpulab's cuDNN and host compiler out of " + home, partial(_detach, home))
-    for name in layout.listdir(root):  # of runs that were cut off
+    for name in listdir(root):  # of runs that were cut off
         path = os.path.join(root, name)
         if name.startswith(_OLD):
             sweep.remove(
@@ -158,6 +160,6 @@ def _name_peoples_files(sweep: Sweep, home: str, state: str) -> None:
 
 
 def _remove(home: str, state: str) -> None:
-    if not WINDOWS and os.geteuid() == 0:
+    if system.is_root():
         run(["update-alternatives", "--remove", "cuda", home])
     toolkit_folders.remove(home, state)

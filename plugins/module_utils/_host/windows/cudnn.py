@@ -9,6 +9,7 @@ from typing import Any, Dict, List, Optional  # noqa: F401
 
 from ..lib import layout
 from ..lib.base import HostError, read_text, write_json
+from ..lib.paths import listdir
 from ..toolkit import toolkit_folders
 from ..toolkit.toolkit_contents import COPIED_CUDNN, copied_cudnn
 from .toolkits import unzip
@@ -28,7 +29,7 @@ def install(state: str, home: str, path: str, version: str, cuda: str, companion
                 message = "{} holds cuDNN {}, not {}.".format(os.path.basename(path), found, version)
                 absent = os.path.basename(path) + " holds no cuDNN for Windows."
                 raise HostError(message if found else absent, "Name the right archive.", "cudnn-mismatch")
-            dlls = [os.path.join(stage, "bin", name) for name in layout.listdir(os.path.join(stage, "bin"))]
+            dlls = [os.path.join(stage, "bin", name) for name in listdir(os.path.join(stage, "bin"))]
             needs = [name for name in companions if any(_mentions(dll, name) for dll in dlls)]
             mark["needs"] = needs
         toolkit_folders.used_up([path])
@@ -47,7 +48,7 @@ def attach(state: str, toolkit: str, home: Optional[str]) -> None:
         new = [
             os.path.join(folder, name)
             for folder in (_PLACES.values() if home else ())
-            for name in layout.listdir(os.path.join(home or "", folder))
+            for name in listdir(os.path.join(home or "", folder))
         ]
         new = [name for name in new if name in old or not os.path.exists(os.path.join(toolkit, name))]
         # Recorded first, so that after a cut the files are still known to be gpulab's.

@@ -1,45 +1,20 @@
-"""The few things that Windows does differently from POSIX: locks, process environments, the registry, reboots."""
+"""The registry, and reboots."""
 
 import contextlib
 import ctypes
 import importlib
 import os
-from typing import Any, Dict, Iterator
+from typing import Any, Iterator
 
 from ..lib.base import must
+from ..lib.systems.windows import library
 
 THIS_BOOT = r"SOFTWARE\gpulab\ThisBoot"
-_NEEDED = (
-    *("SystemRoot", "SystemDrive", "ComSpec", "PATHEXT", "OS", "PROCESSOR_ARCHITECTURE", "NUMBER_OF_PROCESSORS"),
-    *("ProgramFiles", "ProgramFiles(x86)", "ProgramData", "USERNAME"),
-)
-_GENERIC_READ, _OPEN_EXISTING, _SHARING_VIOLATION, _VOLATILE = 0x80000000, 3, 32, 1
+_VOLATILE = 1
 
 
 def registry() -> Any:
     return importlib.import_module("winreg")
-
-
-def library(name: str) -> Any:
-    return getattr(ctypes, "WinDLL")(name, use_last_error=True)  # noqa: B009 (typeshed has it for Windows only)
-
-
-def bare_environment(home: str) -> Dict[str, str]:
-    """What no Windows program starts without, and nothing of the user's."""
-    environment = {name: os.environ[name] for name in _NEEDED if name in os.environ}
-    environment.update(dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"), home))
-    return dict(environment, PATH="{0}\\System32;{0}".format(os.environ["SYSTEMROOT"]), PYTHONIOENCODING="utf-8")
-
-
-def is_open(path: str) -> bool:
-    """Whether any process has this file open."""
-    kernel = library("kernel32")
-    kernel.CreateFileW.restype = ctypes.c_ssize_t
-    handle = kernel.CreateFileW(path, ctypes.c_ulong(_GENERIC_READ), 0, None, _OPEN_EXISTING, 0, None)
-    if handle == -1:
-        return bool(getattr(ctypes, "get_last_error")() == _SHARING_VIOLATION)  # noqa: B009
-    kernel.CloseHandle(ctypes.c_ssize_t(handle))
-    return False
 
 
 @contextlib.contextmanager

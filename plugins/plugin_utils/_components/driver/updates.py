@@ -7,16 +7,15 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from ....module_utils._host.driver import driver_record
 from ....module_utils._host.driver.driver_record import BOOT_UNIT, FORMAT, HOOKS, NEXT, PINS, UPDATES
 from ..._config.driver import DriverConfig
 from ..._core.findings import Code, Finding
 from ..._core.records import format_of
 from ..._facts import Facts
 from ..._hostinfo.host import Host
+from ..._remote.program import sources
 from ..._systems.debian.repositories import driver_patterns
 
 
@@ -88,6 +87,4 @@ def read_record(host: Host, path: str) -> dict[str, Any]:
 @cache
 def _program() -> str:
     """Changes with the code that the host runs by itself, so that its fixes reach the host."""
-    folder = Path(driver_record.__file__).parent
-    paths = sorted((*folder.glob("driver*.py"), *folder.parent.glob("packages/apt*.py")))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(sources("driver.driver_updates"), sort_keys=True).encode()).hexdigest()[:16]

@@ -18,7 +18,8 @@ from typing import Any
 from urllib.parse import quote
 
 from ....module_utils._host.lib.base import HostError, write_text
-from ....module_utils._host.packages import apt, apt_sources, apt_state, apt_undo
+from ....module_utils._host.packages import apt, apt_sources, apt_undo
+from ....module_utils._host.probe import apt_state
 from ....module_utils._host.toolkit import toolkit
 from ..._artifacts.cache import CachedFile, safe_name
 from ..._core.findings import GpulabError

@@ -7,8 +7,9 @@ from typing import Any, Dict, Optional
 
 from ..driver import driver_build
 from ..lib.base import read_text, run
-from ..probe.probe_files import _without_passwords, matches
-from . import apt, apt_sources
+from ..lib.paths import matches
+from ..packages import apt, apt_sources
+from .probe_files import without_passwords
 
 FORMAT = 1
 _SOLVERS_FIELDS = re.compile(
@@ -24,7 +25,7 @@ def collect() -> Optional[Dict[str, Any]]:
     if not (status and native):
         return None
     sources = [
-        [path, _without_passwords(entry.url), entry.suite, entry.components, _architectures(entry.options)]
+        [path, without_passwords(entry.url), entry.suite, entry.components, _architectures(entry.options)]
         for path, text in sorted(apt_sources.seen().items())
         for entry in apt_sources.parse(path, text)
     ]

@@ -6,11 +6,13 @@ import re
 import shutil
 import sys
 
-from ..environment import install
+from ..container.inside_launcher import ENVIRONMENT, HOME, TOOLS
 from ..lib import layout
 from ..lib.base import HostError, read_json, read_text, write_json
-from ..probe.find_environments import _VERSION_FILES
-from .inside_launcher import ENVIRONMENT, HOME, TOOLS
+from ..lib.paths import listdir
+from ..lib.systems import system
+from . import install
+from .walk import VERSION_FILES
 
 
 def main(recipe_path: str) -> None:
@@ -19,10 +21,10 @@ def main(recipe_path: str) -> None:
         install.fill(where, ENVIRONMENT, recipe)
     except HostError as error:
         sys.exit("{output}\n{message}".format(**error.details))
-    [site] = layout.site_packages(ENVIRONMENT)
-    versions = [path for pattern in _VERSION_FILES for path in glob.glob(os.path.join(site, pattern))]
+    [site] = system.site_packages(ENVIRONMENT)
+    versions = [path for pattern in VERSION_FILES for path in glob.glob(os.path.join(site, pattern))]
     contents = {
-        "programs": [name for name in layout.listdir(ENVIRONMENT + "/bin") if _is_pythons(name)],
+        "programs": [name for name in listdir(ENVIRONMENT + "/bin") if _is_pythons(name)],
         "site": os.path.relpath(site, ENVIRONMENT),
         "records": [name for name in layout.packages(ENVIRONMENT) if not name.endswith(".json")],
         "files": {os.path.relpath(path, site): read_text(path) for path in versions},
@@ -36,8 +38,8 @@ def main(recipe_path: str) -> None:
 
 def _is_pythons(name: str) -> bool:
     """The interpreter, or a script for it. Others, such as `clear` and `xz`, must not hide the host's."""
-    head = read_text(os.path.join(ENVIRONMENT, "bin", name), 512) or ""
-    return bool(re.fullmatch(r"python[\d.]*", name) or (head.startswith("#!") and "/bin/python" in head))
+    start = read_text(os.path.join(ENVIRONMENT, "bin", name), 512) or ""
+    return bool(re.fullmatch(r"python[\d.]*", name) or (start.startswith("#!") and "/bin/python" in start))
 
 
 if __name__ == "__main__":

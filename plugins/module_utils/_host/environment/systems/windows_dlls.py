@@ -7,9 +7,9 @@ import struct
 import tempfile
 from typing import Dict, Iterator, List, Sequence, Tuple
 
-from ..lib import layout
-from ..lib.base import HostError, run
-from . import system
+from ...lib.base import HostError, run
+from ...lib.paths import listdir
+from ...lib.systems import system
 
 DRIVER = "nvcuda.dll"
 _WHERE = "import json, os, sys; print(json.dumps([sys.prefix] + os.environ['PATH'].split(';')))"
@@ -52,14 +52,14 @@ def missing(python: str, module: str, libraries: Sequence[str]) -> Tuple[Dict[st
         return {}, []
     known = {}  # type: Dict[str, str]
     waiting = [(name, module) for name in libraries]
-    for site in layout.site_packages(folders[0]):
+    for site in system.site_packages(folders[0]):
         for folder, _, names in os.walk(os.path.join(site, module)):
             known.update(
                 (name.lower(), os.path.join(folder, name)) for name in names if name.endswith((".dll", ".pyd"))
             )
             waiting += [(name, module) for name in names if name.endswith(".pyd")]
     for folder in folders:
-        for name in layout.listdir(folder):
+        for name in listdir(folder):
             known.setdefault(name.lower(), os.path.join(folder, name))
     lacking, seen = {}, set()
     while waiting:

@@ -13,7 +13,7 @@ import re
 from typing import Any, Dict, List, Set
 
 from ..lib.base import read_text, run
-from .probe_files import MOST, listing
+from ..lib.paths import MOST, listing, matches
 
 _GPU_NODE = re.compile(r"/dev/(nvidia(\d+|ctl|-uvm|-modeset)|dxg)$")
 _TABLE_PROCESS = re.compile(r"^\|[ \dN/A]*? (\d+) +([CGM+]+) +(\S+)(?:.*? (\d+)MiB)?", re.MULTILINE)
@@ -113,3 +113,9 @@ def _open_files(pid: int) -> Set[str]:
         with contextlib.suppress(OSError):
             files.add(os.readlink(descriptor))
     return files
+
+
+def barred() -> bool:
+    """A scheduler's cgroup keeps even root from the GPUs outside a job. access() asks it, and wakes no GPU."""
+    nodes = matches("/dev/nvidia[0-9]*")
+    return bool(nodes) and not any(os.access(node, os.R_OK | os.W_OK) for node in nodes)

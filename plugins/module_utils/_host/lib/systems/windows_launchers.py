@@ -10,13 +10,13 @@ import shutil
 import sys
 from typing import Dict, Optional
 
-from ..lib.base import read_text, rename, write_text
+from ..base import read_text, rename, write_text
 
 _SETTINGS = "pyvenv.cfg"
 _UNSET_HOME = '@set "PYTHONHOME="\n'  # with it, neither conda nor an environment's Python starts
 _ON_PATH = ("", r"\Library\mingw-w64\bin", r"\Library\usr\bin", r"\Library\bin", r"\Scripts")
 
-# `conda activate NAME` activates the front and then runs one of these, which leaves the shell as if the generation
+# `conda activate NAME` activates the link and then runs one of these, which leaves the shell as if the generation
 # had been activated. So `conda deactivate` undoes it, and the shell stays with that generation.
 _HOOK = r"etc\conda\activate.d\gpulab"
 _HOOK_BAT = r"""@for %%F in ("%~dp0..\..\..\{}") do @set "GPULAB_ROOT=%%~fF"
@@ -34,15 +34,15 @@ $env:PATH = $env:PATH.Replace("$front;", "$env:CONDA_PREFIX;").Replace("$front\"
 """
 
 
-def target(front: str) -> Optional[str]:
-    found = re.match(r"home = (.+)\n.*\ngpulab = 1\n", read_text(os.path.join(front, _SETTINGS)) or "")
+def target(link: str) -> Optional[str]:
+    found = re.match(r"home = (.+)\n.*\ngpulab = 1\n", read_text(os.path.join(link, _SETTINGS)) or "")
     return found.group(1) if found else None
 
 
-def switch(front: str, root: str) -> None:
-    folder = front if os.path.isdir(front) else _beside(front)
+def switch(link: str, root: str) -> None:
+    folder = link if os.path.isdir(link) else _beside(link)
     # Relative, so that the scripts are ASCII whatever the prefix is called: cmd.exe reads them in the OEM code page.
-    for name, text in _scripts(os.path.relpath(root, front), os.path.basename(front) == "conda").items():
+    for name, text in _scripts(os.path.relpath(root, link), os.path.basename(link) == "conda").items():
         write_text(os.path.join(folder, *name.split("\\")), text.replace("\n", "\r\n"))
     for name in ("python.exe", "pythonw.exe"):
         if not os.path.exists(os.path.join(folder, name)):
@@ -50,28 +50,28 @@ def switch(front: str, root: str) -> None:
             rename(shutil.copyfile(launcher, os.path.join(folder, ".gpulab-new")), os.path.join(folder, name))
     settings = "home = {}\ninclude-system-site-packages = true\ngpulab = 1\n".format(root)
     write_text(os.path.join(folder, _SETTINGS), settings)
-    if folder != front:
-        rename(folder, front)
+    if folder != link:
+        rename(folder, link)
 
 
-def remove(front: str) -> None:
+def remove(link: str) -> None:
     """A launcher that runs cannot be deleted, but it can be moved."""
-    aside = _beside(front)
+    aside = _beside(link)
     os.makedirs(aside, exist_ok=True)
-    for name in sorted(os.listdir(front), key=lambda name: name == _SETTINGS):
-        rename(os.path.join(front, name), os.path.join(aside, "{}-{}".format(os.getpid(), name)))
-    os.rmdir(front)
+    for name in sorted(os.listdir(link), key=lambda name: name == _SETTINGS):
+        rename(os.path.join(link, name), os.path.join(aside, "{}-{}".format(os.getpid(), name)))
+    os.rmdir(link)
     shutil.rmtree(aside, ignore_errors=True)
 
 
-def _beside(front: str) -> str:
-    folder = os.path.join(os.path.dirname(front), ".gpulab-" + os.path.basename(front))
+def _beside(link: str) -> str:
+    folder = os.path.join(os.path.dirname(link), ".gpulab-" + os.path.basename(link))
     shutil.rmtree(folder, ignore_errors=True)
     return folder
 
 
 def _scripts(root: str, conda: bool) -> Dict[str, str]:
-    # Only conda's own front is not under envs.
+    # Only conda's own link is not under envs.
     if conda and not root.startswith("..\\..\\"):
         return {"condabin\\conda.bat": _UNSET_HOME + '@"%~dp0..\\{}\\condabin\\conda.bat" %*\n'.format(root)}
     path = "".join("{{0}}{};".format(folder) for folder in _ON_PATH)

@@ -1,4 +1,4 @@
-"""The probe's look at the PCI bus."""
+"""NVIDIA's devices on the PCI bus."""
 
 import contextlib
 import glob
@@ -6,7 +6,7 @@ import os
 from typing import Any, Dict, List
 
 from ..lib.base import read_text
-from .probe_files import matches
+from ..lib.paths import matches
 
 _NVIDIA = "0x10de"
 _CONNECTX_7 = ("0x15b3", "0x1021", "0x020700")  # vendor, device, and the class InfiniBand
