@@ -1,6 +1,7 @@
 """Docker's plan, from a probe's evidence."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -50,6 +51,14 @@ def titles(plan):
 
 def codes(plan, severity):
     return [finding.code for finding in plan.findings if finding.severity == severity]
+
+
+def test_the_packages_are_known_without_the_host(plan):
+    """A bundle or a size asks only this."""
+    step, added = plan(with_docker()).steps[0], []
+    change = step.action.choose_packages(SimpleNamespace(add=added.append, resolve=lambda change: change), None)
+    assert change.install == ("nvidia-container-toolkit",)
+    assert step.details == ("Packages: nvidia-container-toolkit", f"Adds the package repository {added[0].url}")
 
 
 def test_nothing_happens_unless_it_is_asked_for(plan):
