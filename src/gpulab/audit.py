@@ -9,14 +9,12 @@ import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
 
-from .apply import WorkerOption
-from .output import EXIT_STATUS, FactsOption, JsonOption, console, print_json, show_findings, show_verdict
+from .options import Parser
+from .printing import EXIT_STATUS, console, print_json, show_findings, show_verdict
 
 if TYPE_CHECKING:
     from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.report import Report
@@ -25,56 +23,54 @@ _MOST_PROBLEMS = 30
 _FORKS = 25  # Ansible's own 5 would spend an audit of a fleet waiting
 
 
-def audit(
-    context: typer.Context,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write one self-contained page.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each host.")] = None,
-    driver: Annotated[str | None, typer.Option(metavar="V", help="Tell what would break with this driver.")] = None,
-    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep what the hosts answered.")] = None,
-    saved: Annotated[
-        Path | None, typer.Option("--from", metavar="FILE", help="Report on what --save kept, without the hosts.")
-    ] = None,
-    facts: FactsOption = None,
-    workers: WorkerOption = None,
-    as_json: JsonOption = False,
-) -> None:
+def audit(parser: Parser) -> int:
     """Report what is wrong with each host's GPUs, driver and environments. Needs no root, and changes nothing.
 
     It looks at this machine, or with `-i INVENTORY` at those hosts. Ansible's other options pass through:
     --limit HOSTS, -u USER, -k, --become.
     """
+    parser.add_argument("--html", type=Path, metavar="FILE", help="Write one self-contained page.")
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="Write a row for each host.")
+    parser.add_argument("--driver", metavar="V", help="Tell what would break with this driver.")
+    parser.add_argument("--save", type=Path, metavar="FILE", help="Keep what the hosts answered.")
+    parser.add_argument(
+        "--from", dest="saved", type=Path, metavar="FILE", help="Report on what --save kept, without the hosts."
+    )
+    parser.add_shared("--facts", "--worker", "--json")
+    given, arguments = parser.read_with_ansibles()
+    html, csv, save, saved, workers = given.html, given.csv, given.save, given.saved, given.workers
     from ansible_collections.gpulab.stack.plugins.plugin_utils._core import files
     from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet import audit as _audit
     from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet import report as _report
 
-    auditor = _audit.Auditor(driver, facts)
+    auditor = _audit.Auditor(given.driver, given.facts)
     named = [path for path in (html, csv, save, saved) if path]
     if len({os.path.realpath(path) for path in named}) < len(named):
         raise InputError("--html, --csv, --save and --from must not name the same file.", "Give each its own.")
     for path, kind in ((html, files.PAGE), (csv, files.TABLE), (save, files.AUDIT)):
         if path:
             files.check_writable(path, kind)
-    if saved and (save or workers or context.args):
-        extra = context.args[0] if context.args else "--save" if save else "--worker"
+    if saved and (save or workers or arguments):
+        extra = arguments[0] if arguments else "--save" if save else "--worker"
         raise InputError(f"--from reaches no host, so {extra} cannot go with it.", "Leave one of them out.")
     with tempfile.TemporaryDirectory(prefix="gpulab-") as folder:
         if not saved:
             saved = Path(folder, "audit.jsonl").absolute()
             variables = {"__gpulab_audit_table": False, "__gpulab_audit_kept": bool(save)}
             if workers:
-                _gather_through(workers, context.args, variables, saved)
+                _gather_through(workers, arguments, variables, saved)
             else:
-                _gather(context.args, {**variables, "gpulab_audit_save": saved})
+                _gather(arguments, {**variables, "gpulab_audit_save": saved})
             if save:  # here, since /dev/stdout is another file for Ansible
                 with saved.open("rb") as source, files.writing(save, files.AUDIT) as target:
                     shutil.copyfileobj(source, target)
         report = _report.Report(map(auditor.row, _audit.load(saved)), auditor.driver)
     _report.write(report, {"html": html, "csv": csv})
-    if as_json:
+    if given.json:
         print_json(report.as_json())
     else:
         _show(report)
-    raise typer.Exit(EXIT_STATUS[report.verdict])
+    return EXIT_STATUS[report.verdict]
 
 
 def _gather(arguments: list[str], variables: dict[str, object]) -> None:
@@ -110,7 +106,7 @@ def _gather(arguments: list[str], variables: dict[str, object]) -> None:
 
 
 def _gather_through(nodes: list[str], arguments: list[str], variables: Mapping[str, object], file: Path) -> None:
-    """A node that fails is a row, as a host would be."""
+    """Audit each lab from its worker node. A node that fails gets a row in the report, as a host would."""
     from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.saved import Record, read_record, save
 
     from .runner import Event
@@ -124,9 +120,9 @@ def _gather_through(nodes: list[str], arguments: list[str], variables: Mapping[s
 
     with console(stderr=True).status("Looking at the hosts"):
         given = {**variables, "__gpulab_audit_return": True}
-        mishaps = workers.run("audit", given, [], {"ANSIBLE_FORKS": str(_FORKS)}, follow)
-    for group, mishap in mishaps.items():
-        records[f"({group})"] = Record(f"({group})", group, problem=f"{mishap.message}\n{mishap.fix}")
+        failures = workers.run("audit", given, [], {"ANSIBLE_FORKS": str(_FORKS)}, follow)
+    for group, failure in failures.items():
+        records[f"({group})"] = Record(f"({group})", group, problem=f"{failure.message}\n{failure.fix}")
     if not records:
         raise InputError("No host was audited.", "Check the inventory, --limit and Ansible's other options.")
     save(file, len(records), (records[name].line() for name in sorted(records)))

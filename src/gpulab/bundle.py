@@ -3,56 +3,56 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
-
-import typer
+from typing import TYPE_CHECKING
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
 
-from .apply import LimitOption
-from .output import JsonOption
+from .options import Parser
 
 if TYPE_CHECKING:
     from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Record
 
 
-def bundle(
-    context: typer.Context,
-    saved: Annotated[
-        Path | None,
-        typer.Option("--from", metavar="FILE", help="Plan from what `audit --save` kept, without the hosts."),
-    ] = None,
-    limit: LimitOption = None,
-    as_json: JsonOption = False,
-) -> None:
+def bundle(parser: Parser) -> int:
     """Gather the locks and downloads for `gpulab apply --bundle` into the file named by `-o FILE`.
 
-    Name the hosts with `-i INVENTORY`. They are probed, and not changed. With --from alone, the wishes are those
+    Name the hosts with `-i INVENTORY`. They are probed, and not changed. With --from alone, the settings are those
     that the audit saved.
     """
+    parser.add_argument(
+        "--from", dest="saved", type=Path, metavar="FILE", help="Plan from what `audit --save` kept, without the hosts."
+    )
+    parser.add_shared("--limit", "--json")
+    given, arguments = parser.read_with_ansibles()
+    saved = given.saved
     from ansible_collections.gpulab.stack.plugins.plugin_utils._core.files import BUNDLE, check_writable
 
     from . import rollout
 
-    output, arguments = _output(context.args)
+    output, arguments = _output(arguments)
     if saved and os.path.realpath(output) == os.path.realpath(saved):
         raise InputError("-o and --from name the same file.", "Give each its own.")
     check_writable(output, BUNDLE)
     if output.is_symlink() and str(output).startswith(("/dev/", "/proc/")):
         raise InputError(f"{output} is not a file.", "Name a file for the bundle.")
     if saved and not arguments:
-        _from_audit(saved, output, limit, as_json)
+        return _from_audit(saved, output, given.limit, given.json)
     variables = {"gpulab_bundle_output": output.absolute(), "gpulab_bundle_audit": saved and saved.absolute()}
-    rollout.run("bundle", arguments, variables={**variables, "gpulab_bundle": ""}, limit=limit, as_json=as_json)
+    return rollout.run(
+        "bundle", arguments, variables={**variables, "gpulab_bundle": ""}, limit=given.limit, as_json=given.json
+    )
 
 
 def _output(arguments: list[str]) -> tuple[Path, list[str]]:
-    """Typer would find a short option's letter inside Ansible's `-uroot`, so this one is read here."""
+    """Take `-o FILE` out of the arguments. argparse would also find it in `--ssh-common-args '-o Port=22'`."""
     for at, argument in enumerate(arguments):
+        if at and re.fullmatch(r"--[a-z-]+-args", arguments[at - 1]):
+            continue
         name, equals, value = argument.partition("=")
         if argument in ("-o", "--output") and arguments[at + 1 :]:
             return Path(arguments[at + 1]), arguments[:at] + arguments[at + 2 :]
@@ -62,7 +62,7 @@ def _output(arguments: list[str]) -> tuple[Path, list[str]]:
 
 
 def _chosen(records: list[Record], limit: str | None) -> list[Record]:
-    """By Ansible's patterns, with each lab as a group."""
+    """Select hosts by Ansible's patterns, with each lab as a group."""
     from ansible.inventory.manager import InventoryManager
 
     if limit is None:
@@ -75,7 +75,7 @@ def _chosen(records: list[Record], limit: str | None) -> list[Record]:
     return [record for record in records if record.name in names]
 
 
-def _from_audit(saved: Path, output: Path, limit: str | None, as_json: bool) -> NoReturn:
+def _from_audit(saved: Path, output: Path, limit: str | None, as_json: bool) -> int:
     from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
     from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
     from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import default_cache
@@ -102,4 +102,4 @@ def _from_audit(saved: Path, output: Path, limit: str | None, as_json: bool) -> 
                 row.fail(error)
     if shares and len(shares) == len(follower.rows):
         follower.notes.append(archive.pack(output, shares))
-    rollout.report(follower, as_json, "bundle")
+    return rollout.report(follower, as_json, "bundle")

@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import argparse
-from difflib import get_close_matches
-from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
+from .options import Parser
 from .printing import report, say
 
 if TYPE_CHECKING:
     from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Stack
 
-SUMMARIES = {
-    "check": "Say whether a combination works, and if not, why and what does.",
-    "solve": "Fill in what is left out: the build, Python, CUDA, cuDNN and driver.",
-}
 _STACK_KEYS = ("framework", "python", "cuda", "cudnn", "driver")
 _OPTIONS = {
     "--os": ("OS", "ubuntu-22.04, windows-11, wsl2-ubuntu-22.04, linux."),
@@ -29,47 +23,30 @@ _OPTIONS = {
     "--cudnn": ("V", "8.9 or 7.6.5."),
     "--compiler": ("C", "For nvcc: gcc-13, msvc-2017, msvc-2022-17.10."),
     "--with": ("REQUIREMENT", "A further pip requirement. Repeat for several."),
-    "--facts": ("FILE", "A lab's own facts; by default those in GPULAB_FACTS."),
 }
 _REPEATED = {"--gpu": "gpus", "--with": "packages"}
 
 
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[:1].upper()}{message[1:200]}.", f"See `{self.prog} --help`.")
+def check(parser: Parser) -> int:
+    """Say whether a combination works, and if not, why and what does."""
+    return _answer(parser, solving=False)
 
 
-def _parser(command: str) -> Parser:
-    parser = Parser(f"gpulab {command}", description=SUMMARIES[command], allow_abbrev=False, add_help=False)
+def solve(parser: Parser) -> int:
+    """Fill in what is left out: the build, Python, CUDA, cuDNN and driver."""
+    return _answer(parser, solving=True)
+
+
+def _answer(parser: Parser, *, solving: bool) -> int:
     parser.add_argument("framework", nargs="?", metavar="FRAMEWORK", help="A pip requirement, or the path of a wheel.")
     for flag, (value, text) in _OPTIONS.items():
         action = "append" if flag in _REPEATED else "store"
         parser.add_argument(flag, action=action, dest=_REPEATED.get(flag), metavar=value, help=text)
-    parser.add_argument("--json", action="store_true", help="Print one JSON object and nothing else.")
-    parser.add_argument("-h", "--help", action="store_true", help="Show this message.")
-    return parser
-
-
-def _unexpected(word: str, command: str) -> InputError:
-    if not word.startswith("-"):
-        fix = "Quote a value that has spaces (--gpu 'RTX 3090'), and name further packages after --with."
-        return InputError(f"{word[:80]!r} belongs to no option.", fix)
-    close = get_close_matches(word.partition("=")[0], [*_OPTIONS, "--json"], 1)
-    fix = f"Did you mean {close[0]}?" if close else f"See `gpulab {command} --help`."
-    return InputError(f"No such option: {word[:80]}", fix)
-
-
-def run(command: str, arguments: list[str]) -> int:
+    parser.add_shared("--facts", "--json")
+    given = parser.read("Quote a value that has spaces (--gpu 'RTX 3090'), and name further packages after --with.")
     from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _rules
     from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import wheels
 
-    parser, solving = _parser(command), command == "solve"
-    given, unexpected = parser.parse_known_args(arguments)
-    if given.help:
-        parser.print_help()
-        return 0
-    if unexpected:
-        raise _unexpected(unexpected[0], command)
     framework = given.framework
     if framework and "://" in framework:
         raise InputError(f"{framework[:200]!r} is a URL.", "Download the wheel, and give its path.")
@@ -89,7 +66,7 @@ def run(command: str, arguments: list[str]) -> int:
     )
     if setup == _rules.Setup() and not solving:
         raise InputError("There is nothing to check.", "Try: gpulab check torch==2.5.1 --gpu 3090 --driver 470")
-    facts = _facts.load(Path(given.facts) if given.facts else None)
+    facts = _facts.load(given.facts)
     answer = (_rules.solve if solving else _rules.check)(setup, facts)
     stack = answer.stack
     more = {"stack": stack and {key: getattr(stack, key) for key in _STACK_KEYS}} if solving else None

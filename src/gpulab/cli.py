@@ -1,4 +1,9 @@
-"""The `gpulab` command. A new command is registered in commands.py."""
+"""The `gpulab` command.
+
+A command is a function that takes a Parser, adds its options, and returns the exit status. Its docstring is its help.
+It raises InputError for bad input, and GpulabError for any other failure. Only the module of the command that runs is
+imported, and a module imports what is slow inside its functions, so that `gpulab check` starts quickly.
+"""
 
 from __future__ import annotations
 
@@ -6,12 +11,32 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from importlib import import_module
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 
-from . import check, explain
+from .options import HelpShown, Parser
 from .printing import show_error
+
+_COMMANDS = {  # each function's name, and its module
+    "check": "check",
+    "solve": "check",
+    "explain": "explain",
+    "init": "init",
+    "audit": "audit",
+    "lock": "lock",
+    "apply": "apply",
+    "rollback": "rollback",
+    "prune": "rollback",
+    "uninstall": "uninstall",
+    "bundle": "bundle",
+    "matrix": "matrix",
+    "facts": "facts",
+}
+_DESCRIPTION = """A working deep-learning stack on every machine of a lab.
+
+Exit status: 0 ok, 1 broken or failed, 2 wrong usage or unreadable input, 3 unknown."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -19,18 +44,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["--"]:
         del arguments[0]
+    if own_process and arguments[:1] in (["check"], ["solve"]):
+        gc.disable()  # these end in a moment, so collecting garbage is wasted, at the exit too
+        atexit.register(gc.freeze)
     try:
-        # Typer takes longer to start than `check` takes to answer.
-        if arguments and arguments[0] in check.SUMMARIES:
-            if own_process:  # it ends in a moment, so collecting garbage is wasted, on the way out too
-                gc.disable()
-                atexit.register(gc.freeze)
-            return check.run(arguments[0], arguments[1:])
-        if arguments[:1] == ["explain"]:
-            return explain.run(arguments[1:])
-        from . import commands
+        parser = Parser("gpulab", _DESCRIPTION, arguments)
+        parser.add_argument("--version", action="store_true", help="Show the version.")
+        if arguments[:1] == ["--version"]:
+            from importlib.metadata import version
 
-        return commands.run(arguments)
+            print(f"gpulab {version('gpulab')}")
+            return 0
+        return parser.run_command(list(_COMMANDS), _command)
+    except HelpShown:
+        return 0
     except GpulabError as error:
         return show_error(error, as_json="--json" in arguments)
     except KeyboardInterrupt:
@@ -38,3 +65,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # as in `gpulab ... | head`; Python would complain again while it flushes
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+
+
+def _command(name: str) -> Callable[[Parser], int]:
+    command: Callable[[Parser], int] = getattr(import_module(f".{_COMMANDS[name]}", __package__), name)
+    return command

@@ -7,29 +7,18 @@ from pathlib import Path
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
-from .check import Parser
+from .options import Parser
 from .printing import report, say
 
-SUMMARY = "Explain an error or a tool's output: what it shows, the likely cause and the fix."
 _LABELS = {"driver": "Driver", "max_cuda": "Its newest CUDA", "gpus": "GPUs", "cuda": "CUDA toolkit", "cudnn": "cuDNN"}
 _HOW = "Give a file, or pipe the text in: python train.py 2>&1 | gpulab explain"
 
 
-def _parser() -> Parser:
-    parser = Parser("gpulab explain", description=SUMMARY, allow_abbrev=False, add_help=False)
+def explain(parser: Parser) -> int:
+    """Explain an error or a tool's output: what it shows, the likely cause and the fix."""
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="By default, standard input.")
-    parser.add_argument("--facts", type=Path, metavar="FILE", help="A lab's own facts; by default GPULAB_FACTS.")
-    parser.add_argument("--json", action="store_true", help="Print one JSON object and nothing else.")
-    parser.add_argument("-h", "--help", action="store_true", help="Show this message.")
-    return parser
-
-
-def run(arguments: list[str]) -> int:
-    parser = _parser()
-    given = parser.parse_args(arguments)
-    if given.help:
-        parser.print_help()
-        return 0
+    parser.add_shared("--facts", "--json")
+    given = parser.read()
     from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
     from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import explain as _explain
 

@@ -10,13 +10,11 @@ import shutil
 import sys
 import zlib
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
-from .output import JsonOption, console, finish, print_json, printable
+from .options import Parser
+from .printing import print_json, report, say
 
 # Ansible takes every file of an inventory's folder for a list of hosts, unless its name begins with a dot.
 _SCHEMA = ".gpulab.schema.json"
@@ -35,31 +33,34 @@ _EXAMPLE = """# Each host gets the newest build that its GPU can run.
 """
 
 
-def init(
-    hosts: Annotated[
-        list[str] | None, typer.Argument(metavar="[HOST]...", help="NAME, USER@NAME:PORT or a range like gpu[01-08].")
-    ] = None,
-    source: Annotated[
-        Path | None, typer.Option("--from", metavar="FILE", help="A list or a CSV table; - is standard input.")
-    ] = None,
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FOLDER", help="A new folder. Its name is the lab's.")
-    ] = Path("inventories/lab"),
-    framework: Annotated[
-        list[str] | None, typer.Option(metavar="REQUIREMENT", help="An environment to wish for; may be repeated.")
-    ] = None,
-    schema: Annotated[bool, typer.Option("--schema", help="Only print the JSON Schema of the variables.")] = False,
-    as_json: JsonOption = False,
-) -> None:
+def init(parser: Parser) -> int:
     """Write a lab's inventory from a list of hosts. It reaches none of them, and overwrites nothing."""
+    parser.add_argument("hosts", nargs="*", metavar="HOST", help="NAME, USER@NAME:PORT or a range like gpu[01-08].")
+    parser.add_argument(
+        "--from", dest="source", type=Path, metavar="FILE", help="A list or a CSV table; - is standard input."
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default="inventories/lab",
+        metavar="FOLDER",
+        help="A new folder. Its name is the lab's.",
+    )
+    parser.add_argument(
+        "--framework", action="append", metavar="REQUIREMENT", help="Add an environment for it. May be repeated."
+    )
+    parser.add_argument("--schema", action="store_true", help="Only print the JSON Schema of the variables.")
+    parser.add_shared("--json")
+    given = parser.read()
     import yaml
 
     from ansible_collections.gpulab.stack.plugins.plugin_utils._config import inventory as _inventory
 
-    if schema:
+    if given.schema:
         print_json(_inventory.schema())
-        return
-    named = hosts or []
+        return 0
+    named, source, output = given.hosts, given.source, given.output
     if named == ["-"] or not (named or source or sys.stdin is None or sys.stdin.isatty()):
         named, source = [], Path("-")
     for name in named:
@@ -75,7 +76,7 @@ def init(
     files = {
         "hosts.yml": "---\n"
         + yaml.safe_dump(inventory, sort_keys=False, allow_unicode=True).replace(": null\n", ":\n"),
-        config: _VARIABLES + (_environments(framework) if framework else _EXAMPLE),
+        config: _VARIABLES + (_environments(given.framework) if given.framework else _EXAMPLE),
         _SCHEMA: json.dumps(_inventory.schema(), indent=2) + "\n",
     }
     _create(output, files)
@@ -86,7 +87,7 @@ def init(
         f"Say what they need in {output / config}, then:  gpulab apply -i {folder}"
     )
     more = {"inventory": str(output), "added": found}
-    finish("ok", [], as_json=as_json, more=more, show=lambda: console().print(printable(text)))
+    return report("ok", [], as_json=given.json, more=more, show=lambda: say(text))
 
 
 def _read(source: Path | None) -> tuple[bytes, str]:
@@ -112,7 +113,7 @@ def _environments(frameworks: list[str]) -> str:
 
 
 def _create(folder: Path, files: dict[str, str]) -> None:
-    """All or nothing."""
+    """Write all the files, or none of them."""
     made: list[Path] = []
     folder = Path(os.path.realpath(folder))  # `missing/../lab` does not exist, although `lab` may
     try:

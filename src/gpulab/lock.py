@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import typer
-
-from .apply import LimitOption
-from .output import JsonOption
+from .options import Parser
 
 
-def lock(context: typer.Context, limit: LimitOption = None, as_json: JsonOption = False) -> None:
+def lock(parser: Parser) -> int:
     """Make the locks that `gpulab apply` will use, and list them. Needs no root, and changes no host.
 
     Name the hosts with `-i INVENTORY`. A lock that exists is kept; `-e gpulab_upgrade=NAME` makes it again.
     """
+    parser.add_shared("--limit", "--json")
+    given, arguments = parser.read_with_ansibles()
     from . import rollout
 
-    rollout.run("lock", context.args, variables={"gpulab_bundle": ""}, limit=limit, as_json=as_json)
+    return rollout.run("lock", arguments, variables={"gpulab_bundle": ""}, limit=given.limit, as_json=given.json)

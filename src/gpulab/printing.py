@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
@@ -23,12 +24,14 @@ if TYPE_CHECKING:
 EXIT_STATUS: dict[Verdict, int] = {"ok": 0, "broken": 1, "unknown": 3}
 BAD_INPUT = 2
 
+# A source helps if the reader can open it or run it: a URL, a file, or one of the commands that show a host's state.
+_HELPFUL_SOURCE = re.compile(r"[/\\]|\w\.[a-z]{1,7}\b|\b(nvidia-smi|mokutil|dkms status)\b")
 _STYLES = {"ok": "green", "broken": "red", "unknown": "yellow", "error": "red", "warning": "yellow"}
 
 
 @cache
 def console(*, stderr: bool = False) -> Console:
-    """Without markup, since `jax[cuda12]` is text; and without wrapping, so that a command can be pasted."""
+    """Make a console with no markup, since `jax[cuda12]` is text, and no wrapping, so that commands can be pasted."""
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -59,7 +62,7 @@ def print_json(report: Mapping[str, Any]) -> None:
 
 
 def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
-    """One line of texts, or of (text, style). Rich is slow to import, so only a terminal gets it."""
+    """Print one line of texts, or of (text, style). Rich is slow to import, so only a terminal gets it."""
     stream = sys.stderr if stderr else sys.stdout
     pairs = [(printable(part), "") if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts]
     if stream.isatty():
@@ -70,12 +73,19 @@ def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
         print("".join(text for text, _ in pairs), file=stream)
 
 
+def confirm(question: str) -> bool:
+    """Ask on the terminal. Any answer but yes counts as no."""
+    print(f"{printable(question)} [y/N]: ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def show_findings(findings: Iterable[Finding], *, stderr: bool = False) -> None:
     for finding in findings:
         head = (f"{finding.severity} [{finding.code}]", f"bold {_STYLES[finding.severity]}")
         # A rule may rest on a dozen documents; --json has them all.
-        sources = sorted(finding.source.split("; "), key=lambda each: "nvidia.com" not in each)
-        source = (f"  Source: {'; '.join(sources[:2])}\n", "dim")
+        helpful = filter(_HELPFUL_SOURCE.search, finding.source.split("; "))
+        sources = sorted(helpful, key=lambda each: "nvidia.com" not in each)
+        source = (f"  Source: {'; '.join(sources[:2])}\n" if sources else "", "dim")
         say(head, f" {finding.message}\n  Fix: {finding.fix}\n", source, stderr=stderr)
 
 

@@ -1,58 +1,50 @@
-"""`gpulab rollback` and `gpulab prune`: going back to what was there before, and giving that up for the room."""
+"""`gpulab rollback` and `gpulab prune`: restore the previous state of hosts, or delete it to free disk space."""
 
 from __future__ import annotations
 
-from typing import Annotated
-
-import typer
-
-from .apply import BundleOption, CheckOption, LimitOption, WorkerOption, YesOption, checked
-from .output import JsonOption
+from .apply import checked
+from .options import Parser
 
 
-def rollback(
-    context: typer.Context,
-    only: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="An environment, `driver` or `cuda`. May be repeated.")
-    ] = None,
-    release: Annotated[bool, typer.Option("--release", help="Let the next run follow the inventory again.")] = False,
-    check: CheckOption = False,
-    limit: LimitOption = None,
-    yes: YesOption = False,
-    bundle: BundleOption = None,
-    workers: WorkerOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Take back what the last run replaced on each host: environments, the default CUDA and the driver.
+def rollback(parser: Parser) -> int:
+    """Roll back the last change on each host: environments, the default CUDA and the driver.
 
-    Later runs leave it so, with a warning, until the inventory changes. Name the hosts with `-i INVENTORY`.
+    Later runs keep that state, with a warning, until the inventory changes. Name the hosts with `-i INVENTORY`.
     """
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="An environment, `driver` or `cuda`. May be repeated.",
+    )
+    parser.add_argument("--release", action="store_true", help="Let the next run follow the inventory again.")
+    parser.add_shared("--check", "--limit", "--yes", "--bundle", "--worker", "--json")
+    given, arguments = parser.read_with_ansibles()
     from . import rollout
 
-    variables = {"gpulab_rollback": only or [], "gpulab_release": release, **checked(bundle, workers)}
-    rollout.run(
+    variables = {"gpulab_rollback": given.only, "gpulab_release": given.release, **checked(given.bundle, given.workers)}
+    return rollout.run(
         "rollback",
-        context.args,
+        arguments,
         variables=variables,
-        check=check,
-        limit=limit,
-        yes=yes,
-        workers=workers or (),
-        as_json=as_json,
+        check=given.check,
+        limit=given.limit,
+        yes=given.yes,
+        workers=given.workers,
+        as_json=given.json,
     )
 
 
-def prune(
-    context: typer.Context,
-    check: CheckOption = False,
-    limit: LimitOption = None,
-    workers: WorkerOption = None,
-    as_json: JsonOption = False,
-) -> None:
+def prune(parser: Parser) -> int:
     """Delete old generations, the hosts' stored downloads, and cached files that no lock names.
 
     What is in use stays. An environment cannot be rolled back afterwards. Name the hosts with `-i INVENTORY`.
     """
+    parser.add_shared("--check", "--limit", "--worker", "--json")
+    given, arguments = parser.read_with_ansibles()
     from . import rollout
 
-    rollout.run("prune", context.args, check=check, limit=limit, workers=workers or (), as_json=as_json)
+    return rollout.run(
+        "prune", arguments, check=given.check, limit=given.limit, workers=given.workers, as_json=given.json
+    )

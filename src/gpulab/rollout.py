@@ -6,9 +6,7 @@ import re
 import sys
 import threading
 from collections.abc import Mapping, Sequence
-from typing import Any, NoReturn
-
-import typer
+from typing import Any
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import (
     Code,
@@ -16,6 +14,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import
     GpulabError,
     InputError,
     Verdict,
+    printable,
     some,
 )
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import (
@@ -26,7 +25,8 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows i
 )
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.uninstall import agreement
 
-from .output import console, finish, printable, show_findings
+from . import printing
+from .printing import confirm, console, show_findings
 from .runner import Ansible, Event, is_configured, show_warnings
 from .workers import Workers
 
@@ -104,7 +104,7 @@ def run(
     yes: bool = True,
     workers: Sequence[str] = (),
     as_json: bool = False,
-) -> NoReturn:
+) -> int:
     if limit is not None and not limit.strip():  # a script's unset variable; Ansible would take every host
         raise InputError("--limit names no host.", "Name some, or leave it out.")
     arguments = [*arguments, *([f"--limit={limit}"] if limit else [])]
@@ -134,13 +134,13 @@ def run(
         if removes:
             show_findings(problems(follower.rows.values()), stderr=True)
         effect = "removes gpulab from" if removes else "interrupts work on"
-        if not typer.confirm(f"This {effect} {some(disturbed)}. Go on?", err=True):
+        if not confirm(f"This {effect} {some(disturbed)}. Go on?"):
             raise GpulabError("You did not agree, so no host was disturbed.", "Run again, or narrow it with --limit.")
         follower = once(False, approved=list(map(agreement, planned)) if removes else disturbed)
-    report(follower, as_json, playbook)
+    return report(follower, as_json, playbook)
 
 
-def report(follower: Follower, as_json: bool, job: str) -> NoReturn:
+def report(follower: Follower, as_json: bool, job: str) -> int:
     rows = sorted(follower.rows.values(), key=lambda row: (row.lab, row.name))
     if not rows and not follower.mishaps:
         raise InputError("No host was planned.", "Check the inventory, --limit and Ansible's other options.")
@@ -162,7 +162,7 @@ def report(follower: Follower, as_json: bool, job: str) -> NoReturn:
     more: dict[str, Any] = {"hosts": {row.name: row.as_json() for row in rows}, "notes": follower.notes}
     if job == "lock":
         more["locks"] = locks_of(rows)
-    finish(verdict, findings if as_json else (), as_json=as_json, more=more, show=show)
+    return printing.report(verdict, findings if as_json else (), as_json=as_json, more=more, show=show)
 
 
 def say(line: str) -> None:

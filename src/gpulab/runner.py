@@ -1,10 +1,8 @@
 """Runs the collection's playbooks, with ansible-runner's settings and its stream of events.
 
-    app.command("x", context_settings=PASS_THROUGH)(x)      # context.args: -i, --limit, -K, -e, ...
-    ansible = Ansible(context.args)
-    outcome = ansible.run("site", variables={...}, options=["--check"], on_event=show)
-
-Declare no short option on such a command: Typer would find its letter inside Ansible's `-ualice`.
+given, arguments = parser.read_with_ansibles()      # -i, --limit, -K, -e, ...
+ansible = Ansible(arguments)
+outcome = ansible.run("site", variables={...}, options=["--check"], on_event=show)
 """
 
 from __future__ import annotations
@@ -27,15 +25,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.inventory.files import refuse_misread
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core import findings
-from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError, printable
 
-from .output import console, printable
+from .printing import console
 
-PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
 COLLECTION = Path(findings.__file__).parents[3]
 
 _PASSWORDS = {  # Ansible's option that asks: the prompt, and its option that reads the answer from a file
@@ -131,7 +126,7 @@ class Ansible:
     ) -> Outcome:
         """Run playbooks/PLAYBOOK.yml. `variables` stay plain data: `{{` in them is no template.
 
-        Hosts that fail are in the outcome. A run that never reaches its recap raises, and Ctrl-C raises typer.Abort.
+        Hosts that fail are in the outcome. A run that never reaches its recap raises, as Ctrl-C does.
         """
         recap: dict[str, Any] = {}
         complaints: deque[Event] = deque(maxlen=500)
@@ -238,7 +233,7 @@ def _interruptible(process: subprocess.Popen[bytes]) -> Iterator[None]:
         for number, handler in before.items():
             signal.signal(number, handler)
     if received:
-        raise typer.Abort
+        raise KeyboardInterrupt
 
 
 def _failure(status: int, complaints: list[Event]) -> GpulabError:

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Annotated
-
-import typer
-
-from .apply import CheckOption, LimitOption, WorkerOption
-from .output import JsonOption
+from .options import Parser
 
 
-def uninstall(
-    context: typer.Context,
-    check: CheckOption = False,
-    limit: LimitOption = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before removing.")] = False,
-    workers: WorkerOption = None,
-    as_json: JsonOption = False,
-) -> None:
+def uninstall(parser: Parser) -> int:
     """Show what gpulab has put on each host, and remove it.
 
     The driver, whatever is in use and people's own files stay, and are named. Name the hosts with `-i INVENTORY`.
     """
+    parser.add_shared("--check", "--limit", "--worker", "--json")
+    parser.add_argument("--yes", action="store_true", help="Do not ask before removing.")
+    given, arguments = parser.read_with_ansibles()
     from . import rollout
 
-    rollout.run("uninstall", context.args, check=check, limit=limit, yes=yes, workers=workers or (), as_json=as_json)
+    return rollout.run(
+        "uninstall",
+        arguments,
+        check=given.check,
+        limit=given.limit,
+        yes=given.yes,
+        workers=given.workers,
+        as_json=given.json,
+    )

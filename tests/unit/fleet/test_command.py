@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
-from gpulab import rollout
 from gpulab.cli import main
 from gpulab.runner import Ansible, Event
 
@@ -26,11 +25,14 @@ def runs(monkeypatch):
     return runs
 
 
-@pytest.mark.parametrize(("answer", "status", "approved"), [(True, 0, [None, ["h"]]), (False, 1, [None])])
+@pytest.mark.parametrize(
+    ("answer", "status", "approved"),
+    [("Yes\n", 0, [None, ["h"]]), ("n\n", 1, [None]), ("\n", 1, [None]), ("", 1, [None])],
+)
 def test_a_terminal_is_asked_before_a_disruptive_step(runs, monkeypatch, answer, status, approved):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    monkeypatch.setattr(rollout.typer, "confirm", lambda *_, **__: answer)
+    monkeypatch.setattr(sys.stdin, "readline", lambda: answer)
     assert main(["apply", "-i", "h,"]) == status
     assert [each.get("__gpulab_approved") for each in runs] == approved
 

@@ -53,7 +53,10 @@ class Match:
 
 @cache
 def causes() -> dict[str, Cause]:
-    return {entry["id"]: Cause(**{"code": entry["id"]} | entry) for entry in _table("causes", "causes")}
+    return {
+        entry["id"]: Cause(**entry | {"code": Code(entry.get("code", entry["id"]))})
+        for entry in _table("causes", "causes")
+    }
 
 
 @cache
