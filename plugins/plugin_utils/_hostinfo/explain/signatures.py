@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ..._core.findings import Code, Severity
 from ..._facts import files
@@ -53,10 +54,10 @@ class Match:
 
 @cache
 def causes() -> dict[str, Cause]:
-    return {
-        entry["id"]: Cause(**entry | {"code": Code(entry.get("code", entry["id"]))})
-        for entry in _table("causes", "causes")
-    }
+    entries: list[dict[str, Any]] = [
+        entry | {"code": Code(entry.get("code") or entry["id"])} for entry in _table("causes", "causes")
+    ]
+    return {entry["id"]: Cause(**entry) for entry in entries}
 
 
 @cache
