@@ -1,4 +1,4 @@
-"""What the action plugins share: wishes from the task's variables, and Ansible's connection as a channel."""
+"""What the action plugins share: settings from the task's variables, and Ansible's connection as a channel."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,8 +19,8 @@ from ansible.plugins.loader import become_loader
 from ansible.utils.display import Display
 
 from ..module_utils._host.container import container
+from ..module_utils._host.probe import apt_state, survey
 from ..module_utils._host.probe import probe as host_probe
-from ..module_utils._host.probe import survey
 from ..plugin_utils import _facts, _hostinfo
 from ..plugin_utils._artifacts.artifacts import Artifacts
 from ..plugin_utils._artifacts.cache import full_disk_explained
@@ -28,9 +29,12 @@ from ..plugin_utils._components.environment.wheels import read_given_wheels
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._config.variables import read_config, refuse_unknown_options, unheeded
 from ..plugin_utils._core.findings import GpulabError, InputError, printable
+from ..plugin_utils._core.run_state import RunState
 from ..plugin_utils._engine.plan import Plan, make_plan
 from ..plugin_utils._hostinfo.host import Host
+from ..plugin_utils._remote.calls import HostCall
 from ..plugin_utils._remote.errors import NeedsRoot
+from ..plugin_utils._remote.program import python_request
 from ..plugin_utils._remote.transport import Transport
 from ._inventory import examine_once
 from ._typed import Typed
@@ -52,9 +56,12 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         self._variables = task_vars or {}
         self.name = str(self._variables.get("inventory_hostname"))
         self.run_dir = Path(constants.DEFAULT_LOCAL_TMP)
+        self.state = RunState(self.run_dir)
         self._typed = Typed(self._loader)
         try:
-            examine_once(self._variables.get("hostvars"), growing=not self._variables.get("__gpulab_own_play"))
+            examine_once(
+                self.state, self._variables.get("hostvars"), growing=not self._variables.get("__gpulab_own_play")
+            )
         except InputError as error:
             with suppress(GpulabError):  # for its warnings, so that one round of corrections is enough
                 self._read_config({})
@@ -84,6 +91,9 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
             adopted = self.remote.call(survey.conda_at, path=config.conda.path)
             host = replace(host, prefix=replace(host.prefix, adopted=adopted and str(adopted)))
         return host
+
+    def package_state(self) -> Mapping[str, Any] | None:
+        return self.remote.call(apt_state.collect)
 
     def plan(self, host: Host, role: str | None = None) -> Plan:
         wheels = read_given_wheels(self.config, self.remote.artifacts)
@@ -231,6 +241,15 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
             yield
         finally:
             self._connection.set_become_plugin(before)
+
+
+@cache
+def prepare_forks() -> None:
+    """Ansible imports an action once and then forks for each host, so what is read here is read once in a run."""
+    call = HostCall.of(host_probe.collect, False)
+    python_request(call.name, call.arguments)
+    with suppress(GpulabError):  # each host's task reports it
+        _facts.load().preload()
 
 
 def inventory_folder(variables: Mapping[str, Any]) -> Path:

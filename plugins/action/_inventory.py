@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import Any
 
 from ansible import constants
@@ -12,16 +11,16 @@ from ansible.utils.display import Display
 from ansible.utils.path import unfrackpath
 
 from ..plugin_utils._core.findings import printable
+from ..plugin_utils._core.run_state import RunState
 
 
-def examine_once(hostvars: Any, growing: bool) -> None:
+def examine_once(state: RunState, hostvars: Any, growing: bool) -> None:
     """Raise InputError if a part of the inventory is left out. After one success, the run's other tasks skip this."""
-    passed = Path(constants.DEFAULT_LOCAL_TMP, "gpulab-inventory-examined")
     # No variable tells which files were parsed, so this takes the inventory that Ansible keeps behind `hostvars`.
-    if not passed.exists() and (inventory := getattr(hostvars, "_inventory", None)):
+    if not state.read("inventory examined") and (inventory := getattr(hostvars, "_inventory", None)):
         for warning in examine(inventory, growing):
             Display().warning(printable(warning))
-        passed.touch()
+        state.write("inventory examined", True)
 
 
 def examine(inventory: Any, growing: bool = False) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -12,10 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ansible import constants
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
-from ..module_utils._host.lib.base import read_json, write_json
 from ..module_utils._host.probe import apt_state, find_environments, probe, survey
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._core.findings import GpulabError, printable
@@ -46,7 +43,7 @@ class ActionModule(GpulabAction):
             return self._report(options)
         record = self._gather()
         # Not returned: every later task's fork would copy the evidence of the whole fleet.
-        _spool(self.name).write_text(record.line(), "utf-8")
+        self.state.write(f"audit {self.name}", record.line())
         return {"answered": record.evidence is not None}
 
     def _gather(self) -> Record:
@@ -93,10 +90,7 @@ class ActionModule(GpulabAction):
 
     def _search_terms(self) -> Any:
         """Shared between the forks, since reading the facts takes longer than the search itself."""
-        shared = str(_spool(f"/terms/{self.config.facts}"))
-        if not (terms := read_json(shared)):
-            write_json(shared, terms := search_terms(self.facts))
-        return terms
+        return self.state.once(f"search terms {self.config.facts}", lambda: search_terms(self.facts))
 
     def _report(self, options: Values) -> dict[str, Any]:
         def path(name: str) -> Path | None:
@@ -122,8 +116,8 @@ class ActionModule(GpulabAction):
 
     def _lines(self, names: list[str]) -> Iterator[str]:
         for name in names:
-            if _spool(name).exists():
-                yield _spool(name).read_text("utf-8")
+            if line := self.state.read(f"audit {name}"):
+                yield line
                 continue
             # Its task ended before this plugin could keep anything: a timeout, or a variable that cannot be read.
             theirs = self._variables["hostvars"][name]
@@ -143,8 +137,3 @@ class ActionModule(GpulabAction):
 
 def _warn(line: str) -> None:
     display.warning(printable(line))
-
-
-def _spool(name: str) -> Path:
-    """In the folder that Ansible keeps for this run's processes alone, and removes."""
-    return Path(constants.DEFAULT_LOCAL_TMP, f"gpulab-audit-{hashlib.sha256(os.fsencode(name)).hexdigest()}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..plugin_utils import _hostinfo
 from ..plugin_utils._config.values import Values
+from ..plugin_utils._engine.summary import as_facts
 from ._base import GpulabAction
 
 
@@ -15,4 +16,4 @@ class ActionModule(GpulabAction):
     def act(self, options: Values) -> dict[str, Any]:
         host = self.probe()
         findings = [finding.as_json() for finding in _hostinfo.diagnose(host, self.facts)]
-        return {"host": host.as_json(), "findings": findings}
+        return {"host": host.as_json(), "findings": findings, "ansible_facts": as_facts(host, self.facts)}

@@ -8,7 +8,7 @@ short_description: One stage of the playbook gpulab.stack.rollout
 version_added: 0.1.0
 author: The gpulab maintainers
 description:
-  - The playbooks C(rollout), C(lock), C(rollback), C(prune), C(uninstall) and C(bundle) are made of its stages.
+  - All of the collection's playbooks but C(audit) are made of its stages.
   - It is theirs alone. Its options and results may change in any release, so import those playbooks instead.
 extends_documentation_fragment:
   - gpulab.stack.common
@@ -17,14 +17,14 @@ options:
     description: Which stage to run.
     type: str
     required: true
-    choices: [plan, schedule, admit, begin, change, rescue, finish, report, judge]
+    choices: [plan, schedule, admit, begin, change, rescue, finish, report, fail]
   error:
     description: For V(rescue), what failed.
     type: str
 """
 
 EXAMPLES = r"""
-- name: Roll the inventory's wishes out
+- name: Make the hosts as the inventory says
   ansible.builtin.import_playbook: gpulab.stack.rollout
 """
 

@@ -20,6 +20,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import (
     Row,
     locks_of,
+    only_put_off,
     outcome_text,
     problems,
 )
@@ -59,18 +60,22 @@ class Follower:
 
     def _result(self, event: Event) -> None:
         result = event.result
-        ours = str(event.data.get("task_action")).endswith("gpulab.stack.rollout")
+        ours = str(event.data.get("task_action")).endswith(("gpulab.stack.rollout", "gpulab.stack.converge"))
         if ours and "row" in result:
             row, before = Row.of(result["row"]), self.rows.get(result["row"]["name"])
             self.rows[row.name] = row
-            if "msg" in result:
-                self._judged.add(row.name)
-            elif before and before.status != row.status:
+            if before and before.status != row.status:
                 say(f"  {row.name}: {row.status}")
+        elif ours and "rows" in result:
+            self.rows |= {row.name: row for row in map(Row.of, result["rows"]) if row.name not in self._lost}
+            self._judged |= {row["name"] for row in result["rows"]}
+            self.notes += filter(None, [result["note"]])
+        elif ours and "status" in result:
+            pass  # the playbook fails a host whose row has already said why
         elif event.kind == "runner_on_unreachable" and event.host in self.rows:
             self._lost.append(event.host)
             message = f"A hook could not connect: {' '.join(str(result.get('msg')).split())[:600]}"
-            self.rows[event.host].end("failed", message, "Mend the hook, and run again.", Code.UNREACHABLE)
+            self.rows[event.host].end("failed", message, "Fix the hook, and run again.", Code.UNREACHABLE)
         elif error := event.inventory_error:
             self.mishaps.append(Finding(Code.BAD_INPUT, "error", error.message, error.fix, "the inventory"))
         elif ours and event.kind != "runner_on_ok":
@@ -83,15 +88,13 @@ class Follower:
         elif ours and result.get("going"):
             canaries = f" (canaries: {some(result['canaries'])})" if result["canaries"] else ""
             say(f"Changing {some(result['going'])}{canaries}")
-        elif ours and result.get("note"):
-            self.notes.append(result["note"])
 
     def close(self) -> None:
         """Ansible ends a playbook when it has lost every host of a wave, and so a host of each lab that goes on."""
         why = f"The rollout stopped: the hooks of {some(self._lost)} could not connect." if self._lost else ""
         for row in self.rows.values():
             if row.name not in self._judged and row.status == "planned":
-                row.end("stopped", why or "Ansible ended before its turn.", "Run again, which carries on.")
+                row.end("stopped", why or "Ansible ended before it reached this host.", "Run again to continue.")
 
 
 def run(
@@ -162,6 +165,10 @@ def report(follower: Follower, as_json: bool, job: str) -> int:
     more: dict[str, Any] = {"hosts": {row.name: row.as_json() for row in rows}, "notes": follower.notes}
     if job == "lock":
         more["locks"] = locks_of(rows)
+    if not as_json and verdict == "broken" and not follower.mishaps and only_put_off(rows):
+        show()
+        console().print("not finished: some hosts were put off, so run again later", style="bold yellow")
+        return printing.EXIT_STATUS[verdict]
     return printing.report(verdict, findings if as_json else (), as_json=as_json, more=more, show=show)
 
 

@@ -23,7 +23,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.web import
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.wheels import read_given_wheels
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import rollback as back
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import rollback as rollback
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import converge
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
@@ -76,14 +76,14 @@ def apply(site, roles):
         yield converge(site, role)
 
 
-def rollback(site, roles):
-    yield from back.go_back(site, back.chosen(site, site.probe()), hold=True)
+def roll_back(site, roles):
+    yield from rollback.roll_back(site, rollback.chosen(site, site.probe()), hold=True)
 
 
 def left_to_do(site, job):
     host = site.probe()
     if job == "rollback":
-        return back.titles(site, host, back.chosen(site, host))
+        return rollback.titles(site, host, rollback.chosen(site, host))
     plan = site.plan(host)
     return [step.title for step in plan.steps] + list(map(str, errors(plan.findings)))
 
@@ -94,7 +94,7 @@ def direct(order):
     try:
         site = Site(order, Path(tempfile.mkdtemp(prefix="run-")))
         with full_disk_explained():  # as around every action plugin
-            for turn in {"apply": apply, "rollback": rollback}[order["job"]](site, order["roles"]):
+            for turn in {"apply": apply, "rollback": roll_back}[order["job"]](site, order["roles"]):
                 print(*turn.findings, sep="\n")
                 if turn.failures:
                     raise turn.failures[0]

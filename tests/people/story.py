@@ -22,11 +22,12 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environme
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.by_name import JOBS
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.jobs import JOBS
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
 from tests.fleet.rig import CONDA_MARK, tiny
 from tests.hosts.system import cache_dir
+from tests.jobs import carry_out_job
 from tests.wheel_builder import wheel
 
 VERSION = "import tiny; print(tiny.__version__)"
@@ -44,7 +45,7 @@ class Site:
         self.facts, self.lock_store = _facts.load(), LockStore(story.folder, self.run_dir)
         self.remote = Transport(self, Artifacts(cache_dir(), Mirrors(), lambda line: None))
 
-    def apt_state(self):
+    def package_state(self):
         return None
 
     def streams(self, root):
@@ -115,7 +116,7 @@ class Story:
         if job == "prune":  # a job may end between the plan and the run
             plan += " ".join(each["message"] for each in row.findings)
         if row.status == "planned":
-            running.change()
+            carry_out_job(running)
         assert row.verdict == verdict, row.findings
         for number in before - self.real_generations():
             assert f"work/{number}" in plan or f" {number} (" in plan, f"{number} is gone, and the plan was: {plan}"

@@ -31,12 +31,12 @@ from .._systems import system_of
 from .phases import Phases
 from .plan import Plan
 
-_PATIENCE = 30 * 60
+_TIMEOUT = 30 * 60
 _PAUSE = 3
 
 
-class Site(Protocol):
-    """One host with its wishes, as an action plugin has it."""
+class HostContext(Protocol):
+    """One host with its settings, as an action plugin has it."""
 
     name: str
     run_dir: Path  # shared by the processes of one run, and by no other
@@ -49,13 +49,11 @@ class Site(Protocol):
 
     def plan(self, host: Host, role: str | None = None) -> Plan: ...
 
-
-class FleetSite(Site, Protocol):
-    def apt_state(self) -> Mapping[str, Any] | None: ...
+    def package_state(self) -> Mapping[str, Any] | None: ...
 
 
 @dataclass
-class Turn:
+class Outcome:
     plan: Plan
     done: list[Step] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)  # the steps' own
@@ -63,48 +61,60 @@ class Turn:
     locks: list[Path] = field(default_factory=list)
 
 
-def locked_plan(site: Site, host: Host, role: str | None = None) -> Plan:
-    """With every lock, not one role's alone: a conflict between packages must stop the run before any change."""
-    plan = site.plan(host, role)
+def with_locks(context: HostContext, plan: Plan, role: str | None = None) -> Plan:
+    """Make every missing lock, and plan again. So a conflict between packages stops the run before any change."""
+    host = plan.host
     if plan.pending_locks and not errors(plan.findings):
-        site.lock_store.fill(plan.pending_locks, site.remote.artifacts, on_trial=True)
-        plan = site.plan(host, role)
+        context.lock_store.fill(plan.pending_locks, context.remote.artifacts, on_trial=True)
+        plan = context.plan(host, role)
     if host.windows and not errors(plan.findings):
-        windows_paths.refuse_steps(host, site.config, plan.steps, site.remote.artifacts)
+        windows_paths.refuse_steps(host, context.config, plan.steps, context.remote.artifacts)
     return plan
 
 
-def converge(site: Site, role: str, *, check: bool = False, job: str = "apply") -> Turn:
-    written = len(site.lock_store.written)
+def converge(
+    context: HostContext, role: str, *, check: bool = False, job: str = "apply", may_disrupt: bool = True
+) -> Outcome:
+    """Probe, plan, and carry out one role's steps."""
+    written = len(context.lock_store.written)
 
     def plan(host: Host) -> Plan:
-        return site.plan(host, role) if check else locked_plan(site, host, role)
+        made = context.plan(host, role)
+        if not may_disrupt and any(step.disruptive and step.role == role for step in made.steps):
+            raise GpulabError(
+                "The host has changed since it was planned, and now needs a disruptive step.", "Run again."
+            )
+        return made if check else with_locks(context, made, role)
 
-    turn = take_turn(site, role, plan, check=check, job=job)
-    if not check and any(step.replan_after for step in turn.done):
-        had = {step.title for step in turn.plan.steps}
+    outcome = run_steps(context, role, plan, check=check, job=job)
+    if not check and any(step.replan_after for step in outcome.done):
+        had = {step.title for step in outcome.plan.steps}  # to tell them from the new ones
 
         def rest(host: Host) -> Plan:
             made = plan(host)
             return replace(made, steps=[step for step in made.steps if step.title not in had])
 
-        more = take_turn(site, role, rest, job=job)
-        turn = Turn(more.plan, turn.done + more.done, turn.findings + more.findings, turn.failures + more.failures)
-    turn.locks = site.lock_store.written[written:]
-    return turn
+        more = run_steps(context, role, rest, job=job)
+        outcome = Outcome(
+            more.plan, outcome.done + more.done, outcome.findings + more.findings, outcome.failures + more.failures
+        )
+    outcome.locks = context.lock_store.written[written:]
+    return outcome
 
 
-def take_turn(site: Site, role: str, make: Callable[[Host], Plan], *, check: bool = False, job: str) -> Turn:
+def run_steps(
+    context: HostContext, role: str, make: Callable[[Host], Plan], *, check: bool = False, job: str
+) -> Outcome:
     """Probe, plan, and run this role's steps. If another run is at work, wait and plan again."""
-    journal = _Journal(site, role, job)
+    journal = _Journal(context, role, job)
     while True:
         began = time.monotonic()
-        plan = make(site.probe())
+        plan = make(context.probe())
         if errors(plan.findings):
             raise plan.refusal()
         steps = [step for step in plan.steps if step.role == role]
         if check or not steps:
-            return Turn(plan, steps)
+            return Outcome(plan, steps)
         try:
             if journal.claim(plan.host, steps, began):
                 break
@@ -112,36 +122,36 @@ def take_turn(site: Site, role: str, make: Callable[[Host], Plan], *, check: boo
             if not all(step.if_root for step in steps):
                 raise
             message = f"Not done without root: {'; '.join(step.title for step in steps)}."
-            return Turn(
+            return Outcome(
                 plan, findings=[Finding(Code.DRIFT, "warning", message, "Run gpulab once with sudo.", "the plan")]
             )
-    turn = Turn(plan)
-    phases = Phases(site.remote, site.remote.artifacts, site.lock_store, system_of(plan.host))
+    outcome = Outcome(plan)
+    phases = Phases(context.remote, context.remote.artifacts, context.lock_store, system_of(plan.host))
     try:
         for step in steps:
             try:
-                turn.findings += phases.apply(step, phases.fetch(step))
-                turn.done.append(step)
+                outcome.findings += phases.apply(step, phases.fetch(step))
+                outcome.done.append(step)
             except GpulabError as error:
-                turn.failures.append(error)
+                outcome.failures.append(error)
                 if not step.independent:
                     break
     finally:
         with suppress(Exception):  # over a broken connection; the claim then ends with this process
-            journal.release(turn, cut_off=len(turn.done) < len(steps) and not turn.failures)
-    return turn
+            journal.release(outcome, cut_off=len(outcome.done) < len(steps) and not outcome.failures)
+    return outcome
 
 
 class _Journal:
-    def __init__(self, site: Site, role: str, job: str) -> None:
-        self._site, self._role = site, role
-        run = hashlib.sha256(f"{socket.gethostname()} {site.run_dir}".encode()).hexdigest()[:12]
+    def __init__(self, context: HostContext, role: str, job: str) -> None:
+        self._site, self._role = context, role
+        run = hashlib.sha256(f"{socket.gethostname()} {context.run_dir}".encode()).hexdigest()[:12]
         by = f"{os.getuid()}@{socket.gethostname()}"
         with suppress(KeyError, OSError):  # a container's user may have no name
             by = f"{getpass.getuser()}@{socket.gethostname()}"
         self._holder = {"by": by, "controller": _controller(), "pid": os.getpid(), "run": run}
         self._entry = {"run": run, "by": by, "job": job, "role": role}
-        self._deadline = time.monotonic() + _PATIENCE
+        self._deadline = time.monotonic() + _TIMEOUT
         self._other: dict[str, Any] | None = None
 
     def claim(self, host: Host, steps: Sequence[Step], probed: float) -> bool:
@@ -162,24 +172,24 @@ class _Journal:
                 f"Run again later. If that run has died, delete {answer['path']}, "
                 f"or wait until the host has been left alone for {CLAIM_RESTS // 60} minutes."
             )
-            raise GpulabError(f"A run of {who} has been changing this host for {_PATIENCE // 60} minutes.", fix)
+            raise GpulabError(f"A run of {who} has been changing this host for {_TIMEOUT // 60} minutes.", fix)
         if first:
             self._site.remote.say(f"waiting for a run of {who}")
         time.sleep(_PAUSE)
         return False
 
-    def release(self, turn: Turn, cut_off: bool) -> None:
-        entry = self._record("cut off" if cut_off else "failed" if turn.failures else "done", turn.done)
-        if turn.failures:
+    def release(self, outcome: Outcome, cut_off: bool) -> None:
+        entry = self._record("cut off" if cut_off else "failed" if outcome.failures else "done", outcome.done)
+        if outcome.failures:
             # A step whose process was killed at the last moment has made its change, which a rollback must find.
             with suppress(GpulabError):
                 before, now = (holds.state(host, self._site.config) for host in (self._host, self._site.probe()))
-                steps = (step for step in turn.plan.steps if step.role == self._role and step.changes)
+                steps = (step for step in outcome.plan.steps if step.role == self._role and step.changes)
                 made = [step for step in steps if before.get(step.changes or "") != now.get(step.changes or "")]
                 entry["was"] |= self._record("failed", made)["was"]
-            entry["errors"] = redact_data([error.message for error in turn.failures])
+            entry["errors"] = redact_data([error.message for error in outcome.failures])
         if self._host.windows and not self._host.windows.tools:  # it has a Python by now
-            self._claim(self._record("started", turn.done), 0, None)
+            self._claim(self._record("started", outcome.done), 0, None)
         caller, prefix = self._place()
         caller.call(host_journal.release, prefix=prefix, holder=self._holder, entry=entry)
 
@@ -188,7 +198,7 @@ class _Journal:
         was = {step.changes: now.get(step.changes) for step in steps if step.changes}
         if holds.DRIVER in was:
             was["flavor"] = self._host.driver.flavor
-        listed = [{"title": step.title, "before": step.before, "after": step.after} for step in steps]
+        listed = [{"title": step.title, "before": step.before, "after": step.after, "record": dict(step.record)} for step in steps]
         return self._entry | {"outcome": outcome, "was": was, "steps": redact_data(listed)}
 
     def _claim(self, entry: dict[str, Any], probed: float, dead: dict[str, Any] | None) -> Any:
@@ -201,11 +211,11 @@ class _Journal:
         return place_of(self._site, self._host, system=self._role in ("nvidia_driver", "nvidia_docker"))
 
 
-def place_of(site: Site, host: Host, system: bool) -> tuple[Caller, str | None]:
+def place_of(context: HostContext, host: Host, system: bool) -> tuple[Caller, str | None]:
     """Return who calls, and with which prefix, to reach the machine's own journal or the prefix's."""
     if system and not host.windows:
-        return site.remote.as_root(), None
-    return site.remote.as_root(site.config.scope == "system"), host.prefix.path
+        return context.remote.as_root(), None
+    return context.remote.as_root(context.config.scope == "system"), host.prefix.path
 
 
 def _controller() -> str:

@@ -35,27 +35,33 @@ def last_change(entries: Sequence[Entry], key: str, now: str | None) -> dict[str
 
 def lock_of(entries: Sequence[Entry], key: str, generation: str) -> str | None:
     """The id of the lock that an environment's generation had when a build replaced it."""
-    title = re.compile(rf"build {re.escape(key.partition('-')[2])}(,|$)")
     for entry in reversed(_changes(entries)):
         steps = entry.get("steps") if entry["was"].get(key) == generation else None
         for step in (each for each in steps if isinstance(each, Mapping)) if isinstance(steps, list) else ():
-            found = re.search(r"\block ([0-9a-f]{12})\b", str(step.get("before")))
-            if found and title.match(str(step.get("title"))):
-                return found[1]
+            record = step["record"] if step.get("record") and isinstance(step["record"], Mapping) else _record_from_words(step)
+            if record.get("environment") == key.partition("-")[2] and isinstance(record.get("lock_before"), str):
+                return str(record["lock_before"])
     return None
+
+
+def _record_from_words(step: Entry) -> dict[str, str]:
+    """Migrate a step that has no `record`. In the journal of release 0.2, only the words tell what was built."""
+    name = re.match(r"build ([^\s,]+)(,|$)", str(step.get("title")))
+    lock = re.search(r"\block ([0-9a-f]{12})\b", str(step.get("before")))
+    return {"environment": name[1], "lock_before": lock[1]} if name and lock else {}
 
 
 def _changes(entries: Sequence[Entry]) -> list[Entry]:
     """A role's last line tells what it did. Where it was cut off, its first line tells what it may have done."""
-    turns: list[Entry] = []
+    runs: list[Entry] = []
     for entry in entries:
         refuse_newer(entry, FORMAT, "this host's journal")
         if entry.get("outcome") == "cut off" or not isinstance(entry.get("was"), Mapping):
             continue
-        same = [at for at, each in enumerate(turns) if all(each.get(key) == entry.get(key) for key in ("run", "role"))]
-        if entry.get("outcome") != "started" and same and turns[same[-1]].get("outcome") == "started":
-            del turns[same[-1]]
-        turns.append(
+        same = [at for at, each in enumerate(runs) if all(each.get(key) == entry.get(key) for key in ("run", "role"))]
+        if entry.get("outcome") != "started" and same and runs[same[-1]].get("outcome") == "started":
+            del runs[same[-1]]
+        runs.append(
             {**entry, "was": {key: value for key, value in entry["was"].items() if isinstance(value, str | None)}}
         )
-    return [entry for entry in turns if entry["was"]]
+    return [entry for entry in runs if entry["was"]]

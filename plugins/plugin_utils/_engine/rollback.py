@@ -22,16 +22,16 @@ from .._hostinfo.host import Host
 from .._hostinfo.prefix import Generation
 from .._remote.calls import Remote
 from . import history
-from .executor import Site, Turn, converge, place_of, take_turn
+from .executor import HostContext, Outcome, converge, place_of, run_steps
 from .plan import Plan
 
-Target = Mapping[str, Any]  # some of holds.state, the driver's `flavor`, and the lock of each generation that is gone
+State = Mapping[str, Any]  # some of holds.state, the driver's `flavor`, and the lock of each generation that is gone
 _LOCK_OF = "lock of "
 
 
-def differences(site: Site, host: Host, target: Target) -> dict[str, str]:
+def differences(context: HostContext, host: Host, target: State) -> dict[str, str]:
     """What was absent before is left in place: going back removes nothing."""
-    now = holds.state(host, site.config)
+    now = holds.state(host, context.config)
 
     def built_again(key: str) -> bool:
         current = host.prefix.build(key.removeprefix(ENVIRONMENT)).current
@@ -40,20 +40,20 @@ def differences(site: Site, host: Host, target: Target) -> dict[str, str]:
     return {key: old for key, old in target.items() if old and key in now and now[key] != old and not built_again(key)}
 
 
-def chosen(site: Site, host: Host) -> Target:
+def chosen(context: HostContext, host: Host) -> State:
     """What `gpulab_rollback` names, or else what the last run changed."""
     if host.windows and not host.windows.tools:
         return {}
-    entries = site.remote.call(journal.history, prefix=host.prefix.path)
-    target = _named(site, host, entries) if site.config.fleet.rollback else history.last_run(entries)
+    entries = context.remote.call(journal.history, prefix=host.prefix.path)
+    target = _named(context, host, entries) if context.config.fleet.rollback else history.last_run(entries)
     gone = [key for key, old in target.items() if key.startswith(ENVIRONMENT) and not _generation(host, key, old)]
     return target | {_LOCK_OF + key: history.lock_of(entries, key, target[key]) for key in gone if target[key]}
 
 
-def _named(site: Site, host: Host, entries: Sequence[history.Entry]) -> dict[str, Any]:
-    now = holds.state(host, site.config)
+def _named(context: HostContext, host: Host, entries: Sequence[history.Entry]) -> dict[str, Any]:
+    now = holds.state(host, context.config)
     target: dict[str, Any] = {}
-    for name in site.config.fleet.rollback:
+    for name in context.config.fleet.rollback:
         key = name if name in (DRIVER, CUDA) else ENVIRONMENT + name
         build = host.prefix.build(name)
         if key == name:
@@ -68,47 +68,47 @@ def _named(site: Site, host: Host, entries: Sequence[history.Entry]) -> dict[str
     return target
 
 
-def titles(site: Site, host: Host, target: Target) -> list[str]:
+def titles(context: HostContext, host: Host, target: State) -> list[str]:
     """Raises if any of it cannot be done, so that none of it is."""
-    now, found = holds.state(host, site.config), []
-    for key, old in differences(site, host, target).items():
+    now, found = holds.state(host, context.config), []
+    for key, old in differences(context, host, target).items():
         if key in (DRIVER, CUDA):
             found.append(f"take {'the driver' if key == DRIVER else 'the default CUDA'} from {now[key]} back to {old}")
         else:
             earlier = _generation(host, key, old)
-            found.append(_switch(site, host, key, earlier).title if earlier else _again(site, host, key, target))
+            found.append(_switch(context, host, key, earlier).title if earlier else _again(context, host, key, target))
     return found
 
 
-def go_back(site: Site, target: Target, *, hold: bool) -> Iterator[Turn]:
+def roll_back(context: HostContext, target: State, *, hold: bool) -> Iterator[Outcome]:
     """Environments first, since that takes no time. With `hold`, later runs leave the result alone."""
-    host = site.probe()
-    changes = differences(site, host, target)
+    host = context.probe()
+    changes = differences(context, host, target)
     if hold:
         for key in changes:  # before going back, so that a run which is cut off leaves the hold
-            set_note(site, host, key, _hold(site, host, key, target))
+            set_note(context, host, key, _hold(context, host, key, target))
     gone = [key for key, old in changes.items() if key.startswith(ENVIRONMENT) and not _generation(host, key, old)]
 
     def switches(host: Host) -> Plan:
-        wanted = (key for key in differences(site, host, target) if key.startswith(ENVIRONMENT))
+        wanted = (key for key in differences(context, host, target) if key.startswith(ENVIRONMENT))
         found = {key: _generation(host, key, target[key]) for key in wanted if key not in gone}
         if missing := next((key for key, earlier in found.items() if not earlier), None):
             raise _gone(missing, target)
-        return Plan(host, [_switch(site, host, key, earlier) for key, earlier in found.items() if earlier])
+        return Plan(host, [_switch(context, host, key, earlier) for key, earlier in found.items() if earlier])
 
     if any(key.startswith(ENVIRONMENT) for key in changes):
-        yield take_turn(site, "framework", switches, job="rollback")
+        yield run_steps(context, "framework", switches, job="rollback")
     for key in gone:
-        _again(site, host, key, target)
-        with _wishing(site, _alone(site.config, key)):
-            yield converge(site, "framework", job="rollback")
+        _again(context, host, key, target)
+        with _configured(context, _alone(context.config, key)):
+            yield converge(context, "framework", job="rollback")
     if CUDA in changes:
-        toolkits = holds.with_default(site.config.toolkits, changes[CUDA])
-        with _wishing(site, replace(_bare(site.config), toolkits=ToolkitsConfig(toolkits.present[:1]))):
-            yield converge(site, "cuda_toolkit", job="rollback")
+        toolkits = holds.with_default(context.config.toolkits, changes[CUDA])
+        with _configured(context, replace(_bare(context.config), toolkits=ToolkitsConfig(toolkits.present[:1]))):
+            yield converge(context, "cuda_toolkit", job="rollback")
     if DRIVER in changes:
-        with _wishing(site, driver_alone(site.config, changes[DRIVER], target.get("flavor"))):
-            yield converge(site, "nvidia_driver", job="rollback")
+        with _configured(context, driver_alone(context.config, changes[DRIVER], target.get("flavor"))):
+            yield converge(context, "nvidia_driver", job="rollback")
 
 
 def driver_alone(config: Config, version: str, flavor: Any, update: bool = False) -> Config:
@@ -125,14 +125,14 @@ def held(host: Host) -> list[str]:
     return [key for key, note in host.prefix.notes.items() if "keeps" in note]
 
 
-def set_note(site: Site, host: Host, key: str, note: Mapping[str, Any] | None) -> None:
-    caller, prefix = place_of(site, host, system=key != CUDA and not key.startswith(ENVIRONMENT))
+def set_note(context: HostContext, host: Host, key: str, note: Mapping[str, Any] | None) -> None:
+    caller, prefix = place_of(context, host, system=key != CUDA and not key.startswith(ENVIRONMENT))
     caller.call(journal.set_note, prefix=prefix, name=key, note=None if note is None else dict(note))
 
 
-def _hold(site: Site, host: Host, key: str, target: Target) -> dict[str, Any]:
+def _hold(context: HostContext, host: Host, key: str, target: State) -> dict[str, Any]:
     if key in (DRIVER, CUDA):
-        return {"wish": holds.wish_for(key, site.config), "keeps": target[key]}
+        return {"wish": holds.wish_for(key, context.config), "keeps": target[key]}
     name, earlier = key.removeprefix(ENVIRONMENT), _generation(host, key, target[key])
     current, before = host.prefix.build(name).current, holds.of_lock(host, name) or holds.LockHold("")
     lock = earlier.lock if earlier else str(target.get(_LOCK_OF + key))
@@ -147,13 +147,13 @@ def _generation(host: Host, key: str, number: str) -> Generation | None:
     return next((each for each in generations if str(each.number) == number and each.whole), None)
 
 
-def _again(site: Site, host: Host, key: str, target: Target) -> str:
+def _again(context: HostContext, host: Host, key: str, target: State) -> str:
     """The title of building a generation that is gone from its lock. Raises unless the plan would do just that."""
     name, wanted = key.removeprefix(ENVIRONMENT), target.get(_LOCK_OF + key)
     if wanted:
-        notes = {**host.prefix.notes, key: _hold(site, host, key, target)}
-        with _wishing(site, _alone(site.config, key)):
-            plan = site.plan(replace(host, prefix=replace(host.prefix, notes=notes)))
+        notes = {**host.prefix.notes, key: _hold(context, host, key, target)}
+        with _configured(context, _alone(context.config, key)):
+            plan = context.plan(replace(host, prefix=replace(host.prefix, notes=notes)))
         for planned in plan.environments:
             if planned.lock and planned.lock.id == wanted and not errors(plan.findings):
                 build = host.prefix.build(name)
@@ -161,7 +161,7 @@ def _again(site: Site, host: Host, key: str, target: Target) -> str:
     raise _gone(key, target)
 
 
-def _gone(key: str, target: Target) -> GpulabError:
+def _gone(key: str, target: State) -> GpulabError:
     fix = "Put the earlier wish and its lock back into the inventory, and run `gpulab apply`."
     return GpulabError(f"Generation {target[key]} of {key.removeprefix(ENVIRONMENT)} has been pruned or damaged.", fix)
 
@@ -171,7 +171,7 @@ def _alone(config: Config, key: str) -> Config:
     return replace(config, environments=environments, driver=DriverConfig(), upgrade=frozenset(), rebuild=frozenset())
 
 
-def _switch(site: Site, host: Host, key: str, earlier: Generation) -> Step:
+def _switch(context: HostContext, host: Host, key: str, earlier: Generation) -> Step:
     name, old = key.removeprefix(ENVIRONMENT), earlier.number
     build = host.prefix.build(name)
 
@@ -182,7 +182,7 @@ def _switch(site: Site, host: Host, key: str, earlier: Generation) -> Step:
             "number": earlier.number,
             "replaces": build.linked,
         }
-        return kept.findings(remote.as_root(site.config.scope == "system").call(prune.switch, **arguments))
+        return kept.findings(remote.as_root(context.config.scope == "system").call(prune.switch, **arguments))
 
     title = f"take {name} back to {earlier.framework}, lock {earlier.lock}"
     return Step(
@@ -197,9 +197,9 @@ def _switch(site: Site, host: Host, key: str, earlier: Generation) -> Step:
 
 
 @contextmanager
-def _wishing(site: Site, config: Config) -> Iterator[None]:
-    own, site.config = site.config, config
+def _configured(context: HostContext, config: Config) -> Iterator[None]:
+    own, context.config = context.config, config
     try:
         yield
     finally:
-        site.config = own
+        context.config = own

@@ -13,6 +13,7 @@ from .._components.environment.verification import MEANING
 from .._components.step import Step
 from .._core.findings import errors, printable
 from .._facts import Facts
+from .._hostinfo.host import Gpu, Host
 from .plan import Plan
 
 _IMPORTED = "it imports and finds its libraries; no computation could be tried with this package here"
@@ -25,7 +26,10 @@ def as_json(plan: Plan) -> dict[str, Any]:
         "verdict": "broken" if errors(plan.findings) else "ok",
         "findings": [finding.as_json() for finding in plan.findings],
         "roles": plan.roles,
-        "steps": [{"role": s.role, "title": s.title, "before": s.before, "after": s.after} for s in plan.steps],
+        "steps": [
+            {"role": s.role, "title": s.title, "details": list(s.details), "before": s.before, "after": s.after}
+            for s in plan.steps
+        ],
         "environments": {
             each.name: {
                 "stack": {key: getattr(each.stack, key) for key in ("framework", "python", "cuda", "cudnn", "driver")},
@@ -43,6 +47,47 @@ def as_json(plan: Plan) -> dict[str, Any]:
     }
 
 
+def as_facts(host: Host, facts: Facts) -> dict[str, Any]:
+    """Return Ansible facts for the user's own tasks. They are few, because every later fork copies them."""
+    driver = host.driver
+    found = {
+        "os": host.os.name,
+        "arch": host.arch,
+        "glibc": host.glibc,
+        "kernel": host.kernel,
+        "gpus": [
+            {"name": gpu_label(gpu, facts), "pci_id": gpu.pci_id, "capability": _capability(gpu, facts)}
+            for gpu in host.usable_gpus
+        ],
+        "driver": {
+            "version": driver.version,
+            "flavor": driver.flavor,
+            "works": driver.works,
+            "max_cuda": driver.max_cuda,
+        },
+        "toolkits": [{"release": each.release, "path": each.path, "default": each.default} for each in host.toolkits],
+        "reboot_pending": bool(host.reboot_reason),
+        "prefix": host.prefix.path,
+        "environments": {
+            name: {"python": host.prefix.python(name), "framework": build.current.framework}
+            for name, build in host.prefix.builds.items()
+            if build.current and not name.startswith("_")
+        },
+    }
+    return {"gpulab": found}
+
+
+def gpu_label(gpu: Gpu, facts: Facts) -> str:
+    """Return a GPU's name, also where no driver tells it."""
+    listed = facts.gpu_by_id(gpu.pci_id) if gpu.pci_id else None
+    return gpu.name or (listed.name if listed else gpu.pci_id or "unknown")
+
+
+def _capability(gpu: Gpu, facts: Facts) -> str | None:
+    listed = facts.gpu_by_id(gpu.pci_id) if gpu.pci_id else None
+    return gpu.capability or (listed.capability if listed else None)
+
+
 def as_diff(steps: Sequence[Step]) -> list[dict[str, str]]:
     return [
         {"before_header": step.title, "after_header": step.title}
@@ -53,7 +98,7 @@ def as_diff(steps: Sequence[Step]) -> list[dict[str, str]]:
 
 def as_text(plan: Plan, facts: Facts, name: str) -> str:
     host = plan.host
-    known = (gpu.name or getattr(gpu.pci_id and facts.gpu_by_id(gpu.pci_id), "name", gpu.pci_id) for gpu in host.gpus)
+    known = (gpu_label(gpu, facts) for gpu in host.gpus)
     gpus = [f"{count} x {gpu}" if count > 1 else str(gpu) for gpu, count in Counter(known).items()] or ["no GPU"]
     driver = [f"driver {host.driver.version}"] if host.driver.version else []
     lines = list(plan.summary)
@@ -62,7 +107,7 @@ def as_text(plan: Plan, facts: Facts, name: str) -> str:
     lines += dict.fromkeys(f"to do: {step.title}" for step in plan.steps)
     for finding in plan.findings:
         lines += [f"{finding.severity} [{finding.code}]: {finding.message}", f"  fix: {finding.fix}"]
-    lines = lines or ["nothing is wished for this host; see gpulab_environments"]
+    lines = lines or ["the inventory asks nothing of this host; see gpulab_environments"]
     body = "\n".join(lines).replace("\n", "\n  ")
     return printable(f"{name}: {', '.join([host.os.pretty, *gpus, *driver])}\n  {body}")
 

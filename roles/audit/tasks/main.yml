@@ -3,6 +3,7 @@
   gpulab.stack.audit:
   register: __gpulab_audit
   timeout: 600
+  tags: audit
   # Whatever goes wrong with one host becomes its row.
   ignore_errors: true
   ignore_unreachable: true
@@ -19,3 +20,4 @@
   run_once: true
   delegate_to: localhost
   become: false
+  tags: audit

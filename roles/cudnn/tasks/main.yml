@@ -2,3 +2,4 @@
 - name: Install and mend cuDNN
   gpulab.stack.converge:
     role: cudnn
+  tags: cudnn

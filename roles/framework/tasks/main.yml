@@ -2,3 +2,4 @@
 - name: Build and verify the environments
   gpulab.stack.converge:
     role: framework
+  tags: framework

@@ -2,3 +2,4 @@
 - name: Install conda
   gpulab.stack.converge:
     role: miniconda
+  tags: miniconda

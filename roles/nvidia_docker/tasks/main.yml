@@ -3,3 +3,4 @@
   gpulab.stack.converge:
     role: nvidia_docker
     docker: true
+  tags: nvidia_docker

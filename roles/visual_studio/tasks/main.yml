@@ -2,3 +2,4 @@
 - name: Install a C++ compiler that CUDA accepts
   gpulab.stack.converge:
     role: visual_studio
+  tags: visual_studio

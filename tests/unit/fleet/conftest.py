@@ -36,7 +36,7 @@ class Site(Machine):
         toolkits = tuple(kit for kit in host.toolkits if kit.origin == "prefix")
         return replace(host, toolkits=toolkits, libraries=(), default_cuda=None, packages=(), **self.overrides)
 
-    def apt_state(self):
+    def package_state(self):
         return self.call(host_apt_state.collect)
 
     def plan(self, host, role=None):

@@ -18,7 +18,7 @@ def runs(monkeypatch):
         runs.append(variables)
         asks = bool(variables.get("__gpulab_ask"))
         row = vars(Row("h", status="planned" if asks else "changed", disruptive=True))
-        for result in ({"plan": "h\x1b[2J", "asks": asks}, {"row": row, "msg": ""}):
+        for result in ({"plan": "h\x1b[2J", "asks": asks}, {"row": row}, {"rows": [row], "note": ""}):
             on_event(Event("runner_on_ok", "", {"task_action": "gpulab.stack.rollout", "res": result}))
 
     monkeypatch.setattr(Ansible, "run", run)

@@ -7,7 +7,7 @@ import pytest
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import jobs
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import apply
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
 from tests.unit.hostinfo.machines import MISMATCH, Machine
 from tests.unit.plan.lab import Controller
@@ -17,7 +17,7 @@ TORCH = {"name": "a", "framework": "torch"}
 
 @pytest.fixture
 def check(tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs.size, "measure", lambda *_: (0, []))
+    monkeypatch.setattr(apply.size, "measure", lambda *_: (0, []))
     controller = Controller(tmp_path)
 
     def check(machine, **variables):
@@ -25,7 +25,7 @@ def check(tmp_path, monkeypatch):
         site = SimpleNamespace(config=config, facts=_facts.load(), probe=machine.host)
         site.plan, row = lambda host: controller.plan(host, **variables), Row("h")
         try:
-            jobs.Apply(site, row).plan(check=True)
+            apply.Apply(site, row).plan(check=True)
         except GpulabError as error:
             row.fail(error)
         return row

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Code, Finding, GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import jobs
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import job as base
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
 from tests.unit.plan.lab import RTX_3090, Controller, host
 
@@ -23,7 +23,7 @@ def test_a_driver_is_held_only_for_the_wish_and_the_version_of_its_rollback(tmp_
 
 @pytest.mark.parametrize(("wait", "status"), [(0, "put-off"), (5, "changed")])
 def test_a_busy_host_is_put_off_or_waited_for(site, monkeypatch, wait, status):
-    class BusyTwice(jobs.Job):
+    class BusyTwice(base.Job):
         tries = 0
 
         def _change(self):
@@ -32,7 +32,7 @@ def test_a_busy_host_is_put_off_or_waited_for(site, monkeypatch, wait, status):
                 raise GpulabError("", findings=[Finding(Code.GPU_BUSY, "error", "alice", "", "")])
             self.row.status = "changed"
 
-    monkeypatch.setattr(jobs, "_LOOK_AGAIN", 0)
+    monkeypatch.setattr(base, "_LOOK_AGAIN", 0)
     row = Row("me", status="planned")
     BusyTwice(site.wish(rollout={"wait": wait}), row).change()
     assert (row.status, [each["code"] for each in row.findings]) == (status, [] if wait else ["gpu-busy"])

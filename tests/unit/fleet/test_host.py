@@ -4,26 +4,28 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import dataclass
 
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host import journal
 from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import prune as upkeep
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Step
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Action, Step
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import executor
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import Plan
-from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import by_name
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import jobs
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
+from tests.jobs import carry_out_job
 from tests.nvidia.contents import old_toolkit
 
 
 def run(site, job, **variables):
     row = Row("me")
-    job = by_name.JOBS[job](site.wish(**variables), row)
+    job = jobs.JOBS[job](site.wish(**variables), row)
     job.plan(check=False)
     if row.status == "planned":
-        job.change()
+        carry_out_job(job)
     assert row.verdict == "ok", row.findings
     return row
 
@@ -41,28 +43,36 @@ def test_the_default_toolkit_goes_back_and_stays_until_the_inventory_changes(sit
     assert run(site, "apply", cuda=["9.0", "8.0"]).seen["cuda"] == "9.0"
 
 
-def take_turn(site, action):
-    return executor.take_turn(
-        site.wish(), "framework", lambda host: Plan(host, [Step("framework", "x", "", "", action)]), job="apply"
+@dataclass(frozen=True)
+class Doing(Action):
+    work: object
+
+    def apply(self, run):
+        return self.work(run.remote)
+
+
+def run_steps(site, action):
+    return executor.run_steps(
+        site.wish(), "framework", lambda host: Plan(host, [Step("framework", "x", "", "", Doing(action))]), job="apply"
     )
 
 
 def test_a_second_run_waits_and_then_says_who_is_at_work(site, monkeypatch):
-    monkeypatch.setattr(executor, "_PATIENCE", -1)
-    [failure] = take_turn(site, lambda remote: take_turn(site, pytest.fail)).failures
+    monkeypatch.setattr(executor, "_TIMEOUT", -1)
+    [failure] = run_steps(site, lambda remote: run_steps(site, pytest.fail)).failures
     assert "has been changing this host" in failure.message
     assert [entry["outcome"] for entry in journal.history(str(site.prefix))] == ["started", "failed"]
 
 
 def test_the_claim_of_a_run_that_died_is_taken_over_unless_it_is_from_elsewhere(site, monkeypatch):
-    monkeypatch.setattr(executor, "_PATIENCE", -1)
+    monkeypatch.setattr(executor, "_TIMEOUT", -1)
     with subprocess.Popen(["true"]) as ended:
         holder = {"controller": executor._controller(), "pid": ended.pid, "by": "bob@desk", "run": "old"}
     journal.claim(str(site.prefix), holder, {"run": "old"}, 0, None)
-    assert take_turn(site, lambda remote: None).done
+    assert run_steps(site, lambda remote: None).done
     journal.claim(str(site.prefix), holder | {"controller": "another"}, {"run": "old"}, 0, None)
     with pytest.raises(GpulabError, match="bob@desk"):
-        take_turn(site, pytest.fail)
+        run_steps(site, pytest.fail)
 
 
 def test_a_plan_from_before_another_runs_change_is_stale_and_a_torn_line_hides_no_other(tmp_path):

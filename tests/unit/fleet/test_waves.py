@@ -62,7 +62,7 @@ def test_what_disturbs_nobody_goes_at_once_and_stops_nothing():
 
 def test_busy_hosts_are_put_off_or_tried_last_and_an_unfinished_one_goes_first():
     rows = lab("a", 4, widest=1)
-    rows[0].busy = rows[1].busy = rows[1].patient = rows[3].resumed = True
+    rows[0].busy = rows[1].busy = rows[1].waits = rows[3].resumed = True
     assert roll(rows) == [["a3"], ["a2"], ["a1"]]
     assert (rows[0].status, rows[0].verdict) == ("put-off", "broken")
 

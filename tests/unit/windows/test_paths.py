@@ -20,7 +20,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generatio
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Step
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
-from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import locked_plan
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import with_locks
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import Plan
 from tests.unit.plan.lab import Controller
 from tests.unit.windows.machines import host
@@ -83,8 +83,8 @@ def test_the_refusal_comes_before_the_first_step_of_any_role(tmp_path):
     remote = SimpleNamespace(artifacts=SimpleNamespace(gather=lambda lock, base_dir: files))
     site = SimpleNamespace(plan=lambda *_: plan, config=read_config({}, tmp_path), remote=remote)
     with pytest.raises(GpulabError, match="train does not fit"):
-        locked_plan(site, machine, "nvidia_driver")
-    assert locked_plan(site, replace(machine, windows=replace(machine.windows, long_paths=True))) is plan
+        with_locks(site, site.plan(machine, "nvidia_driver"))
+    assert with_locks(site, replace(machine, windows=replace(machine.windows, long_paths=True))) is plan
 
 
 def test_a_prefix_in_which_nothing_fits_is_refused_by_the_plan(tmp_path):

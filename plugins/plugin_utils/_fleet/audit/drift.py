@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ..._artifacts.artifacts import Artifacts
@@ -11,7 +12,7 @@ from ..._artifacts.lock_store import LockStore
 from ..._components.environment.choice import GivenWheel
 from ..._components.environment.wheels import read_given_wheels
 from ..._config.variables import Config
-from ..._core.findings import Code, Finding, GpulabError, errors
+from ..._core.findings import About, Code, Finding, GpulabError, Subject, errors
 from ..._engine.plan import make_plan
 from ..._facts import Facts
 from ..._hostinfo.host import Host
@@ -19,6 +20,7 @@ from ..._rules.verdicts import not_covered
 from .saved import Record
 
 _NO_RUN = Path("/nonexistent")  # nothing is locked during an audit
+_STEP = Subject(About.STEP)
 
 
 class Drift:
@@ -46,14 +48,21 @@ class Drift:
             wheels = self._given(config)
             plan = make_plan(host, config, facts, LockStore(config.locks, _NO_RUN), wheels)
         except GpulabError as error:
-            if lost_credentials and wheels is None and "://" in error.message:
+            if lost_credentials and wheels is None and _names_a_url(config):
                 message = f"The host is not compared with its inventory: {error.message}"
                 return [not_covered(message, "A saved audit has no credentials. Audit the host again.")]
             return [
-                Finding(Code.DRIFT, "error", f"The inventory cannot be applied: {error.message}", error.fix, "the plan")
+                Finding(
+                    Code.DRIFT,
+                    "error",
+                    f"The inventory cannot be applied: {error.message}",
+                    error.fix,
+                    "the plan",
+                    _STEP,
+                )
             ]
         found = [
-            Finding(each.code, "error", f"The inventory cannot be applied: {each.message}", each.fix, each.source)
+            replace(each, message=f"The inventory cannot be applied: {each.message}")
             for each in errors(plan.findings)
             if each.code != Code.GPU_BUSY
         ]
@@ -62,10 +71,15 @@ class Drift:
             fix = "Run `gpulab apply`; with `--check` it only shows the plan."
             found.append(
                 Finding(
-                    Code.DRIFT, "warning", f"The host is not as its inventory says. To do: {steps}.", fix, "the plan"
+                    Code.DRIFT,
+                    "warning",
+                    f"The host is not as its inventory says. To do: {steps}.",
+                    fix,
+                    "the plan",
+                    _STEP,
                 )
             )
-        return found + [each for each in plan.findings if (each.code, each.severity) == ("drift", "warning")]
+        return found + [each for each in plan.findings if (each.code, each.severity) == (Code.DRIFT, "warning")]
 
     def _given(self, config: Config) -> Mapping[str, GivenWheel]:
         """A wheel is read, or fails to download, once for all the hosts that name it."""
@@ -78,3 +92,7 @@ class Drift:
         if isinstance(given := self._wheels[key], GpulabError):
             raise GpulabError(given.message, given.fix)
         return given
+
+
+def _names_a_url(config: Config) -> bool:
+    return any("://" in text for each in config.environments for text in (each.framework, *each.packages))

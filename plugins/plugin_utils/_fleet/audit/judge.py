@@ -10,7 +10,8 @@ from typing import Any
 from ... import _facts, _hostinfo
 from ..._components.environment.wanted import gpu_name
 from ..._config.variables import Config
-from ..._core.findings import Code, Finding, GpulabError, InputError, Verdict, errors
+from ..._core.findings import About, Code, Finding, GpulabError, InputError, Subject, Verdict, errors
+from ..._engine.summary import gpu_label
 from ..._facts import Facts
 from ..._hostinfo.diagnose_driver import fitted_to
 from ..._hostinfo.host import Host
@@ -99,33 +100,41 @@ class _Versions:
             own = [each for each in errors(check(replace(machine, cuda=cuda), facts)) if each not in found]
             # Only the toolkit's plan knows which compiler, and so which C library headers, its nvcc is bound to.
             own = [each for each in own if each.code != Code.COMPILER_MISMATCH]
-            found += [replace(each, severity="warning", message=f"The default toolkit: {each.message}") for each in own]
+            found += [
+                replace(
+                    each,
+                    severity="warning",
+                    message=f"The default toolkit: {each.message}",
+                    subject=Subject(About.TOOLKIT, cuda),
+                )
+                for each in own
+            ]
         cudas = tuple(dict.fromkeys(each.release for each in host.toolkits if each.release))
         cudnns = tuple(dict.fromkeys(each.version for each in host.cudnns if each.version))
         for environment in self.environments:
             own = environment_findings(environment, machine, cudas, cudnns, facts)
-            found += [replace(each, message=f"{environment.path}: {each.message}") for each in own]
+            about = Subject(About.ENVIRONMENT, environment.path)
+            found += [replace(each, message=f"{environment.path}: {each.message}", subject=about) for each in own]
         return found
 
 
 def _with_driver(versions: _Versions, now: list[Finding], driver: str) -> list[Finding]:
     then = versions.findings(driver, None)
-    before, after = ({_subject(each) for each in findings} for findings in (now, then))
-    mended = f" Driver {driver} would mend this."
+    before, after = ({_identity(each) for each in findings} for findings in (now, then))
+    fixed = f" Driver {driver} would fix this."
     return [
-        *(each if _subject(each) in after else replace(each, message=each.message + mended) for each in now),
+        *(each if _identity(each) in after else replace(each, message=each.message + fixed) for each in now),
         *(
             replace(each, message=f"With driver {driver}: {each.message}")
             for each in then
-            if _subject(each) not in before
+            if _identity(each) not in before
         ),
     ]
 
 
-def _subject(finding: Finding) -> tuple[str, str, str]:
-    """What stays of a finding when only the driver's version in its message changes."""
-    place, colon, _ = finding.message.partition(": ")
-    return finding.code, finding.severity, place if colon and not place.startswith("Driver ") else ""
+def _identity(finding: Finding) -> tuple[Code, str, Subject | None]:
+    """Return what stays of a finding when only the driver's version in its message changes."""
+    return finding.code, finding.severity, finding.subject
 
 
 def _next_boot(host: Host, versions: _Versions, now: list[Finding]) -> Iterator[Finding]:
@@ -141,9 +150,9 @@ def _next_boot(host: Host, versions: _Versions, now: list[Finding]) -> Iterator[
         fix = "Before that, set `gpulab_driver: auto` and run `gpulab apply`, to get all of one version."
         yield Finding(Code.DRIVER_LIBRARY_MISMATCH, "warning", message, fix, module.path)
     elif (module.version, module.flavor or driver.flavor) != (driver.loaded_version, driver.flavor):
-        known = set(map(_subject, now))
+        known = set(map(_identity, now))
         for each in errors(versions.findings(module.version, module.flavor)):
-            if _subject(each) not in known:
+            if _identity(each) not in known:
                 message = f"After the next boot, with driver {module.version}: {each.message}"
                 yield replace(each, severity="warning", message=message)
 
@@ -197,7 +206,6 @@ def _default_cuda(host: Host) -> str | None:
 def _seen(
     record: Record, host: Host, environments: Sequence[Found], now: list[Finding], facts: Facts
 ) -> dict[str, Any]:
-    known = ((gpu, facts.gpu_by_id(gpu.pci_id) if gpu.pci_id else None) for gpu in host.gpus)
     seen = {
         "os": host.os.name,
         "kernel": host.kernel,
@@ -208,14 +216,14 @@ def _seen(
         "closed_folders": _folders(record, "closed"),
     }
     return {key: value for key, value in seen.items() if value} | {
-        "gpus": [gpu.name or (listed.name if listed else gpu.pci_id or "unknown") for gpu, listed in known],
+        "gpus": [gpu_label(gpu, facts) for gpu in host.gpus],
         "environments": [
             {
                 "path": each.path,
                 "owner": each.owner,
                 "python": each.python,
                 "frameworks": list(map(str, each.frameworks)),
-                "verdict": verdict([found for found in now if found.message.startswith(f"{each.path}: ")])
+                "verdict": verdict([found for found in now if found.subject == Subject(About.ENVIRONMENT, each.path)])
                 if host.arch == "x86_64"
                 else "unknown",
             }

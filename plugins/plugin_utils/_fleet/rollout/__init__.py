@@ -1,1 +1,1 @@
-"""Changing a fleet: one host's turn (turn), the jobs that fill it (jobs), and the order of the hosts (waves)."""
+"""Changing a fleet: what each job does to one host, and the waves in which the hosts go."""

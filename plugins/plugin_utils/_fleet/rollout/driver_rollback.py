@@ -10,7 +10,7 @@ from ..._components.driver import previous
 from ..._components.holds import DRIVER
 from ..._core.findings import Code, Finding, GpulabError, errors
 from ..._engine import rollback
-from ..._engine.executor import FleetSite
+from ..._engine.executor import HostContext
 from ..._engine.plan import make_plan
 from ..._hostinfo.host import Host
 from ..._systems.packages import Unworkable
@@ -18,23 +18,25 @@ from ..bundle.rehearsal import NoApt, rehearsing
 from .size import _Scales
 
 
-def doubts(site: FleetSite, host: Host, target: rollback.Target) -> list[Finding]:
+def doubts(context: HostContext, host: Host, target: rollback.State) -> list[Finding]:
     """Raises if it cannot. Returns a finding if only the real run can tell."""
     version, flavor = target[DRIVER], target.get("flavor")
     if host.windows:
         return []
     kept = previous.kept_for(host, version, flavor)
-    if kept and not site.remote.call(driver_previous.files):
+    if kept and not context.remote.call(driver_previous.files):
         kept, host = None, replace(host, files={path: text for path, text in host.files.items() if path != PREVIOUS})
-    config = rollback.driver_alone(site.config, version, flavor)
-    plan = make_plan(replace(host, gpu_processes=()), config, site.facts, site.lock_store, {}, "nvidia_driver")
+    config = rollback.driver_alone(context.config, version, flavor)
+    plan = make_plan(replace(host, gpu_processes=()), config, context.facts, context.lock_store, {}, "nvidia_driver")
     if errors(plan.findings):
         raise plan.refusal()
     if kept and kept.runs_on(host.kernel):
         return []
-    if site.config.fleet.bundle:
+    if context.config.fleet.bundle:
         return [_unknown(version, "the bundle's packages were not looked at")]
-    with rehearsing(_Scales(site.config, lambda _: None, site.run_dir), site.apt_state, fetching=False) as rehearsal:
+    with rehearsing(
+        _Scales(context.config, lambda _: None, context.run_dir), context.package_state, fetching=False
+    ) as rehearsal:
         try:
             for step in (step for step in plan.steps if step.changes == DRIVER):
                 rehearsal.run(step)

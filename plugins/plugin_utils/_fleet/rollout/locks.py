@@ -14,52 +14,79 @@ from packaging.utils import canonicalize_name
 from ..._artifacts.lock import Lock
 from ..._artifacts.lock_files import ENDING, earlier_path, read_lock
 from ..._config.environment import Environment
-from ..._core.findings import GpulabError, InputError, errors
-from ..._engine.executor import Site
+from ..._core.findings import Code, Finding, GpulabError, InputError, errors
+from ..._engine.executor import HostContext
 from ..._engine.plan import Plan
 from ..._hostinfo.host import Host
+from .job import Job
 
 _STACK_KEYS = ("framework", "python", "cuda", "cudnn", "driver")
 Refuse = Callable[[GpulabError], None]
 
 
-def make_locks(site: Site, host: Host, refuse: Refuse) -> Plan | None:
+class MakeLocks(Job):
+    """It changes no host, so it does not matter who is using the GPUs."""
+
+    def plan(self, check: bool) -> None:
+        super().plan(check)
+        if errors(map(Finding.from_json, self.row.findings)):
+            self.row.status = "failed"
+
+    def _plan(self, host: Host, check: bool) -> None:
+        context, row = self.context, self.row
+        if context.config.fleet.bundle:
+            raise InputError("Locks cannot be made while gpulab_bundle is set.", "Add `-e gpulab_bundle=`.")
+        plan = (workable_plan if check else make_locks)(context, replace(host, gpu_processes=()), row.fail)
+        if plan is None:
+            return
+        row.add(plan.findings)
+        row.locks = [describe(each.lock, context.lock_store.folder) for each in plan.environments if each.lock]
+        compiled = {each.name for each in context.config.environments if each.build}
+        for name in (each.name for each in plan.environments if not each.lock):
+            if name in compiled or check:
+                why = "its wheel has not been compiled" if name in compiled else "--check makes none"
+                fix = "Run `gpulab apply` on one host." if name in compiled else "Run again without --check."
+                row.add([Finding(Code.NOT_COVERED, "warning", f"{name} has no lock yet: {why}.", fix, "the plan")])
+            row.at_best = "unknown"
+
+
+def make_locks(context: HostContext, host: Host, refuse: Refuse) -> Plan | None:
     """The plan with its locks made. `refuse` gets the error of each environment or lock that cannot work."""
-    plan = workable_plan(site, host, refuse)
+    plan = workable_plan(context, host, refuse)
     for order in plan.pending_locks if plan else ():
         try:
-            site.lock_store.fill([order], site.remote.artifacts)
+            context.lock_store.fill([order], context.remote.artifacts)
         except GpulabError as error:
             refuse(_named(error, order.request.name.lstrip("_")))
-    plan = workable_plan(site, host, refuse) if plan and plan.pending_locks else plan
+    plan = workable_plan(context, host, refuse) if plan and plan.pending_locks else plan
     if plan is None:
         return None
     sound = []
     for planned in plan.environments:
         try:
             if planned.examine:
-                planned.examine(site.remote)
+                planned.examine(context.remote)
             sound.append(planned)
         except GpulabError as error:
             refuse(_named(error, planned.name))
     return replace(plan, environments=sound)
 
 
-def workable_plan(site: Site, host: Host, refuse: Refuse) -> Plan | None:
+def workable_plan(context: HostContext, host: Host, refuse: Refuse) -> Plan | None:
     """The plan without the environments that are refused. They are taken out of the site's wishes."""
-    environments = site.config.environments
+    environments = context.config.environments
     with suppress(GpulabError):
-        return _plan(site, host, environments)
+        return _plan(context, host, environments)
     plan: Plan | None = None
     workable: list[Environment] = []
     # Each joins those before it, so that the last plan is the one of an inventory without the refused ones.
     for added in [[each] for each in environments] or [[]]:
         try:
-            plan = _plan(site, host, [*workable, *added])
+            plan = _plan(context, host, [*workable, *added])
             workable += added
         except GpulabError as error:
             refuse(error)
-    site.config = replace(site.config, environments=tuple(workable))
+    context.config = replace(context.config, environments=tuple(workable))
     return plan
 
 
@@ -73,9 +100,9 @@ def describe(lock: Lock, folder: Path) -> dict[str, Any]:
     }
 
 
-def _plan(site: Site, host: Host, environments: Sequence[Environment]) -> Plan:
-    site.config = replace(site.config, environments=tuple(environments))
-    plan = site.plan(host)
+def _plan(context: HostContext, host: Host, environments: Sequence[Environment]) -> Plan:
+    context.config = replace(context.config, environments=tuple(environments))
+    plan = context.plan(host)
     if errors(plan.findings):
         raise plan.refusal()
     return plan

@@ -10,11 +10,11 @@ from ....module_utils._host.lib.layout import SYSTEM_STORE
 from ..._components.generations import kept
 from ..._components.step import Closure, Step
 from ..._core.findings import Finding, megabytes
-from ..._engine.executor import take_turn
+from ..._engine.executor import run_steps
 from ..._engine.plan import Plan
 from ..._hostinfo.host import Host
 from ..._remote.calls import Remote
-from .jobs import Job
+from .job import Job
 
 
 class Prune(Job):
@@ -22,11 +22,13 @@ class Prune(Job):
         self.row.steps = [step.title for step in self._steps(host)]
 
     def _change(self) -> None:
-        self._take([take_turn(self.site, "framework", lambda host: Plan(host, list(self._steps(host))), job="prune")])
+        self._take(
+            [run_steps(self.context, "framework", lambda host: Plan(host, list(self._steps(host))), job="prune")]
+        )
         self.row.status = "changed"
 
     def _steps(self, host: Host) -> Iterator[Step]:
-        root = self.site.config.scope == "system"
+        root = self.context.config.scope == "system"
 
         def prune(remote: Remote, dry: bool, only: list[str] | None = None) -> dict[str, Any]:
             stores = [SYSTEM_STORE] if root and not host.windows else []
@@ -35,7 +37,7 @@ class Prune(Job):
 
         if host.windows and not host.windows.tools:
             return
-        found = prune(self.site.remote, dry=True)
+        found = prune(self.context.remote, dry=True)
 
         def run(remote: Remote) -> list[Finding]:
             return kept.findings(prune(remote, dry=False, only=found["generations"]))

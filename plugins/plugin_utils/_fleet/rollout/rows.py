@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
+from ..._components.step import ROLES
 from ..._core.findings import Code, Finding, GpulabError, InputError, Verdict, errors, megabytes, some
 from ..._core.redact import redact
 
@@ -16,7 +17,7 @@ _WORDS = {
     "pending": "changed, and waits for a reboot",
     "put-off": "put off",
     "stopped": "left alone, because the rollout stopped",
-    "rolled-back": "failed, and went back",
+    "rolled-back": "failed, and was rolled back",
 }
 
 
@@ -27,15 +28,19 @@ class Row:
     status: Status = "failed"
     kind: str = ""  # hosts of one kind share a canary
     seen: dict[str, Any] = field(default_factory=dict)
-    findings: list[dict[str, str]] = field(default_factory=list)
+    findings: list[dict[str, Any]] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)  # planned
+    details: dict[str, list[str]] = field(default_factory=dict)  # further lines of the plan, by step
+    selected: list[str] = field(default_factory=lambda: list(ROLES))  # the roles that the run's tags let run
+    roles: list[str] = field(default_factory=list)  # those of them that still have steps
+    finished: list[str] = field(default_factory=list)  # and those that have run
     done: list[str] = field(default_factory=list)
     size: int | None = 0  # of its downloads; None before its packages are locked
     unsized: list[str] = field(default_factory=list)  # the steps whose downloads could not be measured
     disruptive: bool = False
     reboot: str = ""  # "", "may" or "will"
     busy: bool = False
-    patient: bool = False  # a wait or a hook may free it
+    waits: bool = False  # a wait or a hook may free it
     resumed: bool = False  # an earlier rollout left it unfinished
     budget: int = 0
     widest: int = 16
@@ -69,12 +74,17 @@ class Row:
         if says_more or not errors(error.findings):
             told = str(GpulabError(error.message, output=error.output))
             code = Code.BAD_INPUT if isinstance(error, InputError) else Code.FAILED
-            self.end("failed", told, error.fix or "Mend what is named, and run again.", code)
+            self.end("failed", told, error.fix or "Fix what is named, and run again.", code)
 
     def as_json(self) -> dict[str, Any]:
-        names = ("seen", "findings", "lab", "status", "steps", "done", "wave", "canary", "environments")
+        names = ("seen", "findings", "lab", "status", "steps", "details", "done", "wave", "canary", "environments")
         more = {"disruptive": self.disruptive, "download_bytes": self.size, "unsized": self.unsized}
         return {"verdict": self.verdict, **{name: getattr(self, name) for name in names}, **more}
+
+
+def only_put_off(rows: Iterable[Row]) -> bool:
+    """Whether no host has a fault, and those that are not done only have to wait, as for someone's job."""
+    return all(row.status == "put-off" for row in rows if row.verdict == "broken")
 
 
 def problems(rows: Iterable[Row]) -> list[Finding]:
@@ -83,13 +93,13 @@ def problems(rows: Iterable[Row]) -> list[Finding]:
     for row in rows:
         for finding in row.findings:
             hosts[Finding.from_json(finding)].append(row.name)
-    found = [Finding(f.code, f.severity, f"{some(names)}: {f.message}", f.fix, f.source) for f, names in hosts.items()]
+    found = [replace(each, message=f"{some(names)}: {each.message}") for each, names in hosts.items()]
     return sorted(found, key=lambda each: each.severity != "error")
 
 
 def plan_text(rows: Sequence[Row]) -> str:
     lines: list[str] = []
-    for group in _groups(rows, lambda row: (row.lab, row.kind, row.steps, row.reboot, row.busy)):
+    for group in _groups(rows, lambda row: (row.lab, row.kind, row.steps, row.details, row.reboot, row.busy)):
         if group[0].steps:
             lines += _planned(group)
     for lab in _groups((row for row in rows if row.disruptive and row.wave is not None), lambda row: row.lab):
@@ -138,7 +148,9 @@ def _planned(group: Sequence[Row]) -> Iterator[str]:
     row = group[0]
     gpus = [f"{count} x {gpu}" if count > 1 else gpu for gpu, count in Counter(row.seen.get("gpus", ())).items()]
     yield f"{some([each.name for each in group])} ({row.lab}; {', '.join([row.seen.get('os', ''), *gpus])})"
-    yield from (f"  - {step}" for step in row.steps)
+    for step in row.steps:
+        yield f"  - {step}"
+        yield from (f"      {line}" for line in row.details.get(step, ()))
     if any(each.size is None for each in group):
         yield "  download: not known until the first run has made the locks"
     elif size := max(each.size or 0 for each in group):
@@ -151,7 +163,7 @@ def _planned(group: Sequence[Row]) -> Iterator[str]:
         reboot = {"will": "; reboots", "may": "; needs a reboot if the old module will not unload"}.get(row.reboot, "")
         yield "  disruptive: " + (f"takes the GPU away from its users{reboot}" if reboot else "may interrupt work")
     if row.busy:
-        yield "  busy now: " + ("tried last" if row.patient else "put off")
+        yield "  GPU in use: " + ("this host goes last" if row.waits else "this host is put off until a later run")
 
 
 def _groups(rows: Iterable[Row], key: Callable[[Row], object]) -> list[list[Row]]:

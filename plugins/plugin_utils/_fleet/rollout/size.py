@@ -14,7 +14,7 @@ from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import Lock
 from ..._components.step import Step
 from ..._core.findings import GpulabError
-from ..._engine.executor import FleetSite
+from ..._engine.executor import HostContext
 from ..._engine.plan import Plan
 from ..bundle.archive import key_of
 from ..bundle.rehearsal import NoApt, Steady, rehearsing
@@ -27,9 +27,9 @@ _LISTS_OTHERS = re.compile(r"\.json$|/by-hash/")
 _NOWHERE = Path("/nonexistent")
 
 
-def measure(site: FleetSite, kind: str, plan: Plan) -> tuple[int | None, list[str]]:
+def measure(context: HostContext, kind: str, plan: Plan) -> tuple[int | None, list[str]]:
     """The bytes, whatever is cached, and the steps that are not counted. None while a lock is still to be made."""
-    if site.config.fleet.bundle:
+    if context.config.fleet.bundle:
         return 0, []
     if plan.pending_locks:
         return None, []
@@ -37,21 +37,21 @@ def measure(site: FleetSite, kind: str, plan: Plan) -> tuple[int | None, list[st
     steps = [step for step in plan.steps if not step.lock]
     if not steps:
         return size, []
-    scales = _Scales(site.config, lambda _: None, site.run_dir)
+    scales = _Scales(context.config, lambda _: None, context.run_dir)
     key = key_of([kind, [(each.title, each.before) for each in steps]])
-    note = str(site.run_dir / f"gpulab-size-{key}")
+    note = str(context.run_dir / f"gpulab-size-{key}")
     try:
         with scales.cache.only_one(f"size {key}"):
             if not (known := read_json(note)):
-                write_json(note, known := _rehearsed(site, steps, scales))
+                write_json(note, known := _rehearsed(context, steps, scales))
     except GpulabError:  # of the cache, which these steps may never need
         return size, [step.title for step in steps]
     return size + known["size"], known["unsized"]
 
 
-def _rehearsed(site: FleetSite, steps: Sequence[Step], scales: _Scales) -> dict[str, Any]:
+def _rehearsed(context: HostContext, steps: Sequence[Step], scales: _Scales) -> dict[str, Any]:
     unsized = []
-    with rehearsing(scales, site.apt_state, fetching=False) as rehearsal:
+    with rehearsing(scales, context.package_state, fetching=False) as rehearsal:
         for step in steps:
             try:
                 rehearsal.run(step)

@@ -13,14 +13,14 @@ from ....module_utils._host.uninstall import machine
 from ....module_utils._host.uninstall import prefix as host_prefix
 from ....module_utils._host.uninstall.sweep import IF_LAST, Sweep
 from ..._components.step import Closure, Step
-from ..._core.findings import Code, Finding, GpulabError, some
-from ..._engine.executor import take_turn
+from ..._core.findings import About, Code, Finding, GpulabError, Subject, some
+from ..._engine.executor import run_steps
 from ..._engine.plan import Plan
 from ..._hostinfo.host import Host
 from ..._remote.calls import Remote
 from ..._systems.debian.repositories import driver_patterns
 from . import uninstall_windows
-from .jobs import Job
+from .job import Job
 from .rows import Row
 
 
@@ -37,13 +37,13 @@ class Uninstall(Job):
         self._name(found)
 
     def _change(self) -> None:
-        found, host = Sweep(self.row.steps), self.site.probe()
+        found, host = Sweep(self.row.steps), self.context.probe()
         try:
             # Taking a turn writes to the prefix, so a host whose prefix is gone takes none.
-            has_prefix = _runs(host) and self.site.remote.call(host_prefix.exists, prefix=host.prefix.path)
+            has_prefix = _runs(host) and self.context.remote.call(host_prefix.exists, prefix=host.prefix.path)
             self._in_turn("framework", partial(self._sweep, found, host), needed=bool(has_prefix))
             if host.windows:
-                uninstall_windows.sweep_python(found, self.site.remote, host, records_go=False)
+                uninstall_windows.sweep_python(found, self.context.remote, host, records_go=False)
         finally:
             self.row.done = list(dict.fromkeys(found.steps))
             self._name(found)
@@ -53,8 +53,8 @@ class Uninstall(Job):
             self.row.end("put-off", message, "Run again.")
 
     def _sweep(self, found: Sweep, host: Host, alone: bool = False) -> None:
-        remote, prefix = self.site.remote, host.prefix.path
-        call = remote.as_root(self.site.config.scope == "system").call
+        remote, prefix = self.context.remote, host.prefix.path
+        call = remote.as_root(self.context.config.scope == "system").call
         finished: dict[str, Any] = {"steps": []}
         if _runs(host):
             answer = call(host_prefix.sweep, prefix=prefix, alone=alone, agreed=_agreed(found))
@@ -62,7 +62,7 @@ class Uninstall(Job):
             self._shared = bool(answer["others"]) if not alone else True
             self._blocks(found, host, answer)
             if host.windows:
-                stays = uninstall_windows.sweep(found, self.site, host, answer)
+                stays = uninstall_windows.sweep(found, self.context, host, answer)
             else:
                 stays = self._machine(found, host, answer)
             finished = call(
@@ -80,19 +80,19 @@ class Uninstall(Job):
         prefix = host.prefix
         for path in sorted(path for path, file in prefix.settings.items() if file.block is not None):
             at_home = bool(host.windows) or not path.startswith(("/etc/", "/usr/"))
-            if not at_home and self.site.config.scope != "system":
+            if not at_home and self.context.config.scope != "system":
                 found.keep(f"gpulab's lines in {path}", "they are for all users", _AS_SYSTEM)
             elif answer["used"] or (at_home and answer["shared_home"]):
                 found.keep(f"gpulab's lines in {path}", "they lead to what stays")
             else:
                 given: dict[str, Any] = {"path": path, "label": prefix.path}
-                action = partial(self.site.remote.as_root(not at_home).call, host_prefix.remove_block, **given)
+                action = partial(self.context.remote.as_root(not at_home).call, host_prefix.remove_block, **given)
                 found.remove(f"take gpulab's lines out of {path}", action)
 
     def _machine(self, found: Sweep, host: Host, answer: dict[str, Any]) -> bool:
         """Returns whether a toolkit stays, whose records are in the prefix."""
-        site, config = self.site, self.site.config
-        seen, system = site.remote.call(machine.look, prefix=host.prefix.path), config.scope == "system"
+        context, config = self.context, self.context.config
+        seen, system = context.remote.call(machine.look, prefix=host.prefix.path), config.scope == "system"
         for other in seen["prefixes"]:
             fix = "Run again with its `gpulab_scope` and `gpulab_prefix`."
             found.keep(other, "it is another prefix than the inventory's", fix)
@@ -112,13 +112,13 @@ class Uninstall(Job):
             "needed": answer["needs"],
             "images": answer["images"],
             "driver_version": host.driver.version if host.driver.origin or host.driver.works else None,
-            "driver_patterns": list(driver_patterns(site.facts)),
+            "driver_patterns": list(driver_patterns(context.facts)),
         }
 
         def sweep() -> dict[str, Any]:
-            return site.remote.as_root(True).call(machine.sweep, agreed=_agreed(found), **given)
+            return context.remote.as_root(True).call(machine.sweep, agreed=_agreed(found), **given)
 
-        if not asked and not _has_root(site.remote):
+        if not asked and not _has_root(context.remote):
             found.keep("What gpulab installed as root", f"{host.user} cannot become root", "Run as an administrator.")
             return False
         answers: list[dict[str, Any]] = []
@@ -132,7 +132,7 @@ class Uninstall(Job):
             work()
             return
         step = Step(role, "uninstall", "", "", Closure(lambda _: work()))
-        for failure in take_turn(self.site, role, lambda host: Plan(host, [step]), job="uninstall").failures:
+        for failure in run_steps(self.context, role, lambda host: Plan(host, [step]), job="uninstall").failures:
             raise failure
 
     def _name(self, found: Sweep) -> None:
@@ -166,6 +166,13 @@ def _has_root(remote: Remote) -> bool:
 
 def _kept(kept: Sequence[dict[str, str]]) -> list[Finding]:
     return [
-        Finding(Code.DRIFT, "warning", f"Kept: {each['what']}: {each['why']}.", each["fix"], "uninstall")
+        Finding(
+            Code.DRIFT,
+            "warning",
+            f"Kept: {each['what']}: {each['why']}.",
+            each["fix"],
+            "uninstall",
+            Subject(About.PEOPLES_WORK),
+        )
         for each in kept
     ]

@@ -14,7 +14,7 @@ from ....module_utils._host.windows import cudnn, toolkits, variables
 from ....module_utils._host.windows.variables import changes, inside
 from ..._components.toolkit.windows.installers import recipe
 from ..._core.findings import GpulabError
-from ..._engine.executor import Site
+from ..._engine.executor import HostContext
 from ..._hostinfo.host import Host
 from ..._hostinfo.windows import Windows
 from ..._remote import powershell
@@ -24,7 +24,7 @@ Steps = Sequence[Mapping[str, str]]
 _BY_HAND = "Remove it in Windows' settings, under Apps."
 
 
-def sweep(found: Sweep, site: Site, host: Host, answer: Mapping[str, Any]) -> bool:
+def sweep(found: Sweep, site: HostContext, host: Host, answer: Mapping[str, Any]) -> bool:
     """Returns whether something stays that a later run can remove. `answer` is that of the prefix's sweep."""
     windows, steps, prefix = host.windows, answer["steps_done"], host.prefix.path
     assert windows is not None

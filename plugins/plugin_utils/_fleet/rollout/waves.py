@@ -9,7 +9,7 @@ from ..._core.findings import Code, some
 from .rows import Row
 
 _FAILED = ("failed", "rolled-back")
-_AGAIN = "Run again, which carries on."
+_AGAIN = "Run again to continue."
 
 
 def schedule(rows: Sequence[Row], approved: Collection[str] | None = None) -> list[list[str]]:
@@ -18,7 +18,7 @@ def schedule(rows: Sequence[Row], approved: Collection[str] | None = None) -> li
     for row in (row for row in rows if row.status == "planned"):
         if not row.disruptive:
             row.wave = 0
-        elif row.busy and not row.patient:
+        elif row.busy and not row.waits:
             row.status = "put-off"
         elif approved is not None and row.name not in approved:
             row.end("put-off", "It needs a disruptive step that was not in the plan that you agreed to.", _AGAIN)
@@ -53,7 +53,7 @@ def count_the_lost(rows: Sequence[Row]) -> list[Row]:
     """Between waves. Ansible drops a host whose hook cannot connect, and runs no task that could say so."""
     lost = [row for row in rows if row.begun and row.status != "failed"]
     for row in lost:
-        row.end("failed", "A hook could not connect.", "Mend the hook, and run again.", Code.UNREACHABLE)
+        row.end("failed", "A hook could not connect.", "Fix the hook, and run again.", Code.UNREACHABLE)
     return lost
 
 
@@ -67,14 +67,14 @@ def admit(rows: Sequence[Row], wave: Collection[str]) -> list[Row]:
         if not row.disruptive:
             going.append(row)
         elif reason := _stopped(lab, row.budget):
-            row.end("stopped", f"The rollout in {row.lab} stopped: {reason}.", f"Mend that first. {_AGAIN}")
+            row.end("stopped", f"The rollout in {row.lab} stopped: {reason}.", f"Fix that first. {_AGAIN}")
         elif "changed" in alike:
             going.append(row)
         elif "pending" in alike:
             fix = f"Reboot the canary, or set `gpulab_reboot: true`. {_AGAIN}"
-            row.end("put-off", "Its canary cannot be verified before a reboot.", fix, Code.REBOOT_PENDING)
+            row.end("put-off", "It waits until its canary has rebooted and passed.", fix, Code.REBOOT_PENDING)
         elif (row.lab, row.kind) in trying:
-            row.end("put-off", "No canary of its kind had been verified when its turn came.", _AGAIN)
+            row.end("put-off", "It waits for a similar host to pass first, and none has passed yet.", _AGAIN)
         else:
             trying.add((row.lab, row.kind))
             row.canary = True
@@ -87,5 +87,5 @@ def _stopped(lab: Sequence[Row], budget: int) -> str | None:
     if canaries := [row.name for row in failed if row.canary]:
         return f"the canary {some(canaries)} failed"
     if len(failed) > budget:
-        return f"{some([row.name for row in failed])} failed, and its budget of failures is {budget}"
+        return f"{some([row.name for row in failed])} failed, and `failures` allows {budget}"
     return None

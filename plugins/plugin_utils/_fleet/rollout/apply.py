@@ -1,0 +1,157 @@
+"""The job of `gpulab apply` and of site.yml."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..._components import holds
+from ..._components.step import ROLES, Step
+from ..._config.variables import Config
+from ..._core.findings import About, Code, Finding, GpulabError, Subject, errors
+from ..._engine import rollback as rollback
+from ..._engine.executor import HostContext, converge, with_locks
+from ..._engine.plan import STOPS_THE_GPU, Plan
+from ..._hostinfo.host import Host
+from . import size
+from .job import UNFINISHED, Job, is_busy
+from .rows import Row
+
+
+class Apply(Job):
+    """The roles make the change, each in its own task. The row tells the next task how far the host has come."""
+
+    def __init__(self, context: HostContext, row: Row) -> None:
+        super().__init__(context, row)
+        for role in row.finished:
+            context.config = _served(context.config, role)
+
+    def _plan(self, host: Host, check: bool) -> None:
+        row, plan = self.row, self.context.plan(host)
+        if is_busy(plan.findings):
+            row.busy, host = True, replace(host, gpu_processes=())
+            row.add(errors(plan.findings))
+            plan = self.context.plan(host)
+        if not check:
+            plan = with_locks(self.context, plan)
+        self._take_plan(plan)
+        self.steps = steps = self._selected_steps(plan)
+        row.resumed = UNFINISHED in host.prefix.notes
+        row.steps = list(dict.fromkeys(step.title for step in steps))
+        row.steps += ["finish the rollout that was begun here"] if row.resumed else []
+        row.details = {step.title: list(step.details) for step in steps if step.details}
+        row.size, row.unsized = size.measure(self.context, row.kind, replace(plan, steps=steps))
+        row.disruptive = row.resumed or any(step.disruptive for step in steps)
+        swaps = any(step.disruptive and step.role == "nvidia_driver" for step in steps)
+        row.reboot = "will" if any(step.reboots for step in steps) else "may" if swaps else ""
+
+    def _selected_steps(self, plan: Plan) -> list[Step]:
+        """With --tags, a role runs by itself. It then also brings what its own steps rest on."""
+        if set(plan.roles) <= set(self.row.selected):
+            return plan.steps
+        plans = ((role, self.context.plan(plan.host, role)) for role in self.row.roles)
+        return [step for role, alone in plans for step in alone.steps if step.role == role]
+
+    def run_role(self, role: str) -> Sequence[Step]:
+        context, row, done = self.context, self.row, list[Step]()
+
+        def work() -> None:
+            outcome = converge(context, role, may_disrupt=row.disruptive)
+            done.extend(outcome.done)
+            self._take([outcome])
+            row.finished.append(role)
+            context.config = _served(context.config, role)
+            # Planned again after each: with a new driver, every environment must be verified again.
+            self._look_again()
+
+        self._attempt(work)
+        return done
+
+    def change(self) -> None:
+        if self.row.status == "planned":  # no role had anything to do
+            self._attempt(self._look_again)
+        if self.row.status == "planned":
+            left = ", ".join(self.row.roles)
+            self.row.end("failed", f"The host has changed since it was planned, and now needs {left}.", "Run again.")
+        if self.row.status == "failed" and self.row.disruptive:
+            self._recover()
+
+    def _look_again(self) -> None:
+        plan = self.context.plan(self.context.probe())
+        if errors(plan.findings):
+            raise plan.refusal()
+        finished = self.row.finished
+        later = ROLES[ROLES.index(finished[-1]) + 1 :] if finished else ROLES
+        self.row.roles = [role for role in plan.roles if role in later and role in self.row.selected]
+        if not self.row.roles:
+            self._take_plan(plan)
+            self.row.roles = []
+            self._conclude(plan.host)
+
+    def _take_plan(self, plan: Plan) -> None:
+        row, self.last_plan = self.row, plan
+        row.add(plan.findings)
+        if errors(plan.findings):
+            raise plan.refusal()
+        row.roles = [role for role in plan.roles if role in row.selected]
+        if left := [step.title for step in plan.steps if step.role not in row.selected]:
+            message = f"The tags leave this out: {'; '.join(dict.fromkeys(left))}."
+            row.add([Finding(Code.DRIFT, "warning", message, "Run without tags.", "the plan", Subject(About.STEP))])
+        self._environments(plan)
+        self._judge_driver(plan)
+
+    def _recover(self) -> None:
+        """Roll back after a disruptive change has failed.
+
+        No hold is left: the next run tries this host again, and does not move on to another.
+        """
+        context, row = self.context, self.row
+        row.environments = {}
+        host = context.probe()
+        target = host.prefix.notes.get(UNFINISHED, {}).get("was") or {}
+        if not rollback.differences(context, host, target):
+            return
+        context.remote.say("failed; rolling back")
+        try:
+            self._take(rollback.roll_back(context, target, hold=False))
+            row.status = "rolled-back"
+        except GpulabError as error:
+            row.fail(GpulabError(f"The rollback failed too: {error.message}", error.fix, error.findings, error.output))
+        self._see(context.probe())
+
+    def _state_before(self, host: Host) -> rollback.State:
+        return holds.state(host, self.context.config) | {"flavor": host.driver.flavor}
+
+    def _judge_driver(self, plan: Plan) -> None:
+        """A failing nvidia-smi stops no step that can do without the GPU. But the host is not `ok`."""
+        row, host, driver = self.row, plan.host, plan.host.driver
+        devices = {each.device for each in self.context.config.environments if not each.absent}
+        fixed = host.reboot_reason or any(
+            step.disruptive and step.role == "nvidia_driver" for step in plan.steps if step.role in row.selected
+        )
+        row.at_best = "ok"
+        if driver.smi_error is None or driver.works or driver.barred or fixed or devices == {"cpu"}:
+            return
+        if faults := [each for each in plan.findings if each.code in STOPS_THE_GPU]:
+            row.findings = [each for each in row.findings if each not in map(Finding.as_json, faults)]
+            row.add(replace(each, severity="error") for each in faults)
+            row.at_best = "broken"
+        elif not host.gpus and (host.os.container or host.os.wsl):  # there, only nvidia-smi can list the GPUs
+            message = f"It is not known whether there is a GPU. nvidia-smi says: {' '.join(driver.smi_error.split())}"
+            fix = "Make `nvidia-smi` work there, or write `device: cpu` in each environment."
+            row.add([Finding(Code.NOT_COVERED, "warning", message, fix, "nvidia-smi")])
+            row.at_best = "unknown"
+
+    def _environments(self, plan: Plan) -> None:
+        self.row.environments = {
+            each.name: {"framework": each.stack.framework, "python": each.python, "verified": each.verification.result}
+            for each in plan.environments
+            if each.verification
+        }
+
+
+def _served(config: Config, role: str) -> Config:
+    """Without the settings that hold for one run, which would have every plan ask for their steps again."""
+    if role == "nvidia_driver":
+        return replace(config, driver=replace(config.driver, update=False))
+    return replace(config, rebuild=frozenset() if role == "framework" else config.rebuild)

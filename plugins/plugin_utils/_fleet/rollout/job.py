@@ -1,0 +1,133 @@
+"""What a rollout does to one host. Each job plans into the host's row, and later changes the host."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from ..._components import holds
+from ..._components.environment.wanted import gpu_name
+from ..._components.step import Step
+from ..._core.findings import Code, Finding, GpulabError, InputError, errors
+from ..._engine import rollback as rollback
+from ..._engine.executor import HostContext, Outcome
+from ..._engine.plan import Plan
+from ..._engine.summary import gpu_label
+from ..._hostinfo.host import Host
+from .rows import Row
+
+# The note on a host that a rollout has begun to disturb. Until it is gone, each run finishes that host first.
+UNFINISHED = "rollout"
+_LOOK_AGAIN = 15
+
+
+class Job:
+    def __init__(self, context: HostContext, row: Row) -> None:
+        self.context, self.row = context, row
+        self.share: dict[str, Any] = {}  # for the work that the controller does once, at the end
+        self.last_plan: Plan | None = None
+        self.steps: Sequence[Step] = ()  # that `plan` found, for --diff
+
+    def plan(self, check: bool) -> None:
+        context, row, fleet = self.context, self.row, self.context.config.fleet
+        row.lab, row.budget, row.widest = context.config.lab, fleet.failures, fleet.wave
+        host = context.probe()
+        self._see(host)
+        self._plan(host, check)
+        row.status = "planned" if row.steps else "unchanged"
+        if row.disruptive:
+            row.waits = bool(fleet.wait or fleet.before)
+            for hook in filter(None, (fleet.before, fleet.after)):
+                if not hook.is_file():
+                    fix = "Give its path on the controller, absolute or from the inventory's folder."
+                    raise InputError(f"The hook {hook} of gpulab_rollout is missing.", fix)
+
+    def begin(self) -> None:
+        host = self.context.probe()
+        if UNFINISHED not in host.prefix.notes and not host.windows:
+            rollback.set_note(self.context, host, UNFINISHED, {"was": self._state_before(host)})
+
+    def run_role(self, role: str) -> Sequence[Step]:
+        """Carry out one role's share of the change, and return the steps that were done. Only `apply` has roles."""
+        return ()
+
+    def change(self) -> None:
+        """Make the change, or end it if roles have made it."""
+        self._attempt(self._change)
+
+    def _attempt(self, work: Callable[[], None]) -> None:
+        """Put a failure into the row. A host that is busy has not been changed, so it can simply be tried again."""
+        row, minutes = self.row, self.context.config.fleet.wait
+        deadline, told = time.monotonic() + 60 * minutes, False
+        while True:
+            try:
+                work()
+                return
+            except GpulabError as error:
+                if not is_busy(error.findings):
+                    row.fail(error)
+                    return
+                if time.monotonic() >= deadline:
+                    row.status = "put-off"
+                    row.add(error.findings)
+                    return
+            if not told:
+                self.context.remote.say(f"the GPU is in use; waiting up to {minutes} minutes")
+            told = True
+            time.sleep(_LOOK_AGAIN)
+
+    def finish(self) -> None:
+        host = self.context.probe()
+        note = host.prefix.notes.get(UNFINISHED)
+        was = (note or {}).get("was") or {}
+        # A first driver is not taken back. Its host must stay the canary, or the next run would try another.
+        first = was and holds.DRIVER not in was and host.driver.origin
+        astray = first or rollback.differences(self.context, host, was)
+        if note and self.row.status != "pending" and (self.row.status == "changed" or not astray):
+            rollback.set_note(self.context, host, UNFINISHED, None)
+
+    def _plan(self, host: Host, check: bool) -> None:
+        raise NotImplementedError
+
+    def _change(self) -> None:
+        raise NotImplementedError
+
+    def _state_before(self, host: Host) -> rollback.State:
+        return {}
+
+    def _take(self, outcomes: Iterable[Outcome]) -> None:
+        for outcome in outcomes:
+            self.row.done += [step.title for step in outcome.done]
+            self.row.add(outcome.findings)
+            for error in outcome.failures[:-1]:
+                self.row.fail(error)
+            if outcome.failures:
+                raise outcome.failures[-1]
+
+    def _conclude(self, host: Host) -> None:
+        self._see(host)
+        waits = self.row.disruptive and bool(host.reboot_reason)
+        if self.row.disruptive and not waits and host.usable_gpus and not host.driver.works:
+            message = f"After the change, the driver does not answer: {host.driver.smi_error or 'none is loaded'}"
+            finding = Finding(Code.DRIVER_NOT_LOADED, "error", message, "Ask for another branch.", "nvidia-smi")
+            raise GpulabError("The host failed its verification.", findings=[finding])
+        self.row.status = "pending" if waits else "changed"
+
+    def _see(self, host: Host) -> None:
+        facts, config = self.context.facts, self.context.config
+        seen = {
+            "os": host.os.name,
+            "driver": host.driver.loaded_version or host.driver.version,
+            "max_cuda": host.driver.max_cuda,
+            "cuda": holds.state(host, config).get(holds.CUDA),
+        }
+        names = [gpu_label(gpu, facts) for gpu in host.gpus]
+        self.row.seen = {key: value for key, value in seen.items() if value} | {"gpus": names}
+        models = sorted({gpu_name(facts, gpu) for gpu in host.usable_gpus})
+        traits = (host.os.name, models, bool(host.nvswitches), host.secure_boot.enforced, host.desktop)
+        self.row.kind = self.row.kind or repr((*traits, holds.wish_for(holds.DRIVER, config)))
+
+
+def is_busy(findings: Iterable[Finding]) -> bool:
+    return {each.code for each in errors(findings)} == {Code.GPU_BUSY}
