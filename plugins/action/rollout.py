@@ -66,7 +66,7 @@ class ActionModule(RolloutAction):
     def _selected_roles(self) -> list[str]:
         """Ask Ansible which roles' tasks it will run. They also have the tags that the playbook was imported with."""
         only, skip = (set(_plain(self._variables.get(f"ansible_{each}_tags")) or ()) for each in ("run", "skip"))
-        inherited, task = [tag for tag in self._task.tags if tag != "always"], self._task.copy(exclude_parent=True)
+        inherited, task = [tag for tag in self._task.tags if tag != "always"], self._task.copy(exclude_tasks=True)
 
         def runs(role: str) -> bool:
             task.tags = [*inherited, role]

@@ -6,6 +6,7 @@ from tests.archive.site import Site
 from tests.driver.rig import NEW, OLD, OLD_DRIVER, Rig
 from tests.fleet.rig import gpulab, said, statuses, wish
 from tests.hosts import Lab
+from tests.hosts.scenario import recap
 
 pytestmark = pytest.mark.root
 HOST = {"os": "ubuntu-24.04", "gpus": ["2204"], "shared": True}
@@ -28,9 +29,10 @@ def test_a_failed_canary_stops_the_rollout_and_a_good_one_lets_the_next_wave_go(
 
         canary.write("/etc/standin/broken-modules", NEW)
         packages = [host.run("cat /var/lib/dpkg/status").stdout for host in others]
-        report = gpulab("apply", "-i", inventory, status=1)
-        assert statuses(report) == {"a": "failed", "b": "stopped", "c": "stopped"}, said(report)
-        assert "could not insert 'nvidia'" in said(report)  # modprobe's words
+        done = lab.playbook("site.yml", "--tags=nvidia_driver")  # as safe as `gpulab apply`, also with a tag
+        assert [recap(done.stdout)[name]["failed"] for name in "abc"] == [1, 1, 1], done.stdout
+        assert "1 failed: a" in done.stdout and "the rollout stopped: b, c" in done.stdout
+        assert "could not insert 'nvidia'" in done.stdout  # modprobe's words
         assert take_hook_calls() == ["a:drained", "a:failed"]
         assert [rig.loaded(host) for host in lab.hosts] == [OLD, OLD, OLD]
         assert [host.run("cat /var/lib/dpkg/status").stdout for host in others] == packages

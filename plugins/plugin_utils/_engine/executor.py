@@ -198,7 +198,10 @@ class _Journal:
         was = {step.changes: now.get(step.changes) for step in steps if step.changes}
         if holds.DRIVER in was:
             was["flavor"] = self._host.driver.flavor
-        listed = [{"title": step.title, "before": step.before, "after": step.after, "record": dict(step.record)} for step in steps]
+        listed = [
+            {"title": step.title, "before": step.before, "after": step.after, "record": dict(step.record)}
+            for step in steps
+        ]
         return self._entry | {"outcome": outcome, "was": was, "steps": redact_data(listed)}
 
     def _claim(self, entry: dict[str, Any], probed: float, dead: dict[str, Any] | None) -> Any:

@@ -38,7 +38,11 @@ def lock_of(entries: Sequence[Entry], key: str, generation: str) -> str | None:
     for entry in reversed(_changes(entries)):
         steps = entry.get("steps") if entry["was"].get(key) == generation else None
         for step in (each for each in steps if isinstance(each, Mapping)) if isinstance(steps, list) else ():
-            record = step["record"] if step.get("record") and isinstance(step["record"], Mapping) else _record_from_words(step)
+            record = (
+                step["record"]
+                if step.get("record") and isinstance(step["record"], Mapping)
+                else _record_from_words(step)
+            )
             if record.get("environment") == key.partition("-")[2] and isinstance(record.get("lock_before"), str):
                 return str(record["lock_before"])
     return None

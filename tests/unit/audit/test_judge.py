@@ -115,7 +115,7 @@ def test_what_another_driver_would_break_and_mend():
     [dropped] = Auditor("590").row(record("h", bare(GTX_1080_TI), TRAIN)).findings
     assert dropped.code == "driver-dropped-gpu"
     [mended] = Auditor("580").row(record("h", bare(driver=OLD), TRAIN)).findings
-    assert mended.message.endswith("Driver 580 would mend this.")
+    assert mended.message.endswith("Driver 580 would fix this.")
     [stays] = Auditor("450").row(record("h", bare(GTX_1080_TI, OLD), TRAIN)).findings
     assert "450" not in stays.message
     assert Auditor("550").row(record("h", bare(), TRAIN)).verdict == "ok"

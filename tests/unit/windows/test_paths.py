@@ -84,7 +84,10 @@ def test_the_refusal_comes_before_the_first_step_of_any_role(tmp_path):
     site = SimpleNamespace(plan=lambda *_: plan, config=read_config({}, tmp_path), remote=remote)
     with pytest.raises(GpulabError, match="train does not fit"):
         with_locks(site, site.plan(machine, "nvidia_driver"))
-    assert with_locks(site, replace(machine, windows=replace(machine.windows, long_paths=True))) is plan
+    assert (
+        with_locks(site, replace(plan, host=replace(machine, windows=replace(machine.windows, long_paths=True)))).steps
+        == plan.steps
+    )
 
 
 def test_a_prefix_in_which_nothing_fits_is_refused_by_the_plan(tmp_path):

@@ -1,0 +1,65 @@
+"""site.yml on this machine, as Ansible's users drive it: tags, check mode, and facts for their own tasks."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.fleet.rig import ENVIRONMENT, wish
+from tests.hosts import serve
+from tests.hosts.scenario import recap
+from tests.nvidia.contents import old_toolkit
+from tests.unit.toolkit.conftest import Machine
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it installs on this machine")
+OWN = """
+- import_playbook: gpulab.stack.site
+  tags: gpu
+- hosts: all
+  gather_facts: false
+  tasks:
+    - debug: {msg: "has {{ ansible_facts.gpulab.toolkits | map(attribute='path') | join(' ') }}"}
+      tags: gpu
+"""
+
+
+@pytest.fixture
+def play(tmp_path):
+    (tmp_path / "www").mkdir()
+    with serve(tmp_path / "www") as server:
+        machine, inventory = Machine(tmp_path, server), tmp_path / "lab"
+        machine.nvidia.runfile("8.0.61", old_toolkit("8.0.61"))
+        places = {"prefix": str(machine.prefix), "cache": str(tmp_path / "cache"), "facts": str(machine.nvidia.facts)}
+        wish(inventory, **places, mirrors=machine.nvidia.mirrors, cuda=["8.0"])
+        (inventory / "hosts.yml").write_text("all: {hosts: {me: {ansible_connection: local}}}")
+        (tmp_path / "own.yml").write_text(OWN)
+
+        def play(*arguments):
+            command = [Path(sys.executable).with_name("ansible-playbook"), "-i", inventory, *arguments]
+            options = {"env": ENVIRONMENT | {"HOME": str(tmp_path)}, "cwd": tmp_path, "stdin": subprocess.DEVNULL}
+            done = subprocess.run(command, capture_output=True, text=True, **options)
+            assert done.returncode == 0, done.stdout + done.stderr
+            return done.stdout + done.stderr
+
+        play.toolkit = machine.root / "cuda-8.0"
+        yield play
+
+
+def test_tags_select_roles_and_the_facts_reach_the_users_tasks(play):
+    said = play("gpulab.stack.site", "--check", "--diff")
+    assert recap(said)["me"]["changed"] == 1 and f"+CUDA 8.0.61 in {play.toolkit}" in said
+
+    assert "The tags leave this out: install CUDA 8.0" in play("gpulab.stack.site", "--skip-tags=cuda_toolkit")
+    assert "select none of gpulab's roles" in play("gpulab.stack.site", "--tags=cuda")
+    assert not play.toolkit.exists()
+
+    said = play("own.yml", "--tags=gpu")
+    assert "TASK [gpulab.stack.cuda_toolkit :" in said and (play.toolkit / "bin/nvcc").exists()
+    assert str(play.toolkit) in said.rpartition('"has ')[2]
+    assert recap(play("gpulab.stack.site", "--tags=cuda_toolkit"))["me"]["changed"] == 0
+
+
+def test_list_tags_shows_each_role(play):
+    listed = play("gpulab.stack.site", "--list-tags")
+    assert "cuda_toolkit, cudnn, framework, miniconda, nvidia_docker, nvidia_driver, visual_studio" in listed
