@@ -1,4 +1,4 @@
-"""Findings about the GPUs and the driver. Where a dead driver's cause can be told, it is named, not the symptom."""
+"""Findings about the GPUs and the driver. If the cause of a failure is known, it is named in place of the symptom."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._core.findings import About, Code, Finding, Severity, Subject
+from .._core.versions import numbers
 from .._facts import Facts
 from .._rules import fitting_branches
+from .advice import advice_for
 from .host import Gpu, Host
 from .parse_nvidia import first
-from .parse_system import version_key
 from .read_driver import is_driver_package
 from .read_hardware import is_display_card
 
@@ -30,7 +31,7 @@ def fitted_to(host: Host, finding: Finding) -> Finding:
 
 
 def for_vgpu(finding: Finding) -> Finding:
-    """The finding, without advice that would cost a vGPU its driver."""
+    """Return the finding without advice that would remove a vGPU's driver."""
     harmful = finding.code in _OF_THE_DRIVER or re.search(r"gpulab_driver: (auto|\d)", finding.fix)
     return replace(finding, fix=VGPU_FIX) if harmful else finding
 
@@ -41,7 +42,7 @@ def left_out_name(gpu: Gpu, facts: Facts) -> str:
 
 
 def _left_out(host: Host, facts: Facts) -> Iterator[Finding]:
-    """A card for the console is no loss, but a GPU that someone could compute on is."""
+    """Warn of each GPU that is left out, unless it is only a card for the console."""
     for gpu in (gpu for gpu in host.gpus if gpu.left_out and not is_display_card(gpu, facts)):
         known = (facts.gpu_by_id(each.pci_id or "") for each in (gpu, *host.usable_gpus))
         shared = fitting_branches(list(filter(None, known)), facts, flavor="proprietary")
@@ -67,14 +68,14 @@ def _findings(host: Host, facts: Facts) -> Iterator[Finding]:
     if host.reboot_reason:
         yield Finding(
             Code.REBOOT_PENDING,
-            "warning" if _alive(host) and not symptoms else "error",
+            "warning" if _driver_is_up(host) and not symptoms else "error",
             f"A reboot is due: {host.reboot_reason.rstrip('.')}.",
             "Reboot when the machine is free (sudo reboot), or set `gpulab_reboot: true`.",
             "/var/lib/gpulab/reboot.json",
         )
     else:
         faults += symptoms
-        if not _alive(host) and not any(
+        if not _driver_is_up(host) and not any(
             f.severity == "error" and f.code != Code.FABRIC_MANAGER_MISMATCH for f in faults
         ):
             yield _not_loaded(host, facts)
@@ -87,7 +88,7 @@ def _findings(host: Host, facts: Facts) -> Iterator[Finding]:
     yield from _runfile(host)
 
 
-def _alive(host: Host) -> bool:
+def _driver_is_up(host: Host) -> bool:
     # A headless install may lack nvidia-smi.
     driver = host.driver
     return driver.works or driver.barred or bool(driver.loaded_version and not driver.smi_error)
@@ -114,7 +115,7 @@ def _lost(host: Host) -> Iterator[Finding]:
         yield Finding(Code.NO_GPU, "warning", message, fix, "/dev/nvidia*")
     lost = first(host.driver.smi_error or "", "^(Unable to determine the device handle.*)")
     if lost and host.driver.works:
-        fix = "Power the machine off and on. If it recurs, check that GPU's cables, riser and cooling."
+        fix = "Power the machine off and on. If it happens again, check that GPU's cables, riser and cooling."
         yield Finding(Code.NO_GPU, "warning", f"One GPU does not answer: {lost}", fix, "nvidia-smi")
 
 
@@ -149,7 +150,7 @@ def _nouveau(host: Host) -> Iterator[Finding]:
     # Loaded but idle beside a working driver, it does no harm.
     bound = {(gpu.bound_driver or "").lower()[:4] for gpu in host.usable_gpus}  # nova has called itself NovaCore too
     for name, loaded in (("nouveau", host.nouveau_loaded), ("nova_core", host.nova_loaded)):
-        if name[:4] in bound or (loaded and not _alive(host) and not bound & {"nouv", "nova"}):
+        if name[:4] in bound or (loaded and not _driver_is_up(host) and not bound & {"nouv", "nova"}):
             listed = any(re.search(r"^[ \t]*blacklist[ \t]+nova.core", text, re.M) for text in host.modprobe.values())
             yield Finding(
                 Code.NOUVEAU_LOADED,
@@ -184,7 +185,7 @@ def _mismatch(host: Host) -> Iterator[Finding]:
 
 
 def _differ(one: str, other: str) -> bool:
-    return version_key(one) != version_key(other)
+    return numbers(one) != numbers(other)
 
 
 def _module_faults(host: Host) -> Iterator[Finding]:
@@ -209,7 +210,7 @@ def _module_faults(host: Host) -> Iterator[Finding]:
         which = f"the running kernel, {release}" if running else f"kernel {release}, which the next boot takes"
         if kernel.module is None and expected:
             build = f"sudo dkms autoinstall -k {release}"
-            fix = build if kernel.headers else f"sudo apt-get install linux-headers-{release} && {build}"
+            fix = build if kernel.headers else advice_for(host).install_headers.format(release=release, then=build)
             if not host.dkms:
                 fix = f"{_AUTO}, to install the module for this kernel."
             if running and host.kernel_named(host.next_kernel).module:
@@ -222,7 +223,7 @@ def _module_faults(host: Host) -> Iterator[Finding]:
                 fix,
                 f"/lib/modules/{release} and dkms status",
             )
-        elif kernel.module and (reason := _distrust(host, release)):
+        elif kernel.module and (reason := _why_refused(host, release)):
             yield Finding(
                 Code.SECURE_BOOT_BLOCKS_MODULE,
                 "error" if running else "warning",
@@ -234,8 +235,8 @@ def _module_faults(host: Host) -> Iterator[Finding]:
             )
 
 
-def _distrust(host: Host, release: str) -> str | None:
-    """Why the kernel will not load this module, if it will not."""
+def _why_refused(host: Host, release: str) -> str | None:
+    """Return why Secure Boot refuses this kernel's module, if it does."""
     module, boot = host.kernel_named(release).module, host.secure_boot
     if module is None or not boot.enforced:
         return None
@@ -262,9 +263,10 @@ def _runfile(host: Host) -> Iterator[Finding]:
         yield Finding(
             Code.RUNFILE_DRIVER,
             "error" if mixed and not host.driver.works else "warning",
-            "A driver from NVIDIA's runfile lies among packaged ones; each overwrites the other's files."
+            "Drivers from NVIDIA's runfile and from packages are both installed; each overwrites the other's files."
             if mixed
-            else "The driver is from NVIDIA's runfile, unknown to apt. An update can break it or the login.",
+            else "The driver is from NVIDIA's runfile, which the package manager does not know. "
+            "An update can break the driver or the graphical login.",
             "To have gpulab replace it, set `gpulab_driver: auto` and `gpulab_driver_source: distribution`.",
             "/usr/bin/nvidia-uninstall",
         )
@@ -279,7 +281,9 @@ def _wsl(host: Host) -> Iterator[Finding]:
             "warning" if harmless else "error",
             f"A Linux driver ({', '.join(names) or 'from a runfile'}) is installed under WSL2, where it "
             f"{'can hide' if harmless else 'hides'} the libraries that the Windows driver supplies.",
-            f"sudo apt-get purge {' '.join(names)}" if names else "sudo nvidia-uninstall --silent",
+            advice_for(host).remove_packages.format(names=" ".join(names))
+            if names
+            else "sudo nvidia-uninstall --silent",
             "dpkg and /usr/lib/wsl/lib",
         )
 

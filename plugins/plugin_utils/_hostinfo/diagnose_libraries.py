@@ -1,4 +1,4 @@
-"""Findings about the machine's own CUDA, cuDNN and driver libraries, as the dynamic loader would meet them."""
+"""Findings about the machine's own CUDA, cuDNN and driver libraries, as the dynamic loader finds them."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from itertools import groupby
 from shlex import quote
 
 from .._core.findings import About, Code, Finding, Severity, Subject
+from .._core.versions import numbers
 from .host import Host, LibraryFile
 from .parse_nvidia import first
-from .parse_system import version_key
-from .read_driver import is_stand_in
+from .read_driver import is_stub_or_compat
 
 _SOURCE = "ldconfig -p and the library folders"
 _DRIVER = ("libcuda.so.1", "libnvidia-ml.so.1")
@@ -26,7 +26,7 @@ def library_findings(host: Host) -> Iterator[Finding]:
 
 
 def _candidates(host: Host, soname: str) -> list[LibraryFile]:
-    """The files that a program could get for this name, the one that it does get first."""
+    """Return the files that the loader could take for this name, in the order in which it tries them."""
     files = {file.path: file for file in host.libraries if file.name == soname and file.kind != "dangling"}
     paths = [f"{folder}/{soname}" for folder in host.ld_library_path] + list(host.ld_cache.get(soname, ()))
     paths += [path for path, file in files.items() if _ALWAYS_SEARCHED.fullmatch(file.directory)]
@@ -52,7 +52,11 @@ def _broken_links(host: Host) -> Iterator[Finding]:
         message = f"{link.path} points at {link.target}, which is gone."
         yield Finding(Code.LIBRARY_LINK_BROKEN, "warning", message, fix, _SOURCE, Subject(About.TOOLKIT, link.path))
     # WSL's folder is Windows' own, read-only, and has plain files by design.
-    ours = (file for file in host.libraries if not file.path.startswith("/usr/lib/wsl/") and not is_stand_in(file.path))
+    ours = (
+        file
+        for file in host.libraries
+        if not file.path.startswith("/usr/lib/wsl/") and not is_stub_or_compat(file.path)
+    )
     for folder, group in groupby(sorted(ours, key=lambda file: file.directory), lambda file: file.directory):
         yield from _broken_folder(folder, list(group))
 
@@ -60,7 +64,7 @@ def _broken_links(host: Host) -> Iterator[Finding]:
 def _broken_folder(folder: str, files: list[LibraryFile]) -> Iterator[Finding]:
     def full(name: str) -> str | None:
         longer = [file.name for file in files if file.kind == "file" and file.name.startswith(name + ".")]
-        return max(longer, key=version_key, default=None)
+        return max(longer, key=numbers, default=None)
 
     def relink(names: list[str]) -> str:
         steps = [f"sudo ln -sf {quote(full(name) or '')} {quote(name)}" for name in names]
@@ -107,7 +111,7 @@ def _shadowed(host: Host) -> Iterator[Finding]:
             if problem := _wrong_driver_library(host, found):
                 yield _shadow(host, winner, "error", f"Programs get {winner.path}, which is {problem}.")
         elif version:
-            newer = [file for file in found if version_key(_version(host, file) or "") > version_key(version)]
+            newer = [file for file in found if numbers(_version(host, file) or "") > numbers(version)]
             if newer:
                 hidden = f"{_version(host, newer[0])} from {newer[0].directory}"
                 message = f"Programs get cuDNN {version} from {winner.directory}, not {hidden}."
@@ -120,13 +124,13 @@ def _wrong_driver_library(host: Host, found: list[LibraryFile]) -> str | None:
         return None
     if "/stubs/" in f"{found[0].path} {found[0].real_path}":
         return "a stub for linking, not the driver's library"
-    if host.os.wsl or not version or version_key(version) == version_key(loaded):
+    if host.os.wsl or not version or numbers(version) == numbers(loaded):
         return None
     # A newer copy for forward compatibility is there on purpose.
-    if is_stand_in(found[0].path) and version_key(version) > version_key(loaded):
+    if is_stub_or_compat(found[0].path) and numbers(version) > numbers(loaded):
         return None
     # With no right copy behind it, this is a mismatch rather than a shadow.
-    hidden = any(version_key(_version(host, file) or "") == version_key(loaded) for file in found[1:])
+    hidden = any(numbers(_version(host, file) or "") == numbers(loaded) for file in found[1:])
     return f"of driver {version}, not of the loaded {loaded}" if hidden else None
 
 
@@ -145,7 +149,7 @@ def _off_path(host: Host) -> Iterator[Finding]:
     root = host.default_cuda.real_path if default and host.default_cuda else None
     lost: dict[str, list[str]] = {}
     for file in host.libraries:
-        if file.kind == "dangling" or is_stand_in(file.path) or not _is_soname(file.name):
+        if file.kind == "dangling" or is_stub_or_compat(file.path) or not _is_soname(file.name):
             continue
         if file.name == _DRIVER[0]:
             wanted = bool(host.driver.loaded_version)

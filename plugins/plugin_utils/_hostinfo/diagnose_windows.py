@@ -1,4 +1,4 @@
-"""What is wrong with a Windows host as it stands."""
+"""Finds what is wrong with a Windows host in its present state."""
 
 from __future__ import annotations
 

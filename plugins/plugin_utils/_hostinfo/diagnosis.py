@@ -1,4 +1,4 @@
-"""What is wrong with a host as it stands. Whether versions fit one another is for the rules to say."""
+"""Finds what is wrong with a host in its present state. The rules say whether its versions fit one another."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from .._core.findings import Code, Finding
 from .._facts import Facts
+from .advice import advice_for
 from .diagnose_containers import container_findings
 from .diagnose_driver import driver_findings, fitted_to
 from .diagnose_libraries import library_findings
@@ -13,12 +14,12 @@ from .diagnose_windows import windows_findings
 from .host import Host
 
 _MIB = 1 << 20
-_FULL = 100 * _MIB  # too little for apt's lists, or for one initramfs
+_FULL = 100 * _MIB  # too little for the package indexes, or for one initramfs
 _LOW = 1024 * _MIB  # too little for a driver's packages and its build
 
 
 def diagnose(host: Host, facts: Facts) -> list[Finding]:
-    """Errors first. An error is something that does not work now; a warning works now and is likely to break."""
+    """List the host's faults, errors first. With an error something does not work; with a warning it may break."""
     if host.windows:
         findings = [*windows_findings(host, host.windows, facts), *_disks(host)]
     else:
@@ -27,7 +28,7 @@ def diagnose(host: Host, facts: Facts) -> list[Finding]:
 
 
 def gpu_busy(host: Host, stopping_desktop: bool = False) -> Finding | None:
-    """For a step that must unload the driver. A busy GPU is no fault otherwise, so `diagnose` does not report it."""
+    """Report who uses the GPU, for a step that must unload the driver. To `diagnose`, a busy GPU is not a fault."""
     holders = [
         process
         for process in host.gpu_processes
@@ -49,7 +50,7 @@ def gpu_busy(host: Host, stopping_desktop: bool = False) -> Finding | None:
 
 
 def _disks(host: Host) -> Iterator[Finding]:
-    told = set()
+    told, advice = set(), advice_for(host)
     for place, disk in sorted(host.disks.items()):
         # A file system of a few hundred megabytes, such as /boot, is meant to be small.
         low = _FULL if disk.total_bytes < 4 * _LOW else _LOW
@@ -59,8 +60,8 @@ def _disks(host: Host) -> Iterator[Finding]:
                 Code.DISK_FULL,
                 "error" if disk.free_bytes < _FULL and place != "/boot" else "warning",
                 f"{place} has only {disk.free_bytes // _MIB} MiB free.",
-                "Remove old kernels: sudo apt-get autoremove --purge"
+                advice.remove_old_kernels
                 if place == "/boot"
-                else "Free some space. `sudo apt-get clean`, `conda clean --all` and `pip cache purge` lose nothing.",
+                else f"Free some space. {advice.clear_caches} delete only what can be downloaded again.",
                 f"the free space of {place}",
             )

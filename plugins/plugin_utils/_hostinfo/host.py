@@ -1,4 +1,4 @@
-"""A host as the probe found it. `None` means "not there, or could not be told"; nothing here is a wish or a verdict."""
+"""A host as the probe found it. `None` means that something is not there, or that the probe could not tell."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, Literal
 
 from .._core.platform import Platform
+from .._core.versions import minor
 
 if TYPE_CHECKING:
     from .prefix import Prefix
@@ -75,14 +76,14 @@ class Driver:
     loaded_version: str | None = None  # of the running module; under WSL2, of the Windows driver
     flavor: Flavor | None = None
     library_version: str | None = None  # of libcuda and NVML on disk
-    version: str | None = None  # the one that programs get once all is well: installed, or else loaded
+    version: str | None = None  # the one that programs get after a reboot: installed, or else loaded
     origin: Origin | None = None  # None: no driver is installed
     runfile: bool = False  # a runfile's installation is there, perhaps beside packages
     max_cuda: str | None = None
     works: bool = False  # nvidia-smi listed a GPU
     barred: bool = False  # it is loaded, but this login may open no GPU, as on a Slurm node outside a job
     smi_error: str | None = None
-    kernel_log: str = ""  # the kernel's last words on the driver, where the user may read them
+    kernel_log: str = ""  # the kernel's latest messages about the driver, where the user may read them
 
 
 @dataclass(frozen=True)
@@ -176,7 +177,7 @@ class Toolkit:
 
     @property
     def release(self) -> str | None:
-        return ".".join(self.version.split(".")[:2]) if self.version else None
+        return minor(self.version) if self.version else None
 
 
 @dataclass(frozen=True)
@@ -229,7 +230,7 @@ class Containers:
     settings_stamp: str = ""  # changes with daemon.json
     daemon_stamp: str = ""  # changes with each start of dockerd; empty while it is stopped
     ours: bool = False  # gpulab has worked on it
-    proof: Mapping[str, str | None] = field(default_factory=dict)  # what a container last saw the GPUs with
+    proof: Mapping[str, str | None] = field(default_factory=dict)  # the versions in the last successful test
 
     @property
     def cdi_in_force(self) -> tuple[CdiSpecification, ...]:
@@ -304,16 +305,16 @@ class Host:
 
     @property
     def has_fabric(self) -> bool:
-        """Fabric Manager exits where there are no switches, so a running one tells of those that were not seen."""
+        """Fabric Manager exits where there are no switches, so if it runs, there are some that were not seen."""
         return bool(self.nvswitches or (self.fabric_manager and self.fabric_manager.active))
 
     @property
     def owns_kernel(self) -> bool:
-        """Whether a Linux kernel module is this host's own business."""
-        return not (self.os.wsl or self.os.container or self.os.id == "windows")
+        """Whether this host loads a Linux kernel module itself, unlike a container or WSL2."""
+        return not (self.os.wsl or self.os.container or self.platform.os != "linux")
 
     def package(self, name: str) -> Package | None:
-        """The package of this name, if it is properly installed."""
+        """Return the package of this name, if it is properly installed."""
         return next((package for package in self.packages if package.name == name and package.installed), None)
 
     def kernel_named(self, release: str) -> Kernel:

@@ -22,13 +22,8 @@ def version_key(version: str) -> tuple[int, ...]:
     return tuple(int(part) for part in re.findall(r"\d{1,9}", version))
 
 
-def upstream_version(package_version: str) -> str:
-    """1:535.54.03-0ubuntu1 is 535.54.03."""
-    return re.split("[-+~]", package_version.rpartition(":")[2])[0]
-
-
 def assignments(text: str, sign: str = "=") -> dict[str, str]:
-    """Lines of KEY=value, as in os-release, `systemctl show` and (with a colon) modinfo."""
+    """Read lines of KEY=value, as in os-release, `systemctl show` and (with a colon) modinfo."""
     pairs = (line.partition(sign) for line in text.splitlines())
     return {key.strip(): value.strip().strip("\"'") for key, found, value in pairs if found}
 
@@ -42,7 +37,7 @@ def json_object(text: str) -> dict[str, Any]:
 
 
 def dkms_status(text: str) -> tuple[DkmsModule, ...]:
-    """NVIDIA's driver modules only; nvidia-fs and the like have versions of their own."""
+    """Read only NVIDIA's driver modules; nvidia-fs and the like have versions of their own."""
     modules = (DkmsModule(name, version, kernel or None, state) for name, version, kernel, state in _DKMS.findall(text))
     return tuple(
         module for module in modules if module.name.startswith("nvidia") and re.match(r"\d{3}\.", module.version)
@@ -54,7 +49,7 @@ def dpkg_list(text: str) -> tuple[Package, ...]:
 
 
 def loader_cache(text: str) -> dict[str, list[str]]:
-    """`ldconfig -p`, without the 32-bit libraries that desktop drivers bring."""
+    """Read `ldconfig -p`, without the 32-bit libraries that desktop drivers bring."""
     cache: dict[str, list[str]] = {}
     for soname, kind, path in _CACHED.findall(text):
         if "64" in kind:
@@ -63,6 +58,6 @@ def loader_cache(text: str) -> dict[str, list[str]]:
 
 
 def secure_boot_state(text: str) -> tuple[bool, bool] | None:
-    """`mokutil --sb-state`: whether Secure Boot is on, and whether shim still checks signatures."""
+    """Read `mokutil --sb-state`: whether Secure Boot is on, and whether shim still checks signatures."""
     found = re.search(r"SecureBoot (en|dis)abled", text)
     return (found[1] == "en", "validation is disabled" not in text) if found else None

@@ -51,7 +51,7 @@ class Build:
     generations: tuple[Generation, ...] = ()  # the finished ones
     verification: Verification | None = None
     sharers: tuple[str, ...] = ()  # other hosts that use it from a shared file system
-    unprotected: bool = False  # a generation has no list of its files, as those of release 0.2
+    unprotected: bool = False  # a generation has no list of its files
     unpublished: bool = False  # its modulefile or its Jupyter kernel is not as it should be
 
     @property
@@ -98,7 +98,7 @@ class Prefix:
         return self.builds.get(name, Build())
 
     def with_images(self, images: Sequence[str] | None) -> Prefix:
-        """With what Docker has. Where it did not say, every image counts as being there."""
+        """Mark the generations whose image Docker lacks. If Docker gave no list, every image counts as present."""
 
         def judged(each: Generation) -> Generation:
             gone = each.whole and each.image and images is not None and each.image not in images

@@ -6,10 +6,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ...module_utils._host.packages.apt_names import upstream_version
+from .._core.versions import numbers
 from . import parse_nvidia, parse_system
+from .evidence import Evidence
 from .host import Driver, Gpu, Kernel, KernelModule, LibraryFile, OperatingSystem, Origin, Package, SecureBoot
 from .parse_nvidia import DRIVER, Report, first, pci_address
-from .raw import Evidence, mapping, records, text
+from .raw import mapping, records, text
 
 _DISPLAY_CLASS = "0x03"
 _NVSWITCH_CLASS = "0x0680"  # "other bridge"
@@ -25,8 +28,8 @@ def is_driver_package(name: str) -> bool:
     return bool(_DRIVER_PACKAGE.fullmatch(name))
 
 
-def is_stand_in(path: str) -> bool:
-    """A toolkit's stub for linking, or its forward-compatibility copy: neither is the installed driver's library."""
+def is_stub_or_compat(path: str) -> bool:
+    """Tell whether this is a toolkit's stub for linking or its forward-compatibility copy, and so not the driver's."""
     return "/stubs/" in path or "/compat" in path
 
 
@@ -118,12 +121,10 @@ def driver(
         for package in packages
         if is_driver_package(package.name) and (package.installed or package.half_installed)
     ]
-    versions = [
-        found for package in packaged if (found := first(parse_system.upstream_version(package.version), f"^{DRIVER}"))
-    ]
+    versions = [found for package in packaged if (found := first(upstream_version(package.version), f"^{DRIVER}"))]
     on_disk = running.module
     runfile = "/usr/bin/nvidia-uninstall" in evidence.entries
-    installed = library or (on_disk and on_disk.version) or max(versions, key=parse_system.version_key, default=None)
+    installed = library or (on_disk and on_disk.version) or max(versions, key=numbers, default=None)
     version = loaded if system.wsl else installed or loaded
 
     origin: Origin | None
@@ -155,14 +156,14 @@ def driver(
 
 
 def _library_version(libraries: tuple[LibraryFile, ...], cache: Mapping[str, tuple[str, ...]]) -> str | None:
-    """Of the copy that the loader prefers; leftovers of older drivers may lie beside it."""
+    """Return the version of the copy that the loader prefers. Files of older drivers may lie beside it."""
     sonames = ("libcuda.so.1", "libnvidia-ml.so.1")
     by_path = {file.path: file for file in libraries}
     cached = [by_path[path] for soname in sonames for path in cache.get(soname, ()) if path in by_path]
     standard = [file for file in libraries if file.name in sonames and file.path.startswith("/usr/lib")]
     for file in (*cached, *standard):
         real = file.real_path or ""
-        usable = file.kind != "dangling" and not is_stand_in(real) and "/i386-" not in real
+        usable = file.kind != "dangling" and not is_stub_or_compat(real) and "/i386-" not in real
         if usable and (version := first(real, rf"\.so\.{DRIVER}$")):
             return version
     return None

@@ -7,11 +7,13 @@ from dataclasses import replace
 
 from .. import _facts
 from .._core.findings import errors
-from .._facts import Facts, numbers
+from .._core.versions import numbers
+from .._facts import Facts
 from .._rules import driver_findings, fitting_branches
+from .evidence import Evidence
 from .host import Gpu, Host
 from .parse_nvidia import first
-from .raw import Evidence, mapping, records, text
+from .raw import mapping, records, text
 
 # GRID T4-8Q, NVIDIA A10-24Q, GRID A100X-1-5CME, GRID K240Q. The GRID K2 and K520 are whole boards.
 VIRTUAL_NAME = re.compile(r"-\d{1,3}[ABCQ](\d|ME)?$|^GRID K\d{3}Q$")
@@ -41,7 +43,7 @@ def is_display_card(gpu: Gpu, facts: Facts) -> bool:
 
 
 def _is_left_out(gpu: Gpu, host: Host, facts: Facts) -> bool:
-    """An old card beside a newer GPU, which it would otherwise keep from working."""
+    """Tell whether this is an old card beside a newer GPU, which it would otherwise keep from working."""
     known = filter(None, (facts.gpu_by_id(each.pci_id or "") for each in host.usable_gpus))
     newest = max(known, key=lambda each: numbers(each.capability), default=None)
     if newest is None or gpu not in host.usable_gpus or gpu.memory_mib:  # nvidia-smi has listed it
@@ -49,14 +51,10 @@ def _is_left_out(gpu: Gpu, host: Host, facts: Facts) -> bool:
     old, driver = facts.gpu_by_id(gpu.pci_id or ""), host.driver
     if old is None or numbers(old.capability) >= numbers(newest.capability):
         return old is None and is_display_card(gpu, facts)
-    if driver.version and not errors(driver_findings([newest], driver.version, driver.flavor, facts, _system(host))):
-        return bool(errors(driver_findings([old], driver.version, driver.flavor, facts, _system(host))))
-    shared = fitting_branches([old, newest], facts, at_least=_OLDEST_WORTH_SHARING, os=_system(host))
+    if driver.version and not errors(driver_findings([newest], driver.version, driver.flavor, facts, host.platform.os)):
+        return bool(errors(driver_findings([old], driver.version, driver.flavor, facts, host.platform.os)))
+    shared = fitting_branches([old, newest], facts, at_least=_OLDEST_WORTH_SHARING, os=host.platform.os)
     return is_display_card(gpu, facts) and not shared
-
-
-def _system(host: Host) -> str:
-    return "windows" if host.windows else "linux"
 
 
 def _vgpu(host: Host, evidence: Evidence) -> bool:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from posixpath import basename, dirname
 
+from ...module_utils._host.packages.apt_names import upstream_version
 from .._core.records import refuse_newer
+from .._core.versions import numbers
 from . import parse_nvidia, parse_system
+from .evidence import Evidence
 from .host import CdiSpecification, Conda, Containers, Cudnn, Docker, LibraryFile, Package, Service, Toolkit
 from .parse_nvidia import first
-from .parse_system import version_key
-from .raw import Evidence, mapping, number, records, text
+from .raw import mapping, number, records, text
 
 DEFAULT_CUDA = "/usr/local/cuda"
 _PROOF = "/var/lib/gpulab/docker.json"
@@ -53,7 +55,7 @@ def toolkits(evidence: Evidence, prefix: str) -> tuple[Toolkit, ...]:
     # /usr/bin/nvcc may be someone's link into one of the others.
     if version and evidence.real("/usr/bin/nvcc").removesuffix("/bin/nvcc") not in found:
         found["/usr"] = Toolkit("/usr", version, "/usr/bin/nvcc", "distribution")
-    return tuple(sorted(found.values(), key=lambda toolkit: (version_key(toolkit.version or ""), toolkit.path)))
+    return tuple(sorted(found.values(), key=lambda toolkit: (numbers(toolkit.version or ""), toolkit.path)))
 
 
 def cudnns(evidence: Evidence, files: tuple[LibraryFile, ...], kits: tuple[Toolkit, ...]) -> tuple[Cudnn, ...]:
@@ -74,7 +76,7 @@ def cudnns(evidence: Evidence, files: tuple[LibraryFile, ...], kits: tuple[Toolk
             for file in members
             if file.kind != "dangling" and (version := first(file.real_path or "", r"/libcudnn\.so\.(\d+\.\d+\.\d+)$"))
         ]
-        version = header_version if header_version in named or not named else max(named, key=version_key)
+        version = header_version if header_version in named or not named else max(named, key=numbers)
         found.append(Cudnn(folder, version, header, header_version, toolkit, tuple(members)))
     return tuple(found)
 
@@ -104,7 +106,7 @@ def condas(evidence: Evidence) -> tuple[Conda, ...]:
 
 
 def services(evidence: Evidence) -> dict[str, tuple[str, Service]]:
-    """Each name of a unit, to its own name and its state. display-manager is an alias of gdm3 or the like."""
+    """Map each name of a unit to its own name and its state. display-manager is an alias of gdm3 or the like."""
     found = {}
     for block in evidence.out("systemctl").split("\n\n"):
         unit = parse_system.assignments(block)
@@ -148,7 +150,7 @@ def containers(evidence: Evidence, service: Service | None, packages: tuple[Pack
         runtime=there("/usr/bin/nvidia-container-runtime"),
         hook=there("/usr/bin/nvidia-container-runtime-hook"),
         wrapper=there("/usr/bin/nvidia-docker", "/usr/local/bin/nvidia-docker"),
-        podman=parse_system.upstream_version(podman) if podman else None,
+        podman=upstream_version(podman) if podman else None,
         cdi=tuple(
             CdiSpecification(text(item.get("path")), text(item.get("version")), texts(item.get("gone")))
             for item in records(seen.get("cdi"))

@@ -12,12 +12,14 @@ from typing import Any
 from ...module_utils._host.lib import layout
 from ...module_utils._host.windows.variables import plain
 from .._core.records import refuse_newer
+from .._core.versions import numbers
 from . import parse_nvidia
+from .evidence import Evidence
 from .host import Conda, Cudnn, Disk, Driver, Gpu, GpuProcess, Host, OperatingSystem, Toolkit
 from .parse_nvidia import first
-from .parse_system import json_object, version_key
+from .parse_system import json_object
 from .prefix import Prefix, read_prefix
-from .raw import Evidence, mapping, number, records, text
+from .raw import mapping, number, records, text
 from .read_driver import smi_report
 from .windows import Compiler, Folder, Studio, Windows
 
@@ -99,7 +101,7 @@ def _texts(raw: object) -> dict[str, str]:
 
 
 def _survey(said: str) -> Any:
-    """The answer of gpulab's Python. Without one the Python counts as missing, and is brought again."""
+    """Return the answer of gpulab's Python. Without one the Python counts as missing, and is installed again."""
     with suppress(KeyError, TypeError, ValueError, RecursionError):
         return json.loads(said)["value"]
     return None
@@ -170,7 +172,7 @@ def _folders(raw: dict[str, Any]) -> tuple[Folder, ...]:
                 cudnn_from=text(copied.get("from")) if copied else None,
             )
         )
-    return tuple(sorted(found, key=lambda folder: (version_key(folder.version or ""), folder.path)))
+    return tuple(sorted(found, key=lambda folder: (numbers(folder.version or ""), folder.path)))
 
 
 def _studios(raw: dict[str, Any]) -> tuple[Studio, ...]:

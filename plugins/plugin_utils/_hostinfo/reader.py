@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from .. import _facts
 from .._core.records import refuse_newer
+from .._core.versions import numbers
 from . import parse_system, read_driver, read_hardware, read_software, read_windows
+from .evidence import Evidence
 from .host import Disk, GpuProcess, Host, OperatingSystem, Package, Service
 from .parse_nvidia import DRIVER, first
-from .parse_system import version_key
 from .prefix import read_prefix
-from .raw import Evidence, mapping, number, records, text
+from .raw import mapping, number, records, text
 from .toolkit_survey import read_toolkit_survey
 
 _REBOOT_RECORD = "/var/lib/gpulab/reboot.json"
@@ -53,12 +54,8 @@ def _linux(evidence: Evidence) -> Host:
         glibc=first(text(identity.get("libc")), r"^glibc (\d{1,2}\.\d{1,3})"),
         boot_id=boot_id,
         kernel=running,
-        kernels=tuple(
-            read_driver.kernel(evidence, release) for release in sorted({running, *installed}, key=version_key)
-        ),
-        next_kernel=running
-        if system.container or system.wsl
-        else max(sorted(installed), key=version_key, default=running),
+        kernels=tuple(read_driver.kernel(evidence, release) for release in sorted({running, *installed}, key=numbers)),
+        next_kernel=running if system.container or system.wsl else max(sorted(installed), key=numbers, default=running),
         disks={path: _disk(item) for path, item in mapping(evidence.parts.get("disks")).items()},
         gpus=read_driver.gpus(evidence, report, system),
         nvswitches=read_driver.nvswitches(evidence),

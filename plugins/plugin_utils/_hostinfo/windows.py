@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from .._core.versions import minor
+
 
 @dataclass(frozen=True)
 class Folder:
@@ -23,7 +25,7 @@ class Folder:
 
     @property
     def release(self) -> str | None:
-        return ".".join(self.version.split(".")[:2]) if self.version else None
+        return minor(self.version) if self.version else None
 
     def has(self, name: str) -> bool:
         return bool({f"bin\\{name.lower()}", f"bin\\x64\\{name.lower()}"} & self.files)

@@ -20,8 +20,8 @@ PORTS = 50
 
 
 @contextmanager
-def lend(files: Sequence[CachedFile], host: str, port: int) -> Iterator[str]:
-    """Gives the URL under which each file is named by its SHA-256. Port 0 is any."""
+def serve(files: Sequence[CachedFile], host: str, port: int) -> Iterator[str]:
+    """Serve the files, and give the URL under which each is named by its SHA-256. Port 0 means any free port."""
     secret, by_digest = secrets.token_urlsafe(24), {file.sha256: file for file in files}
 
     class Handler(BaseHTTPRequestHandler):
@@ -43,7 +43,7 @@ def lend(files: Sequence[CachedFile], host: str, port: int) -> Iterator[str]:
         def log_message(self, format: str, *args: Any) -> None:
             """Ansible owns the terminal."""
 
-    family, address = _facing(host)
+    family, address = _own_address(host)
 
     class Server(ThreadingTCPServer):
         address_family, daemon_threads, allow_reuse_address = family, True, True
@@ -63,8 +63,8 @@ def lend(files: Sequence[CachedFile], host: str, port: int) -> Iterator[str]:
             server.shutdown()
 
 
-def _facing(host: str) -> tuple[socket.AddressFamily, str]:
-    """The controller's address on the way to this host. Connecting a datagram socket sends nothing."""
+def _own_address(host: str) -> tuple[socket.AddressFamily, str]:
+    """Return the controller's address on the route to this host. Connecting a datagram socket sends nothing."""
     family, kind, _, _, target = socket.getaddrinfo(host, 9, type=socket.SOCK_DGRAM)[0]
     with socket.socket(family, kind) as probe:
         probe.connect(target)

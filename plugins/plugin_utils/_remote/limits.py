@@ -13,8 +13,8 @@ from pathlib import Path
 
 from .._core.findings import GpulabError
 
-# Operations that only look. Their tools have limits of their own, so this is for a stuck mount or a frozen host.
-_LOOKING = ("probe.", "lib.power.")
+# Operations that only read. Their tools have limits of their own, so this is for a stuck mount or a frozen host.
+_READ_ONLY = ("probe.", "lib.power.")
 LOOKING_SECONDS = 10 * 60
 WORKING_SECONDS = 4 * 3600
 # The largest request, a piece of a file, is copied a few times on its way out.
@@ -30,7 +30,7 @@ def bounded(operation: str) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():  # only it can be interrupted
         yield
         return
-    seconds = LOOKING_SECONDS if operation.startswith(_LOOKING) else WORKING_SECONDS
+    seconds = LOOKING_SECONDS if operation.startswith(_READ_ONLY) else WORKING_SECONDS
     deadline, most, before = time.monotonic() + seconds, _memory() + GROWTH_BYTES, _children()
     over = threading.Event()
 

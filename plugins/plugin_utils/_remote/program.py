@@ -16,19 +16,19 @@ BOOTSTRAP = (
 )
 _FOLDER = Path(__file__).parents[2] / "module_utils" / "_host"
 _ALWAYS = ("entry", "lib.base", "lib.layout")
-# By pattern, since parsing would take as long as the call. A test holds it against the parser.
+# By pattern, since parsing would take as long as the call. A test compares it with the parser.
 _IMPORT = re.compile(r"from (\.+)([\w.]*) import (\([^)]*\)|.*)")
 _SOURCE_OF = re.compile(r'source_of\(\s*"([\w.]+)"')
 
 
 def python_request(operation: str, arguments: Mapping[str, Any]) -> bytes:
-    """What BOOTSTRAP reads from its standard input."""
+    """Return what BOOTSTRAP reads from its standard input."""
     request = json.dumps({"operation": operation, "arguments": arguments})
     return _packed(operation.rpartition(".")[0]) + request.encode() + b"\n"
 
 
 def sources(module: str) -> dict[str, str]:
-    """The files of a module and of all that it leads to, also by an import inside a function or by `source_of`."""
+    """Return the files of a module and of all that it imports, also inside a function or through `source_of`."""
     found: dict[str, str] = {}
     waiting = [*_ALWAYS, module]
     while waiting:
@@ -41,7 +41,7 @@ def sources(module: str) -> dict[str, str]:
 
 
 def _named_in(file: str, text: str) -> Iterator[str]:
-    """Not every name is a module's."""
+    """List the names that a file imports. Not all of them are modules."""
     yield from _SOURCE_OF.findall(text)
     for dots, module, names in _IMPORT.findall(text):
         package = [*file.split("/")[: -len(dots)], *filter(None, [module])]

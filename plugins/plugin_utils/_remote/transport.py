@@ -28,7 +28,7 @@ _PIECE = 32 << 20
 _STREAM = 1 << 30
 _BLOCK = 256 << 10
 _REPLY_LIMIT = 32 << 20
-_REBOOT_PATIENCE = 900
+_REBOOT_TIMEOUT = 900
 
 Piece = tuple[CachedFile, int, int]  # with its offset and length
 Answer = tuple[int, str, str]  # a command's exit status, standard output and standard error
@@ -60,7 +60,7 @@ class Transport(Remote):
         self.artifacts.say(line)
 
     def request(self, call: HostCall, data: bytes = b"") -> Any:
-        """`data` follows the call on the host's standard input."""
+        """Carry out a call. `data` follows it on the host's standard input."""
         with bounded(call.name):
             answer = self._exchange(call, data)
         return _value(call, *answer)
@@ -71,7 +71,7 @@ class Transport(Remote):
             host_store.offsets, store=store, files=list(map(named, distinct)), growth=growth
         )
         missing = [(file, int(offset)) for file, offset in zip(distinct, offsets, strict=False) if int(offset) >= 0]
-        if missing and not self._shortcut(missing, store, root):
+        if missing and not self._send_directly(missing, store, root):
             with self._rechecking(missing):
                 self._push(missing, store, root)
         return [Layout(store).join(store, file.sha256, file.name) for file in files]
@@ -102,7 +102,7 @@ class Transport(Remote):
             else:
                 self.request(call, b"".join(blocks(pieces)))  # joining one copies nothing
 
-    def _shortcut(self, missing: Sequence[tuple[CachedFile, int]], store: str, root: bool) -> bool:
+    def _send_directly(self, missing: Sequence[tuple[CachedFile, int]], store: str, root: bool) -> bool:
         """Bring the files in a quicker way than through the connection, if there is one."""
         sources = [named(file) | {"source": str(file.path)} for file, _ in missing]
         with self._rechecking(missing):
@@ -123,7 +123,7 @@ class Transport(Remote):
         if self._channel.local:
             raise GpulabError("A reboot is due, but this host is the controller.", "Reboot it, then run again.")
         self.say("rebooting")
-        before, deadline = self.as_root().call(power.reboot), time.monotonic() + _REBOOT_PATIENCE
+        before, deadline = self.as_root().call(power.reboot), time.monotonic() + _REBOOT_TIMEOUT
 
         def back() -> bool:
             try:
@@ -135,12 +135,12 @@ class Transport(Remote):
             time.sleep(2)
             if self._channel.reconnect(back):
                 return
-        message = f"The host was not back {_REBOOT_PATIENCE // 60} minutes after its reboot."
+        message = f"The host was not back {_REBOOT_TIMEOUT // 60} minutes after its reboot."
         raise GpulabError(message, "Look at its console, then run again.")
 
     @property
     def _command(self) -> str:
-        """One line without `!` or a backslash, since csh and fish read those even inside single quotes."""
+        """The shell command for a call. It has no newline, `!` or backslash, which csh or fish read even in quotes."""
         python = f"{self._channel.python} -I -S -B -c"
         # The login's LD_LIBRARY_PATH may hold libraries that break Python and the system's tools. It stays only for a
         # Python that needs it, as those of Environment Modules do.
@@ -196,7 +196,7 @@ def named(file: CachedFile) -> dict[str, Any]:
 
 
 def _batches(missing: Sequence[tuple[CachedFile, int]], size: int) -> Iterator[list[Piece]]:
-    """Many small files share a round trip, and a large one takes several."""
+    """Group the files into calls: many small files share one, and a large file takes several."""
     pieces: list[Piece] = []
     room = size
     for file, offset in missing:

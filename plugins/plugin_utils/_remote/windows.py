@@ -29,7 +29,7 @@ from .._hostinfo.raw import mapping, text
 from . import powershell
 from .calls import HostCall
 from .errors import NeedsRoot
-from .file_server import lend
+from .file_server import serve
 from .program import BOOTSTRAP, python_request
 from .transport import Channel, Transport, named
 
@@ -44,7 +44,7 @@ _STARTED = "GPULAB-STARTED"
 _PROGRAM = f"import sys;print('{_STARTED}',flush=1);sys.stdin.buffer.readline();{BOOTSTRAP}"
 _PYTHON = subprocess.list2cmdline(["-I", "-S", "-B", "-Xutf8", "-c", _PROGRAM])
 _LINE = 96 << 10
-_WORTH_LENDING = 1 << 20
+_WORTH_SERVING = 1 << 20
 _DEFAULT_PREFIX = {"user": r"%LOCALAPPDATA%\gpulab", "system": r"%ProgramFiles%\gpulab"}
 # Functions of the Linux host's code that are another function on Windows.
 _ON_WINDOWS: dict[object, Callable[..., Any]] = {
@@ -60,7 +60,7 @@ class WindowsTransport(Transport):
         super().__init__(channel, artifacts)
         self._config, self._address = config, address
         self._cmd, self._python = cmd, ""
-        self._lends = config.windows.transfer_port is not None
+        self._serves = config.windows.transfer_port is not None
         if config.prefix and config.prefix.startswith("/"):
             fix = r"Write a Windows path such as 'D:\gpulab' for this host, or one that begins with ~/ for all."
             raise InputError(f"gpulab_prefix is {config.prefix!r}, but this host runs Windows.", fix)
@@ -77,7 +77,9 @@ class WindowsTransport(Transport):
     def unpack_tools(self, archive: CachedFile, lock: str) -> None:
         self._python = ""
         given: dict[str, Any] = {"sha256": archive.sha256, "id": lock, "shared": self._config.scope == "system"}
-        if not self._lent([archive], lambda url: self.call(powershell.tools, url=f"{url}/{archive.sha256}", **given)):
+        if not self._downloaded(
+            [archive], lambda url: self.call(powershell.tools, url=f"{url}/{archive.sha256}", **given)
+        ):
             self.request(HostCall.of(powershell.tools, False, **given), archive.path.read_bytes())
 
     def _exchange(self, call: HostCall, data: bytes) -> tuple[int, str, str]:
@@ -103,26 +105,27 @@ class WindowsTransport(Transport):
         )
         return status, out, err if not out.strip() else f"{err}\n{out}"
 
-    def _shortcut(self, missing: Sequence[tuple[CachedFile, int]], store: str, root: bool) -> bool:
+    def _send_directly(self, missing: Sequence[tuple[CachedFile, int]], store: str, root: bool) -> bool:
         files = [file for file, _ in missing]
-        worth = sum(file.size - offset for file, offset in missing) >= _WORTH_LENDING
-        return worth and self._lent(
+        worth = sum(file.size - offset for file, offset in missing) >= _WORTH_SERVING
+        return worth and self._downloaded(
             files,
             lambda url: self.as_root(root).call(host_store.pull, store=store, url=url, files=list(map(named, files))),
         )
 
-    def _lent(self, files: Sequence[CachedFile], fetch: Callable[[str], str | None]) -> bool:
+    def _downloaded(self, files: Sequence[CachedFile], fetch: Callable[[str], str | None]) -> bool:
         """Let the host download from the controller, which is many times as fast as PowerShell's input."""
-        if not self._lends:
+        if not self._serves:
             return False
         try:
-            with lend(files, self._address, self._config.windows.transfer_port or 0) as url:
+            with serve(files, self._address, self._config.windows.transfer_port or 0) as url:
                 problem = fetch(url)
         except OSError as error:
             problem = str(error)
         if problem:
-            self._lends = False
-            self.say(f"cannot download from the controller ({problem}); going the slow way. See gpulab_transfer_port.")
+            self._serves = False
+            instead = "sending through the connection, which is slower. See gpulab_transfer_port."
+            self.say(f"cannot download from the controller ({problem}); {instead}")
         return not problem
 
 

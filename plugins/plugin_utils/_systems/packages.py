@@ -14,11 +14,11 @@ from .._core.findings import GpulabError
 
 
 class Unworkable(GpulabError):
-    """apt cannot make a change as it was asked for. Nothing has been changed."""
+    """The package manager cannot make a change as it was asked for. Nothing has been changed."""
 
 
 class Surprise(Unworkable):
-    """The packages are there, but apt would do something else, or more."""
+    """The packages are there, but the package manager would do something else, or more."""
 
 
 class NoSandbox(Exception):
@@ -60,8 +60,8 @@ class Change:
     purpose: str  # what it is for, to complete "the packages for ..."
     install: tuple[str, ...] = ()  # NAME, NAME=VERSION, or the host path of a .deb
     remove: tuple[str, ...] = ()
-    may_remove: tuple[str, ...] = ()  # patterns of what else apt may take away
-    forbid: tuple[str, ...] = ()  # patterns of what apt must not install or upgrade
+    may_remove: tuple[str, ...] = ()  # patterns of what else may be removed
+    forbid: tuple[str, ...] = ()  # patterns of what must not be installed or upgraded
     pins: tuple[Pin, ...] = ()
     purge: bool = False
     reinstall: bool = False
@@ -100,7 +100,7 @@ class Move:
 
 @dataclass
 class Transaction:
-    """A change that apt has worked out and that holds no surprise."""
+    """A change that the package manager has worked out, and that does only what was asked."""
 
     change: Change
     actions: tuple[Move, ...]
@@ -140,7 +140,7 @@ class PackageResolver(Protocol):
         """Return the path of each package that the host has kept of its previous driver. A sandbox has none."""
 
     def resolve(self, change: Change) -> Transaction:
-        """Work out what would be done. Raise Unworkable if it cannot be done, or if it holds a surprise."""
+        """Work out what would be done. Raise Unworkable if it cannot be done, or would do more than was asked."""
 
 
 class PackageInstaller(Protocol):

@@ -276,6 +276,16 @@ def test_a_full_disk_is_told_once(machine, free, severity):
     only(machine, "disk-full", severity)
 
 
+@pytest.mark.parametrize(
+    ("release", "has_apt"), [("ID=debian\nVERSION_ID=12", True), ("ID=rocky\nVERSION_ID=9", False)]
+)
+def test_a_fix_names_apt_only_where_there_is_one(machine, release, has_apt):
+    machine.files["/etc/os-release"] = release
+    del machine.commands["dpkg"]
+    machine.disks = {"/": {"free": 0, "total": 100 * GIB, "device": 1}}
+    assert ("apt-get" in only(machine, "disk-full").fix) == has_apt
+
+
 def test_gpu_busy_names_people_and_not_the_drivers_own_services(machine):
     machine.processes = [{"pid": 5, "user": "root", "command": "nvidia-persiste"}]
     assert gpu_busy(machine.host()) is None

@@ -1,4 +1,4 @@
-"""The set-up that a text gives away, in the form that the rules take."""
+"""The set-up that a text shows, in the form that the rules take."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def _supported(lowered: str) -> tuple[float, ...]:
 
 
 def _requirement(lowered: str, family: str) -> str | None:
-    """Only where the text names one version of the framework; with several, there is no telling which is installed."""
+    """Return the framework as a requirement, if the text names just one version of it."""
     names = {"torch": "(?:py)?torch", "jax": "jax(?:lib)?"}.get(family, rf"{family}(?:[-_]gpu)?")
     found = set(re.findall(rf"(?<![\w<>-])({names})(?:==| version:? |: |[ -])v?{_VERSION}", lowered))
     releases = {version.partition("+")[0] for _, version in found}

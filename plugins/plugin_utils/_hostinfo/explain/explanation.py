@@ -1,4 +1,4 @@
-"""Weigh the known errors in a text against the versions that it shows."""
+"""Compares the known errors in a text with the versions that the text shows."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def explain(data: bytes | str, facts: Facts) -> Explanation:
     clues = read_clues(lowered, text, seen, gpus, facts)
     found = matches(flat)
     suspects = _suspects(found, lowered, clues, seen, facts) + _mixed_drivers(text)
-    findings = _weighed(suspects, _conflicts(clues, facts), found, clues)
+    findings = _ranked(suspects, _conflicts(clues, facts), found, clues)
     if any(map(VIRTUAL_NAME.search, seen.gpus)):
         findings = list(map(for_vgpu, findings))
     notes = harmless(lowered)
@@ -63,10 +63,10 @@ def _shows_an_error(text: str) -> bool:
 
 
 def _suspects(found: list[Match], lowered: str, clues: Clues, seen: Seen, facts: Facts) -> list[Finding]:
-    """Each error's likeliest cause comes before any error's second."""
+    """List the possible causes. Each error's most likely cause comes before any error's second."""
     lists = [findings_for(match, clues, seen, facts) for match in found]
     if pin := pinned(lowered, clues, facts):
-        # The pin knows the version to go back to, so it speaks for its code.
+        # The pin knows the version to go back to, so it replaces other findings of its code.
         lists = [[pin if finding.code == pin.code else finding for finding in each] for each in lists]
         if not any(pin in each for each in lists):
             lists.insert(len(lists) if found and found[0].signature.level == "cause" else 0, [pin])
@@ -92,8 +92,8 @@ def _conflicts(clues: Clues, facts: Facts) -> list[Finding]:
     return []
 
 
-def _weighed(suspects: list[Finding], conflicts: list[Finding], found: list[Match], clues: Clues) -> list[Finding]:
-    """A cause that the versions confirm goes first, in the rules' own words."""
+def _ranked(suspects: list[Finding], conflicts: list[Finding], found: list[Match], clues: Clues) -> list[Finding]:
+    """Rank the findings. A cause that the versions confirm comes first, in the rules' own words."""
     suspected = {finding.code for finding in suspects}
     confirmed = [finding for finding in conflicts if finding.code in suspected]
     refuted = {_OPPOSITES.get(finding.code) for finding in confirmed} - {finding.code for finding in confirmed}

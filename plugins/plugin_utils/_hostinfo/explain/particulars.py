@@ -1,4 +1,4 @@
-"""Make an error's general causes particular, with what else the text shows and what the facts know."""
+"""Fills in an error's general causes with what else the text shows and what the facts know."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from shlex import quote
 from packaging.specifiers import SpecifierSet
 
 from ..._core.findings import Code, Finding
-from ..._facts import Facts, Pin, numbers
+from ..._core.versions import minor, numbers
+from ..._facts import Facts, Pin
 from ..._rules import sonames
 from .clues import Clues
 from .seen import Seen
@@ -51,7 +52,7 @@ def findings_for(match: Match, clues: Clues, seen: Seen, facts: Facts) -> list[F
 
 
 def _by_gpu_age(causes: list[Cause], clues: Clues, facts: Facts) -> list[Cause]:
-    """Many errors read the same for a GPU that is too new and for one that is too old."""
+    """Choose between a GPU that is too new and one that is too old, since many errors read the same for both."""
     if clues.capability is None or not {Code.GPU_TOO_NEW, Code.GPU_TOO_OLD} <= {cause.code for cause in causes}:
         return causes
     oldest = min(clues.supported, default=None)
@@ -70,7 +71,7 @@ def _by_gpu_age(causes: list[Cause], clues: Clues, facts: Facts) -> list[Cause]:
 
 
 def _library(name: str, seen: Seen, facts: Facts) -> tuple[str, bool | None]:
-    """Which CUDA or cuDNN a file belongs to, and whether the text shows that one to be installed."""
+    """Tell which CUDA or cuDNN a file belongs to, and whether the text shows that one to be installed."""
     if cudnn := re.fullmatch(r"(?:lib)?cudnn\w*?(?:\.so\.|64_)(\d{1,2})(?:\.\d|\.dll)?", name, re.IGNORECASE):
         detail = f" {name} is part of cuDNN {cudnn[1]}"
         return (
@@ -86,7 +87,7 @@ def _library(name: str, seen: Seen, facts: Facts) -> tuple[str, bool | None]:
     detail = f" {name} is part of CUDA {releases[0]}{f' to {releases[-1]}' if releases[1:] else ''}"
     if not seen.cuda:
         return f"{detail}.", None
-    return f"{detail}; the text shows {seen.cuda}.", ".".join(seen.cuda.split(".")[:2]) in releases
+    return f"{detail}; the text shows {seen.cuda}.", minor(seen.cuda) in releases
 
 
 def _branch_of(max_cuda: str | None, facts: Facts) -> str | None:
@@ -94,7 +95,7 @@ def _branch_of(max_cuda: str | None, facts: Facts) -> str | None:
 
 
 def pinned(lowered: str, clues: Clues, facts: Facts) -> Finding | None:
-    """The facts' known bad dependency whose error this is."""
+    """Find the known bad dependency that causes this error, if the facts have one."""
     version = (clues.setup.framework or "").partition("==")[2]
     for pin in facts.rows(Pin):
         if not pin.error or lower(flatten(pin.error)) not in lowered:

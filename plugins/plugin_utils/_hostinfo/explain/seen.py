@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import asdict, dataclass
 
+from ....module_utils._host.packages.apt_names import upstream_version
+from ..._core.versions import minor, numbers
 from .. import parse_nvidia, parse_system
 from ..host import Gpu
 from ..parse_nvidia import DRIVER, Report, first
@@ -61,13 +63,11 @@ def installed_drivers(text: str) -> list[str]:
     """The driver versions that dpkg or dkms lists as installed, newest first."""
     versions = {module.version for module in parse_system.dkms_status(text) if module.state == "installed"}
     versions = {
-        parse_system.upstream_version(package.version)
+        upstream_version(package.version)
         for package in parse_system.dpkg_list(text)
         if package.installed and is_driver_package(package.name)
     } or versions
-    return sorted((version for version in versions if re.fullmatch(DRIVER, version)), key=parse_system.version_key)[
-        ::-1
-    ]
+    return sorted((version for version in versions if re.fullmatch(DRIVER, version)), key=numbers)[::-1]
 
 
 def _in_messages(text: str) -> Report:
@@ -112,7 +112,7 @@ def _in_messages(text: str) -> Report:
 
 def _toolkit(text: str) -> str | None:
     if nvcc := parse_nvidia.nvcc_version(text):
-        return ".".join(nvcc.split(".")[:2])
+        return minor(nvcc)
     return parse_nvidia.toolkit_version(text) or first(
         text,
         r"Driver Version / Runtime Version\s+[\d.]{3,5} / (\d{1,2}\.\d)",

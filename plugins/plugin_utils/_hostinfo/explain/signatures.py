@@ -16,11 +16,11 @@ DATA = Path(__file__).parent / "data"
 # An error that names its cause silences the symptoms that follow from it, those silence hints, and so on.
 LEVELS = ("cause", "symptom", "hint", "likeness")
 _CUDA_ERROR = r"cu(?:da|init)[^.;]{0,60}?(?:error|returned|code|status|result|failure)[:= (]{1,4}NUMBER\b(?![.,]\d)"
-# These end a program whatever the state of its GPU, so a graver line before the traceback does not explain them.
+# These end a program whatever the state of its GPU, so a more serious line before the traceback does not explain them.
 _APART = (Code.PACKAGE_CONFLICT, Code.PYTHON_MISMATCH)
 _LIKENESS_REACH = 50_000  # characters from the end; in a longer log, some words always stand close together
 _MOST_HARMLESS = 100
-# From the bottom of the stack up, which is the order to mend it in.
+# From the bottom of the stack up, which is the order to fix it in.
 _FILES = ("system", "frameworks", "packages", "likenesses")
 
 
@@ -77,18 +77,18 @@ def signatures() -> tuple[Signature, ...]:
 
 
 def matches(flat: str) -> list[Match]:
-    """The signatures of the most telling level that the flattened text shows."""
+    """Return the signatures that the flattened text shows, from the first of LEVELS that has any."""
     lowered = _without_harmless(lower(flat))
-    found = _most_telling(flat, lowered)
+    found = _first_level(flat, lowered)
     start = lowered.rfind("traceback (most recent call last)")
     if found and start > 0:
-        last = _most_telling(flat[start:], lowered[start:])
+        last = _first_level(flat[start:], lowered[start:])
         fatal = [match for match in last if match.causes[0].code in _APART]
         found = fatal + [match for match in found if all(match.signature is not each.signature for each in fatal)]
     return found
 
 
-def _most_telling(flat: str, lowered: str) -> list[Match]:
+def _first_level(flat: str, lowered: str) -> list[Match]:
     for level in LEVELS:
         if level == "likeness":
             flat, lowered = flat[-_LIKENESS_REACH:], lowered[-_LIKENESS_REACH:]
@@ -117,7 +117,7 @@ def _detailed(cause: Cause, lowered: str) -> Cause:
 
 
 def quote(flat: str, start: int, end: int) -> str:
-    """The matched words, whole, and with their middle left out if they are many."""
+    """Return the matched words, whole. The middle of a long match is left out."""
     before, after = flat[max(0, start - 40) : start], flat[end : end + 40]
     words = (before.rpartition(" ")[2] + flat[start:end] + after.partition(" ")[0]).strip(" .,:")
     return words if len(words) <= 140 else f"{words[:60]}...{words[-70:]}"

@@ -71,7 +71,7 @@ def fetch_archive_file(artifacts: Artifacts, url: str, sha256: str) -> CachedFil
     with file.path.open("rb") as stream:
         # A redirect may have led anywhere. A host that gave the checksum knew the content already.
         if not sha256 and not _INDEX.match(stream.read(1 << 16)):
-            raise GpulabError(f"{redact(url)} is no file of an apt archive.", "Check that source on the host.")
+            raise GpulabError(f"{redact(url)} is not a file of an apt archive.", "Check that source on the host.")
     return file
 
 

@@ -1,4 +1,4 @@
-"""The facts' repositories and package patterns, made concrete for one host."""
+"""The facts' repositories and package patterns, filled in for one host."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def repository(name: str, host: Host, facts: Facts) -> Repository | None:
-    """One of the facts' `apt_repositories`; None if it does not serve this host."""
+    """Return one of the facts' `apt_repositories`, or None if it does not serve this host."""
     row = next(row for row in facts.rows(AptRepository) if row.name == name)
     arch = dict(pair.partition(":")[::2] for pair in row.arches).get(host.arch)
     if arch is None or not matches(host.os.name, row.systems):
@@ -28,5 +28,5 @@ def package_patterns(kind: str, facts: Facts) -> tuple[str, ...]:
 
 
 def driver_patterns(facts: Facts) -> tuple[str, ...]:
-    """Patterns, for `matches` and `Change.forbid`, of the packages that make up a driver."""
+    """Return the patterns, for `matches` and `Change.forbid`, of the packages that make up a driver."""
     return (*package_patterns("driver", facts), *(f"!{pattern}" for pattern in package_patterns("other", facts)))

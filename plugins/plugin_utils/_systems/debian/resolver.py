@@ -81,9 +81,9 @@ class AptResolver(ABC):
             self._commands.say(f"fetching the indexes of {', '.join(answer['failed'])} through the controller")
             self._relaying = True
             self.complaints = relay_indexes(self._commands, self._artifacts, answer["failed"])
-        grave = [line for line in self.complaints if not any(word in line for word in _HARMLESS)]
+        serious = [line for line in self.complaints if not any(word in line for word in _HARMLESS)]
         for place in self._needed.values():
-            if about := [line for line in grave if place in line]:
+            if about := [line for line in serious if place in line]:
                 fix = "Check that the host or the controller can reach it, or name a mirror in gpulab_mirrors."
                 raise GpulabError("\n".join([f"apt cannot use the repository {place}:", *about]), fix)
         self._fresh = True
@@ -99,7 +99,7 @@ class AptResolver(ABC):
         return self._commands.kept_driver()
 
     def resolve(self, change: Change) -> Transaction:
-        """Ask apt what it would do, and raise Unworkable if it cannot, or if that holds a surprise."""
+        """Ask apt what it would do, and raise Unworkable if it cannot, or would do more than was asked."""
         if change.install:
             change = replace(change, lists=self._commands.lists)
             self.refresh()

@@ -51,7 +51,7 @@ class Apt(AptResolver):
         try:
             yield
         except GpulabError as error:
-            outcome = self._go_back()
+            outcome = self._roll_back()
             raise GpulabError(f"{error.message}\n{outcome}", error.fix, error.findings, error.output) from error
         self.finish(transaction)
 
@@ -81,14 +81,14 @@ class Apt(AptResolver):
             )
         raise GpulabError(message, "Fix what the output names, then run again.", output=answer["output"])
 
-    def _go_back(self) -> str:
+    def _roll_back(self) -> str:
         try:
             answer = self._remote.as_root().call(apt.go_back)
         except GpulabError as error:
-            return f"Going back failed too: {error}"
+            return f"The rollback failed too: {error}"
         if answer["astray"]:
             return (
-                f"Going back failed for {some(answer['astray'])}; the old packages are kept in "
+                f"The rollback failed for {some(answer['astray'])}; the old packages are kept in "
                 f"/var/lib/gpulab/way-back for `dpkg -i`:\n{answer['output'][-1500:]}"
             )
         return "The packages are as they were before."

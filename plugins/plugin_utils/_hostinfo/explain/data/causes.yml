@@ -1,5 +1,5 @@
 ---
-# What can lie behind an error, and the way out. The signatures name these by id; `code` defaults to the id.
+# The possible causes of an error, each with its fix. The signatures name these by id; `code` defaults to the id.
 # `{pin}` in a fix is the good requirement of the facts' pin whose `error` is the cause's `pin`.
 # Where the text shows enough versions, the rules' own finding takes the place of these words.
 format: 1
@@ -94,7 +94,7 @@ causes:
     fix: "Use WSL2, or the last release that has it: gpulab solve tensorflow --os windows"
   - id: package-conflict
     why: Two installed packages are of versions that do not go together.
-    fix: Run `pip check`. For an old release, let gpulab build the environment; it takes dependencies of that release's day.
+    fix: Run `pip check`. For an old release, let gpulab build the environment; it takes dependencies from the time of that release.
   - id: unsolvable
     code: package-conflict
     why: The requested packages need different versions of something.
@@ -111,7 +111,7 @@ causes:
   - id: numpy-alias
     code: package-conflict
     why: The installed NumPy has removed a name that an older package uses.
-    fix: Upgrade the package in the traceback's last frames, or install a NumPy of its day.
+    fix: Upgrade the package in the traceback's last frames, or install a NumPy from the time of that package.
   - id: protobuf
     code: package-conflict
     why: The installed protobuf does not suit the code that the framework was generated with.
@@ -127,7 +127,7 @@ causes:
     fix: "Uninstall all three, and install what this names: gpulab solve jax"
   - id: compiler-mismatch
     why: This nvcc does not work with this host compiler or its headers.
-    fix: "Give nvcc another (nvcc -ccbin g++-N), or use a newer toolkit. To try one: gpulab check --cuda {cuda} --compiler gcc-N"
+    fix: "Give nvcc another compiler (nvcc -ccbin g++-N), or use a newer toolkit. To try one: gpulab check --cuda {cuda} --compiler gcc-N"
   - id: visual-studio
     code: compiler-mismatch
     why: This CUDA does not find a Visual Studio toolset that it supports.
@@ -142,7 +142,7 @@ causes:
   - id: gpu-lost
     code: no-gpu
     why: The GPU has dropped off the PCI bus or failed to start, which points to power, heat, seating or firmware settings.
-    fix: Power the machine off and on. If it recurs, check cables, risers and cooling, and turn on Above 4G Decoding.
+    fix: Power the machine off and on. If it happens again, check cables, risers and cooling, and turn on Above 4G Decoding.
   - id: wsl-no-gpu
     code: no-gpu
     why: Windows does not pass a GPU to this WSL distribution.
@@ -160,7 +160,7 @@ causes:
   - id: mixed-drivers
     code: driver-library-mismatch
     why: Packages of different drivers are installed together.
-    fix: "Go to one branch: set `gpulab_driver: auto` and run `gpulab apply`."
+    fix: "Use only one branch: set `gpulab_driver: auto` and run `gpulab apply`."
   - id: secure-boot-blocks-module
     why: Secure Boot refuses a module that no enrolled key has signed.
     fix: "Install signed modules (`gpulab_driver: auto`), or enrol DKMS's key with `sudo mokutil --import` and confirm it at boot."
@@ -175,10 +175,10 @@ causes:
     why: The driver's module failed to build, most often because the kernel is newer than the driver.
     fix: "Read make.log under /var/lib/dkms. Install a newer driver (`gpulab_driver: auto`), or boot the previous kernel."
   - id: runfile-driver
-    why: A driver from NVIDIA's runfile and a packaged one are in each other's way.
-    fix: "Keep to packages: sudo nvidia-uninstall, then set `gpulab_driver: auto` and run `gpulab apply`."
+    why: A driver from NVIDIA's runfile and a packaged one conflict with each other.
+    fix: "Use only packages: sudo nvidia-uninstall, then set `gpulab_driver: auto` and run `gpulab apply`."
   - id: wsl-linux-driver
-    why: A Linux driver, in WSL2 or in the image, is in the way of the one that Windows supplies.
+    why: A Linux driver, in WSL2 or in the image, hides the one that Windows supplies.
     fix: Remove the nvidia-driver, nvidia-utils and libnvidia-compute packages from the distribution or image.
   - id: fabric-manager-mismatch
     why: On a machine with NVSwitches, Fabric Manager must run, and be of exactly the driver's version.
@@ -265,11 +265,11 @@ causes:
   - id: mkl
     code: package-conflict
     why: This conda build of PyTorch needs an older MKL.
-    fix: "Install an MKL of that build's day, or take the wheel, which brings its own: gpulab solve torch"
+    fix: "Install an MKL from the time of that build, or take the wheel, which brings its own: gpulab solve torch"
   - id: pkg-resources
     code: package-conflict
     why: A package needs pkg_resources, and setuptools is missing or has removed it.
-    fix: pip install setuptools. If it is there already, upgrade the package in the last frames, or take a setuptools of its day.
+    fix: pip install setuptools. If it is there already, upgrade the package in the last frames, or take an older setuptools.
   - id: broken-extra
     code: package-conflict
     why: This release's `and-cuda` extra pins a TensorRT that cannot be installed.
@@ -281,11 +281,11 @@ causes:
   - id: missing-library
     code: package-conflict
     why: The framework was built against another version of this library than the environment has, or it has none.
-    fix: Install the version that the file's name asks for (conda-forge has most), or build the environment afresh.
+    fix: Install the version that the file's name asks for (conda-forge has most), or build the environment again.
   - id: python-syntax
     code: python-mismatch
     why: A package was written for another Python than this one.
-    fix: "Make an environment with a Python of the release's day. To see which: gpulab solve {framework}"
+    fix: "Make an environment with a Python from the time of that release. To see which: gpulab solve {framework}"
 
 # Where the error itself gives the numbers, these words replace the cause's. {0} is the first group of `match`.
 details:

@@ -8,7 +8,7 @@ import pytest
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import store
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
-from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.file_server import lend
+from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.file_server import serve
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import named
 
 DATA = bytes(range(256)) * 9000
@@ -24,7 +24,7 @@ def file(tmp_path):
 def test_a_download_that_broke_at_99_percent_goes_on(file, tmp_path):
     folder, cut = tmp_path / "store", len(DATA) * 99 // 100
     file.path.write_bytes(DATA[:cut])
-    with lend([file], "127.0.0.1", 0) as url:
+    with serve([file], "127.0.0.1", 0) as url:
         assert store.pull(str(folder), url, [named(file)])
         file.path.write_bytes(bytes(cut) + DATA[cut:])  # so only the rest can have been fetched
         assert store.pull(str(folder), url, [named(file)]) is None
@@ -33,12 +33,12 @@ def test_a_download_that_broke_at_99_percent_goes_on(file, tmp_path):
 
 def test_a_changed_file_is_not_taken(file, tmp_path):
     file.path.write_bytes(DATA[::-1])
-    with lend([file], "127.0.0.1", 0) as url, pytest.raises(HostError, match="wrong checksum"):
+    with serve([file], "127.0.0.1", 0) as url, pytest.raises(HostError, match="wrong checksum"):
         store.pull(str(tmp_path / "store"), url, [named(file)])
 
 
 def test_only_the_listed_files_are_given_only_with_the_secret_and_only_for_the_while(file):
-    with lend([file], "127.0.0.1", 0) as url:
+    with serve([file], "127.0.0.1", 0) as url:
         for wrong in (f"{url}x/{file.sha256}", f"{url}/cuda.exe", f"{url}/", f"{url.rsplit('/', 1)[0]}/{file.sha256}"):
             with pytest.raises(HTTPError, match="404"):
                 get(wrong)
@@ -48,5 +48,5 @@ def test_only_the_listed_files_are_given_only_with_the_secret_and_only_for_the_w
 
 
 def test_a_port_that_is_taken_gives_the_next(file):
-    with socket.create_server(("127.0.0.1", 0)) as taken, lend([file], "127.0.0.1", taken.getsockname()[1]) as url:
+    with socket.create_server(("127.0.0.1", 0)) as taken, serve([file], "127.0.0.1", taken.getsockname()[1]) as url:
         assert 0 < int(url.split(":")[2].split("/")[0]) - taken.getsockname()[1] < 50
