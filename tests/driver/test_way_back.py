@@ -54,7 +54,7 @@ def test_no_signed_module_for_the_running_kernel_and_a_keyring_installed_by_hand
     signed = ("linux-modules-nvidia-535-generic", "nvidia-headless-no-dkms-535", "nvidia-utils-535")
     later = drivers.family("595.58.03", "0ubuntu0.24.04.1", "-595-server", prebuilt=kernel.NEXT)
     with rig(tmp_path, *signed, extra=later, secure_boot=True) as made:
-        assert "the GPU would be dead from the change until a reboot" in made.fails(driver=595)
+        assert "the GPU would not work from the change until a reboot" in made.fails(driver=595)
 
         assert "mokutil --import" in made.fails(driver=620)  # by which time NVIDIA's repository is listed
         keyring = "/usr/share/keyrings/cuda-archive-keyring.gpg"

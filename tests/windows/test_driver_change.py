@@ -66,13 +66,13 @@ def restart_by_hand(lab):
 
 
 def test_a_driver_that_does_not_start_goes_back(lab, change):
-    assert f"Driver {OLD} is back, and works" in change(broken=True, status=0)
+    assert f"Driver {OLD} was restored, and works" in change(broken=True, status=0)
     assert (working(lab), left_over(lab), store(lab)) == (OLD, [], [programs.inf_of(OLD)])
 
 
 def test_an_installer_that_fails_halfway_is_undone(lab, change):
     said = change(broken=True, status=5)
-    assert "exit status 5" in said and f"Driver {OLD} is back, and works" in said
+    assert "exit status 5" in said and f"Driver {OLD} was restored, and works" in said
     assert (working(lab), left_over(lab)) == (OLD, [])
 
 
@@ -88,7 +88,7 @@ def test_a_driver_that_fails_after_a_restart_by_hand_goes_back_with_no_run(lab, 
 def test_with_reboots_allowed_the_run_sees_it_through_also_when_the_old_driver_needs_one(lab, change):
     lab["w"].run(["touch", f"{DRIVE}/standin/old-driver-needs-restart"])
     boot = lab["w"].boot_id()
-    assert f"Driver {OLD} is back, and works" in change(reboot=True, broken=True)
+    assert f"Driver {OLD} was restored, and works" in change(reboot=True, broken=True)
     assert (working(lab), left_over(lab), lab["w"].boot_id() != boot) == (OLD, [], True)
 
 

@@ -10,7 +10,7 @@ from .._artifacts.lock_store import LockStore, PendingLock
 from .._components import holds
 from .._components.conda.plan import plan_conda
 from .._components.docker import plan_docker
-from .._components.driver import DriverPlan, hardware, plan_driver
+from .._components.driver import DriverPlan, plan_driver
 from .._components.environment.choice import Choice, GivenWheel
 from .._components.environment.plan import Planned, plan_environment, plan_removal
 from .._components.environment.wanted import Wanted
@@ -69,13 +69,8 @@ def make_plan(
     role: str | None = None,
 ) -> Plan:
     """`role` is set when a role runs by itself, which is a wish for what that role installs."""
-    if config.driver.install_if_missing and host.driver.origin is None:
-        config = replace(config, driver=replace(config.driver, driver="auto"))
     config, notices = holds.held_back(host, config)
-    driver, vgpu = hardware.for_a_vgpu(host, config.driver)
-    config = replace(config, driver=driver)
     plan, builder = Plan(host, findings=notices), Builder(host, config, lock_store, role)
-    plan.take(vgpu)
     needs_conda = role == "miniconda" or not all(environment.absent for environment in config.environments)
     if needs_conda and host.arch != "x86_64":
         message = f"gpulab knows the builds for x86_64 only, and this host is {host.arch}."
@@ -119,7 +114,8 @@ class _Planner:
 
     def ground(self) -> _Ground:
         """The driver, the builds that it allows, and the toolkits and Docker that those need."""
-        driver = self._driver()
+        driver = plan_driver(self.host, self.config, self.facts, self.wanted.served_by, self.found)
+        self.plan.take(driver.part)
         choices = list(map(self.wanted.sources.amended, self.wanted.choose(driver.version)))
         self.plan.take(Part(findings=[finding for choice in choices for finding in choice.findings]))
         toolkits = self._toolkits(choices, driver.version)
@@ -142,7 +138,7 @@ class _Planner:
         self._take(docker.part, for_environments=contained)
 
         unmended = [each for each in self.found if each.code not in driver.fixes | toolkits.fixes | docker.fixes]
-        needs_gpu = docker.needs_gpu or "gpu" in expected or self._stays_dead(driver)
+        needs_gpu = docker.needs_gpu or "gpu" in expected or driver.stays_broken
         self.plan.take(Part(findings=_host_findings(driver.version, unmended, needs_gpu)))
         return _Ground(list(zip(choices, expected, strict=True)), toolkits, docker.gpu_args)
 
@@ -162,15 +158,6 @@ class _Planner:
         for environment in self.config.environments:
             if environment.absent:
                 plan.take(plan_removal(self.builder, environment))
-
-    def _driver(self) -> DriverPlan:
-        if self.host.windows:
-            driver = windows.plan_driver(self.host, self.config, self.facts, self.wanted.served_by, self.found)
-        else:
-            driver = plan_driver(self.host, self.config.driver, self.facts, self.wanted.served_by, self.found)
-        hardware.add_to(driver.part, self.host, self.config.driver, self.facts)
-        self.plan.take(driver.part)
-        return driver
 
     def _toolkits(self, choices: Sequence[Choice], driver: str | None) -> ToolkitPlan:
         host, config, builds = self.host, self.config, self.wanted.sources.toolkits(choices)
@@ -201,13 +188,6 @@ class _Planner:
         if self.role == "framework" and for_environments:
             part = replace(part, steps=[replace(step, role=self.role) for step in part.steps])
         self.plan.take(part)
-
-    def _stays_dead(self, plan: DriverPlan) -> bool:
-        """Whether a driver is asked for and loaded, but nvidia-smi fails and no step would change that."""
-        host, driver = self.host, self.host.driver
-        dead = driver.loaded_version and driver.smi_error and not (driver.works or driver.barred or host.reboot_reason)
-        asked = self.config.driver.driver != "keep" and host.owns_kernel
-        return bool(asked and dead and not any(step.disruptive for step in plan.part.steps))
 
     def _reboot_first(self, driver: DriverPlan) -> bool:
         host = self.host

@@ -1,8 +1,9 @@
-"""What the driver's plan chooses, keeps, mends and refuses."""
+"""What the driver's plan chooses, keeps, fixes and refuses."""
 
 import json
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -12,11 +13,14 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.driver.driver_r
     PINS,
     UPDATES,
 )
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver import choice, plan_driver, updates
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver.resolve import room_for
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver.work import DROP_IN
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver import plan_driver
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver import system as driver_system
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver.debian import updates
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver.debian.resolve import room_for
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver.debian.steps import DROP_IN
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.driver import DriverConfig, read_driver
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError, errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import load
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import diagnose
@@ -26,6 +30,7 @@ from tests.remotes import Recorder, carry_out
 
 FACTS = load()
 KERNEL = "6.8.0-51-generic"
+REBOOT = f"reboot into kernel {KERNEL}"
 K80, GTX960M, GTX1080TI, RTX3090, H100, RTX5090 = "102d", "139b", "1b06", "2204", "2330", "2b85"
 
 
@@ -36,7 +41,7 @@ def today(monkeypatch):
         def today(cls):
             return cls(2026, 12, 25)
 
-    monkeypatch.setattr(choice, "date", Fixed)
+    monkeypatch.setattr(driver_system, "date", Fixed)
 
 
 def bare(*gpus, system="ubuntu-24.04", **rest):
@@ -71,7 +76,11 @@ def working(version="535.288.01", *gpus, flavor="proprietary", **rest):
 
 def plan(host, driver="auto", serves=lambda version: True, **options):
     config = read_driver(Values({"gpulab_driver": driver} | {f"gpulab_{k}": v for k, v in options.items()}))
-    return plan_driver(host, config, FACTS, serves, diagnose(host, FACTS))
+    return plan_with(host, config, serves)
+
+
+def plan_with(host, settings, serves=lambda version: True):
+    return plan_driver(host, replace(read_config({}, Path()), driver=settings), FACTS, serves, diagnose(host, FACTS))
 
 
 def titles(planned):
@@ -180,7 +189,7 @@ def test_a_due_reboot_happens_only_when_allowed():
     host = working(reboot_reason="the old kernel module is still in use")
     host = replace(host, driver=replace(host.driver, loaded_version="470.256.02", works=False))
     assert titles(plan(host)) == []
-    assert titles(plan(host, reboot=True)) == titles(plan(replace(host, files={}), "keep", reboot=True)) == ["reboot"]
+    assert titles(plan(host, reboot=True)) == titles(plan(replace(host, files={}), "keep", reboot=True)) == [REBOOT]
 
 
 def test_a_module_that_prime_select_turned_off_stays_off():
@@ -219,7 +228,7 @@ def test_secure_boot_is_spoken_of_in_check_mode_when_a_key_is_needed():
         ([580], "a branch"),
     ],
 )
-def test_bad_wishes(value, fix):
+def test_bad_settings(value, fix):
     with pytest.raises(InputError) as raised:
         read_driver(Values({"gpulab_driver": value}))
     assert fix in raised.value.fix

@@ -10,12 +10,10 @@ import pytest
 from ansible_collections.gpulab.stack.plugins.module_utils._host.driver import driver_pins
 from ansible_collections.gpulab.stack.plugins.module_utils._host.driver import driver_record as paths
 from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_names
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver import plan_driver
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.driver import read_driver
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
-from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import diagnose
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import host as evidence
-from tests.unit.driver.test_plan import FACTS, KERNEL, bare, plan, titles, working
+from tests.unit.driver.test_plan import KERNEL, bare, plan, plan_with, titles, working
 
 OLD, LATER, NEXT = "535.288.01", "535.309.01", "6.8.0-52-generic"
 OLD_FILE = {paths.HOOKS: 'Unattended-Upgrade::Package-Blacklist { "linux-image-[a-z].*$"; };'}
@@ -35,7 +33,7 @@ def waiting(**state):
 
 
 def planned(host, config):
-    return titles(plan_driver(host, config, FACTS, lambda version: True, diagnose(host, FACTS)))
+    return titles(plan_with(host, config))
 
 
 @pytest.mark.parametrize("host", [working(files=OLD_FILE), bare(files=OLD_FILE)])
@@ -77,7 +75,7 @@ def test_a_kernel_that_waits_for_the_boot_needs_no_step():
 
 def test_a_module_of_the_installed_release_disturbs_nobody():
     host = replace(waiting(version=OLD), gpu_processes=(evidence.GpuProcess(7, "bob", "python"),))
-    assert titles(plan(host)) == [f"install the module for {NEXT}"]
+    assert titles(plan(host)) == [f"install the module of driver {OLD} for kernel {NEXT}"]
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ class Recorder(remotes.Recorder):
 
     def __init__(self, **answers):
         self.answers, self.calls, self.downloads = answers, {}, []
-        self.artifacts = SimpleNamespace(download=self.download, cache=None)
+        self.artifacts = SimpleNamespace(download=self.download, forget=self.downloads.append, cache=None)
 
     def download(self, url, checksum, fresh=False):
         self.downloads.append((url, checksum))
@@ -105,4 +105,5 @@ def test_a_computation_stops_a_driver_change_and_a_window_does_not(plan):
     made = plan(host(RTX_4070, driver="537.58", processes=WINDOW + PYTHON_JOB), driver="580")
     [busy] = errors(made.findings)
     assert busy.code == "gpu-busy" and "python.exe" in busy.message and "explorer" not in busy.message
-    assert titles(plan(host(RTX_4070, driver="537.58", processes=WINDOW), driver="580")) == ["install driver 582.28"]
+    made = plan(host(RTX_4070, driver="537.58", processes=WINDOW), driver="580")
+    assert titles(made) == ["install driver 582.28 in place of 537.58"]

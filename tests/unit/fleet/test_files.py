@@ -125,7 +125,7 @@ def test_a_vendors_toolkit_installs_from_a_bundle(site):
 def test_a_host_whose_packages_are_not_known_is_left_to_its_own_sources(site):
     collector = contents.Collector(site.wish(driver=580).config, site.say, site.run_dir)
     [gap] = contents.collect("old", host(RTX_3090), dict, site.config, site.facts, site.lock_store, collector)
-    assert 'lacks the apt packages for "install driver 580 (open)"' in gap.message
+    assert 'lacks the apt packages for "install driver 580.x"' in gap.message
     (site.folder / "www/InRelease").write_text("another host's")
     collector.download(f"{site.server.url}/InRelease", None, fresh=True)
     archive.pack(site.folder / "bundle", [collector.share])

@@ -3,11 +3,11 @@
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host.driver import gpu_holders, pci
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.driver.hardware import for_a_vgpu
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.driver import DriverConfig
 from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import load
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.diagnose_driver import VGPU_FIX
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.explain import explain
+from tests.unit.driver.test_plan import plan_with
 from tests.unit.hostinfo.machines import KERNEL, MISMATCH, Machine
 
 VGA = "0x030000"
@@ -76,8 +76,8 @@ def test_a_broken_vgpu_driver_is_not_sent_to_auto(mark):
     ],
 )
 def test_a_vgpu_driver_is_kept_and_an_unmet_wish_is_told(wish, found):
-    config, part = for_a_vgpu(named("NVIDIA A10-24Q").host(), DriverConfig(**wish))
-    assert (config.driver, [each.severity for each in part.findings]) == ("keep", found)
+    part = plan_with(named("NVIDIA A10-24Q").host(), DriverConfig(**wish)).part
+    assert (part.steps, [each.severity for each in part.findings]) == ([], found)
 
 
 @pytest.mark.parametrize(("gpu", "advised"), [("NVIDIA A10", True), ("NVIDIA A10-24Q", False)])

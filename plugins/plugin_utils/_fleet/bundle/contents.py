@@ -12,7 +12,7 @@ from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import Lock, LockRequest
 from ..._artifacts.lock_store import LockStore
-from ..._components.driver.installed import apt_name
+from ..._components.driver.debian.installed import apt_name
 from ..._components.environment.plan import Planned
 from ..._components.environment.wheels import read_given_wheels
 from ..._components.holds import DRIVER

@@ -11,13 +11,15 @@ from typing import Any
 from ....module_utils._host.lib.base import read_json, write_json
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
-from ..._components.step import Closure, Step
+from ..._artifacts.needs import Files
+from ..._components.step import Closure, PackageAction, Step
 from ..._config.variables import Config
 from ..._core.findings import GpulabError
 from ..._core.redact import redact
 from ..._remote.calls import HostCall, Remote
 from ..._systems.debian.apt_copy import can_copy
 from ..._systems.debian.by_name import AptSandbox
+from ..._systems.debian.session import Apt
 from .archive import key_of
 
 AptState = Callable[[], Mapping[str, Any] | None]  # gives apt_state.collect's answer, when a step first needs it
@@ -78,8 +80,15 @@ class Rehearsal(Remote):
 
     def run(self, step: Step) -> None:
         with suppress(_Curtain):
-            assert isinstance(step.action, Closure)
-            step.action.run(self)
+            if isinstance(step.action, Closure):
+                step.action.run(self)
+                return
+            files = Files(step.action.resolve(self.artifacts), self.artifacts)
+            files.fetch(everything=True)
+            if isinstance(step.action, PackageAction):
+                apt = Apt(self, self.artifacts)
+                if transaction := step.action.choose_packages(apt, files):
+                    apt.fetch(transaction)
 
     def request(self, call: HostCall) -> Any:
         operation, arguments = call.name, call.arguments

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ....module_utils._host.driver import driver_previous
 from ....module_utils._host.driver.driver_record import PREVIOUS
-from ..._components.driver import previous
+from ..._components.driver.debian import previous
 from ..._components.holds import DRIVER
 from ..._core.findings import Code, Finding, GpulabError, errors
 from ..._engine import rollback

@@ -1,4 +1,4 @@
-"""What the host has for its own updates, and what it should have. See _host/driver_updates."""
+"""The settings with which a host's own updates keep the GPU working. See driver_updates on the host."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ....module_utils._host.driver.driver_record import BOOT_UNIT, FORMAT, HOOKS, NEXT, PINS, UPDATES
-from ..._config.driver import DriverConfig
-from ..._core.findings import Code, Finding
-from ..._core.records import format_of
-from ..._facts import Facts
-from ..._hostinfo.host import Host
-from ..._remote.program import sources
-from ..._systems.debian.repositories import driver_patterns
+from .....module_utils._host.driver.driver_record import BOOT_UNIT, FORMAT, HOOKS, NEXT, PINS, UPDATES
+from ...._config.driver import DriverConfig
+from ...._core.findings import Code, Finding
+from ...._core.records import format_of
+from ...._facts import Facts
+from ...._hostinfo.host import Host
+from ...._remote.program import sources
+from ...._systems.debian.repositories import driver_patterns
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ def settings(host: Host, config: DriverConfig, facts: Facts) -> dict[str, Any]:
 
 
 def is_due(host: Host, config: DriverConfig, facts: Facts) -> bool:
-    """Whether the host's files differ from these wishes. Under `keep`, a host that has none gets none."""
+    """Tell whether the host's files differ from the inventory. Under `keep`, a host that has none gets none."""
     present = read_record(host, UPDATES)
-    if has_old_list(host):
+    if has_blocklist(host):
         return True
     if config.driver == "keep" and config.install_if_missing:  # the role alone keeps what it finds
         return False
@@ -56,8 +56,8 @@ def is_due(host: Host, config: DriverConfig, facts: Facts) -> bool:
     return not files <= host.files.keys() or present | {"user": host.user} != wanted
 
 
-def has_old_list(host: Host) -> bool:
-    """Whether the hooks' file is an earlier gpulab's list of blocked packages, or its replacement was cut off."""
+def has_blocklist(host: Host) -> bool:
+    """Tell whether the hooks' file holds a list of blocked packages instead of hooks, or was left half replaced."""
     return HOOKS in host.files and not read_record(host, UPDATES).get("program")
 
 
@@ -76,7 +76,7 @@ def announcement(kernel: str, version: str) -> Finding:
 
 
 def read_record(host: Host, path: str) -> dict[str, Any]:
-    """Empty if the file is missing or damaged."""
+    """Return one of the host's JSON records. It is empty if the file is missing or damaged."""
     with suppress(ValueError, RecursionError):
         record = json.loads(host.files.get(path, "null"))
         if isinstance(record, dict) and format_of(record) == FORMAT:
@@ -86,5 +86,5 @@ def read_record(host: Host, path: str) -> dict[str, Any]:
 
 @cache
 def _program() -> str:
-    """Changes with the code that the host runs by itself, so that its fixes reach the host."""
+    """Return a hash of the code that the host runs by itself, so that a fix in that code reaches the host."""
     return hashlib.sha256(json.dumps(sources("driver.driver_updates"), sort_keys=True).encode()).hexdigest()[:16]

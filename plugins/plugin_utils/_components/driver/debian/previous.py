@@ -1,4 +1,4 @@
-"""Going back to the driver whose packages the host has kept. See _host/driver_previous."""
+"""The backup of the previous driver's packages, which the host keeps for a rollback. See driver_previous there."""
 
 from __future__ import annotations
 
@@ -6,20 +6,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ....module_utils._host.driver.driver_record import PREVIOUS
-from ....module_utils._host.packages.apt_names import driver_version, prebuilt_parts
-from ..._facts import Facts
-from ..._hostinfo.host import Host
-from ..._systems.debian.repositories import driver_patterns, package_patterns
-from ..._systems.debian.session import Apt
-from ..._systems.packages import Change, matches
+from .....module_utils._host.driver.driver_record import PREVIOUS
+from .....module_utils._host.packages.apt_names import driver_version, prebuilt_parts
+from ...._facts import Facts
+from ...._hostinfo.host import Host
+from ...._systems.debian.repositories import driver_patterns, package_patterns
+from ...._systems.packages import Change, PackageResolver, matches
 from .installed import apt_name, driver_packages, flavor
-from .resolve import Resolved, room_for
+from .resolve import DriverTransaction, room_for
 from .updates import read_record
+
+ORIGIN = "the packages that the host had kept"
 
 
 def to_keep(host: Host, facts: Facts, version: str) -> dict[str, Any] | None:
-    """What the host is to keep when it changes to `version`."""
+    """Return what the host is to back up when it changes to `version`."""
     driver = host.driver
     if driver.origin != "packages" or driver.runfile or driver.version in (None, version):
         return None
@@ -30,6 +31,7 @@ def to_keep(host: Host, facts: Facts, version: str) -> dict[str, Any] | None:
 
 
 def kept_for(host: Host, version: str, modules: str | None) -> Previous | None:
+    """Return the host's backup, if it holds this version with this flavor of modules."""
     record = read_record(host, PREVIOUS)
     fits = record.get("version") == version and (not modules or record.get("flavor") in (None, modules))
     return Previous(version, record["packages"]) if fits and isinstance(record.get("packages"), dict) else None
@@ -49,15 +51,18 @@ class Previous:
     def runs_on(self, kernel: str) -> bool:
         return kernel in self.prebuilt or not self.prebuilt
 
-    def resolve(
-        self, apt: Apt, host: Host, facts: Facts, files: Mapping[str, str], kernels: Mapping[str, Mapping[str, Any]]
-    ) -> Resolved:
-        """`files` are the packages' paths on the host, and `kernels` is driver_build.survey's."""
+    def kernels_of(self, host: Host) -> tuple[str, ...]:
+        """Return those of the next and the running kernel that get a module from this backup."""
+        return tuple(each for each in dict.fromkeys((host.next_kernel, host.kernel)) if self.runs_on(each))
+
+    def resolve(self, apt: PackageResolver, host: Host, facts: Facts, files: Mapping[str, str]) -> DriverTransaction:
+        """Work out the transaction that restores this driver. `files` are the packages' paths on the host."""
+        kernels = apt.kernels()
         now = {apt_name(each): each.version for each in host.packages if each.installed}
         # A module must not bring back a kernel that has been removed since.
         names = [name for name in self.packages if prebuilt_parts(name)[1] in ("", *kernels)]
         install = [files[name] for name in names if now.get(name) != self.packages[name]]
-        covered = [each for each in dict.fromkeys((host.next_kernel, host.kernel)) if self.runs_on(each)]
+        covered = self.kernels_of(host)
         if not self.prebuilt:
             install += [f"linux-headers-{each}" for each in covered if not kernels[each]["headers"]]
         later = [
@@ -75,5 +80,4 @@ class Previous:
             purge=True,
             room=room_for(kernels, bool(self.prebuilt)),
         )
-        origin = "the packages that the host had kept"
-        return Resolved(apt.resolve(change), self.version, origin, bool(self.prebuilt), tuple(covered))
+        return DriverTransaction.of(apt.resolve(change), self.version, ORIGIN, bool(self.prebuilt), covered)

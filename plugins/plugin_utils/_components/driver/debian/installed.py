@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from ..._facts import Facts, numbers
-from ..._hostinfo.host import Host, Package
-from ..._systems.debian.repositories import driver_patterns
-from ..._systems.packages import matches
+from ...._core.versions import numbers
+from ...._facts import DriverPackaging, Facts
+from ...._hostinfo.host import Host, Package
+from ...._systems.debian.repositories import driver_patterns
+from ...._systems.packages import matches
 
 PREBUILT = ("linux-modules-nvidia-[0-9]*", "linux-objects-nvidia-[0-9]*")
 
@@ -23,14 +24,19 @@ def has_prebuilt(host: Host) -> bool:
     return any(each.installed and matches(each.name, PREBUILT[:1]) for each in host.packages)
 
 
+def prefers_prebuilt(host: Host, packaging: DriverPackaging) -> bool:
+    """Tell whether a change tries the distribution's signed modules before DKMS."""
+    return bool(packaging.signed) and (host.secure_boot.enforced or has_prebuilt(host))
+
+
 def flavor(host: Host) -> str | None:
-    """Of the module on disk, which is the one that counts after a reboot."""
+    """Return the flavor of the module on disk, which is the one that counts after a reboot."""
     modules = (host.kernel_named(release).module for release in (host.next_kernel, host.kernel))
     return next((module.flavor for module in modules if module and module.flavor), host.driver.flavor)
 
 
 def damage(host: Host, facts: Facts, next_is_ready: bool) -> str | None:
-    """What is wrong with the installation that only its packages can put right.
+    """Return what is wrong with the installation, if only installing its packages can fix it.
 
     `next_is_ready` if the host has downloaded what the next kernel lacks.
     """
@@ -38,7 +44,7 @@ def damage(host: Host, facts: Facts, next_is_ready: bool) -> str | None:
     if half := [each.name for each in packages if each.half_installed]:
         return f"{half[0]} is half installed"
     if driver.runfile and packages:
-        return None if driver.works else "a runfile's driver lies among the packaged one"
+        return None if driver.works else "a runfile's driver is mixed with the packaged one"
     if not driver.library_version:
         return None if driver.works else "its libraries are missing"
     modules = [host.kernel_named(release).module for release in (host.kernel, host.next_kernel)]

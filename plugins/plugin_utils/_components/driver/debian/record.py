@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ....module_utils._host.driver.driver_record import FORMAT, RECORD, unsettled
-from ....module_utils._host.packages.apt_names import driver_version
-from ..._core.findings import Code, Finding, GpulabError
-from ..._core.records import refuse_newer
-from ..._hostinfo.host import Host
+from .....module_utils._host.driver.driver_record import FORMAT, RECORD, unsettled
+from .....module_utils._host.packages.apt_names import driver_version
+from ...._core.findings import About, Code, Finding, GpulabError, Subject
+from ...._core.records import refuse_newer
+from ...._hostinfo.host import Host
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class LastChange:
     for_kernel: str | None = None  # if the host made the change by itself, at boot
 
     def warnings(self) -> list[Finding]:
-        """Nobody may have seen how it ended, and a later change has now worked."""
+        """Report this change's failure after a later change has worked, since nobody may have seen it."""
         if not self.failure:
             return []
         causes = [*(finding.message for finding in self.failure.findings), self.failure.message]
         message = f"An earlier change of driver had failed. {causes[0].splitlines()[0]}"
-        return [Finding(Code.DRIFT, "warning", message, "Nothing is left to do.", RECORD)]
+        return [Finding(Code.DRIFT, "warning", message, "Nothing is left to do.", RECORD, Subject(About.DRIVER))]
 
 
 def last_change(host: Host) -> LastChange:

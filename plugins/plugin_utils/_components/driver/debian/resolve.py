@@ -1,4 +1,4 @@
-"""From a chosen branch to one checked apt transaction, by what the host's sources really offer."""
+"""Works out the apt transaction for a chosen driver, from what the host's sources really offer."""
 
 from __future__ import annotations
 
@@ -8,49 +8,57 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ....module_utils._host.packages.apt_names import driver_version
-from ..._core.findings import GpulabError
-from ..._facts import DriverPackaging, Facts, numbers, within
-from ..._hostinfo.host import Host, Package
-from ..._systems.debian.repositories import driver_patterns, package_patterns, repository
-from ..._systems.debian.session import Apt
-from ..._systems.packages import Change, Pin, Surprise, Transaction, Unworkable, matches
-from .choice import ORIGINS, Target
-from .installed import PREBUILT, apt_name, driver_packages, has_prebuilt
+from .....module_utils._host.packages.apt_names import driver_version
+from ...._core.findings import GpulabError
+from ...._core.versions import numbers, within
+from ...._facts import DriverPackaging, Facts
+from ...._hostinfo.host import Host, Package
+from ...._systems.debian.repositories import driver_patterns, package_patterns, repository
+from ...._systems.packages import Change, PackageResolver, Pin, Surprise, Transaction, Unworkable, matches
+from .choice import ORIGINS, AptCandidate
+from .installed import PREBUILT, apt_name, driver_packages, prefers_prebuilt
 
 _PINNED = ("*nvidia*", "libcuda*", "libnv*", "cuda-drivers*")
 _BUILD_ROOM = {"/var/lib/dkms": 600 * 10**6, "/lib/modules": 150 * 10**6}
 
 
 def room_for(kernels: Mapping[str, Mapping[str, Any]], prebuilt: bool) -> dict[str, int]:
-    """A new initramfs is written beside the old one. With no room for it, going back would fail in the same way."""
+    """Return the bytes that a change writes outside its packages, by folder.
+
+    A new initramfs is written beside the old one. With no room for it, a rollback would fail too.
+    """
     boot = {"/boot": max((int(each["initramfs"]) for each in kernels.values()), default=0)}
     return boot if prebuilt else boot | _BUILD_ROOM
 
 
-@dataclass(frozen=True)
-class Resolved:
-    transaction: Transaction
+@dataclass(kw_only=True)
+class DriverTransaction(Transaction):
     version: str
     origin: str
     prebuilt: bool
     kernels: tuple[str, ...]  # those that are to have the module
 
+    @classmethod
+    def of(
+        cls, transaction: Transaction, version: str, origin: str, prebuilt: bool, kernels: tuple[str, ...]
+    ) -> DriverTransaction:
+        return cls(**vars(transaction), version=version, origin=origin, prebuilt=prebuilt, kernels=kernels)
+
 
 @dataclass
 class Resolver:
-    apt: Apt
+    apt: PackageResolver
     host: Host
     facts: Facts
-    target: Target
-    acceptable: Callable[[str], bool]
-    kernels: Mapping[str, Mapping[str, Any]]  # driver_build.survey's
-    keep: str | None  # a version to prefer to the newest
+    candidate: AptCandidate
+    accepts: Callable[[str], bool]
+    kernels: Mapping[str, Mapping[str, Any]]  # see PackageResolver.kernels
+    prefer: str | None  # a version to prefer to the newest
     reinstall: bool
 
-    def resolve(self) -> Resolved:
+    def resolve(self) -> DriverTransaction:
         reasons: list[Unworkable] = []
-        for packaging in self.target.packagings:
+        for packaging in self.candidate.packagings:
             source = repository(packaging.repository, self.host, self.facts) if packaging.repository else None
             if source and any(isinstance(reason, Surprise) for reason in reasons):
                 break  # another source would only hide what the administrator should decide
@@ -73,7 +81,7 @@ class Resolver:
         lines = dict.fromkeys(f"- From {reason.message}" for reason in reasons)
         first = next((reason for reason in reasons if isinstance(reason, Surprise)), reasons[0])
         raise Unworkable(
-            "\n".join([f"Driver {self.target} cannot be installed, so nothing was changed.", *lines]), first.fix
+            "\n".join([f"Driver {self.candidate} cannot be installed, so nothing was changed.", *lines]), first.fix
         )
 
 
@@ -82,7 +90,7 @@ class _Family:
 
     def __init__(self, resolver: Resolver, packaging: DriverPackaging, release: str) -> None:
         self.resolver, self.packaging, self.release = resolver, packaging, release
-        self.host, self.facts, self.target = resolver.host, resolver.facts, resolver.target
+        self.host, self.facts, self.candidate = resolver.host, resolver.facts, resolver.candidate
         self.present = driver_packages(self.host, self.facts)
         self.module = self._name(packaging.module)
         self.releases = list(dict.fromkeys((self.host.next_kernel or self.host.kernel, self.host.kernel)))
@@ -109,33 +117,33 @@ class _Family:
         self.offers = resolver.apt.offers(*filter(None, wanted))
         self.offered = {offer.name for offer in self.offers}
 
-    def resolve(self) -> Resolved:
+    def resolve(self) -> DriverTransaction:
         own = (offer for offer in self.offers if offer.name == self.module and offer.comes_from(self.release))
         offered = list(dict.fromkeys(filter(None, (driver_version(offer.version) for offer in own))))
-        versions = [each for each in offered if within(each, self.target.wanted) and self.resolver.acceptable(each)]
+        versions = [each for each in offered if within(each, self.candidate.name) and self.resolver.accepts(each)]
         if not versions:
             what = f"is offered only as {', '.join(offered[:6])}" if offered else "is not offered"
             fix = "Name a version that is offered in gpulab_driver, or set another gpulab_driver_source."
             raise Unworkable("\n".join([f"{self.module} {what}.", *self.resolver.apt.complaints]), fix)
-        versions.sort(key=lambda each: (each == self.resolver.keep, numbers(each)), reverse=True)
+        versions.sort(key=lambda each: (each == self.resolver.prefer, numbers(each)), reverse=True)
         refusals = []
         for version in versions[:3]:
-            for modules, prebuilt, kernels in self._module_ways(version):
+            for modules, prebuilt, kernels in self._module_options(version):
                 try:
                     transaction = self._check(version, modules, prebuilt)
                 except Unworkable as refusal:
                     refusals.append(refusal)
                     continue
-                return Resolved(transaction, version, ORIGINS[self.packaging.origin], prebuilt, kernels)
+                return DriverTransaction.of(transaction, version, ORIGINS[self.packaging.origin], prebuilt, kernels)
             # What is left of a retired branch is its oldest release, which the next upgrade would replace anyway.
-            if version != self.resolver.keep and refusals and isinstance(refusals[-1], Surprise):
+            if version != self.resolver.prefer and refusals and isinstance(refusals[-1], Surprise):
                 break
         fix = "Install the newest kernel and its headers, reboot, and run again."
         raise refusals[0] if refusals else Unworkable(f"linux-headers-{self.releases[0]} is not offered.", fix)
 
-    def _module_ways(self, version: str) -> Iterator[tuple[list[str], bool, tuple[str, ...]]]:
-        """The packages that can give the kernels their module, best first."""
-        if self.packaging.signed and (self.host.secure_boot.enforced or has_prebuilt(self.host)):
+    def _module_options(self, version: str) -> Iterator[tuple[list[str], bool, tuple[str, ...]]]:
+        """Yield, best first: packages that give kernels the module, whether it is prebuilt, and those kernels."""
+        if self.packaging.signed and prefers_prebuilt(self.host, self.packaging):
             endings = [each.replace("virtual", "generic") for each in self.endings]
             following = [name for each in endings if (name := self._name(self.packaging.signed, each)) in self.offered]
             # The newer kernel that these may bring must come whole, with the modules for the network and the disks.
@@ -155,11 +163,11 @@ class _Family:
             yield [*self._at(version, [self.module]), *missing], False, kernels
 
     def _check(self, version: str, modules: list[str], prebuilt: bool) -> Transaction:
-        """With the 32-bit libraries that the host has, unless the source lacks them."""
-        twins = [name.replace("=", ":i386=") for name in self._at(version, [f"{name}|" for name in self._32_bit()])]
-        if twins:
+        """Resolve the change with the 32-bit libraries that the host has, or without them if the source lacks them."""
+        i386 = [name.replace("=", ":i386=") for name in self._at(version, [f"{name}|" for name in self._32_bit()])]
+        if i386:
             with suppress(Unworkable):
-                return self._check_with(version, [*modules, *twins], prebuilt)
+                return self._check_with(version, [*modules, *i386], prebuilt)
         return self._check_with(version, modules, prebuilt)
 
     def _check_with(self, version: str, modules: list[str], prebuilt: bool) -> Transaction:
@@ -232,6 +240,7 @@ class _Family:
         return transaction
 
     def _stale(self, package: Package, version: str, prebuilt: bool) -> bool:
+        """Tell whether an installed package must be removed for the new driver."""
         name = package.name
         if matches(name, PREBUILT):
             own = self._name(self.packaging.signed or "", "").removeprefix("linux-modules")
@@ -242,12 +251,12 @@ class _Family:
         return (prebuilt and "-dkms" in name and "-no-dkms" not in name) or not self._version(name, version)
 
     def _carried(self) -> list[str]:
-        """The successors of the graphics and video libraries that people here may be using."""
+        """Return the successors of the graphics and video libraries that people here may be using."""
         patterns = package_patterns("carried", self.facts)
         return self._successors([each.name for each in self.present if matches(each.name, patterns)])
 
     def _32_bit(self) -> list[str]:
-        """Those of the libraries that Wine and Steam use."""
+        """Return the successors of the 32-bit libraries, which Wine and Steam use."""
         return self._successors([each.name for each in self.present if each.architecture == "i386"])
 
     def _successors(self, names: list[str]) -> list[str]:
@@ -256,6 +265,7 @@ class _Family:
         return [stem + suffix if self.packaging.module.startswith("nvidia-dkms") else stem for stem in stems]
 
     def _at(self, version: str, wanted: list[str]) -> list[str]:
+        """Return NAME=VERSION for each entry. In an entry, `A|B` means A or else B, and `A|` means A if offered."""
         found = []
         for choices in map(self._name, wanted):
             offered = [f"{name}={full}" for name in choices.split("|") if (full := self._version(name, version))]
@@ -270,5 +280,5 @@ class _Family:
         return next((full for full in own if driver_version(full) == version), None)
 
     def _name(self, template: str, kernel: str = "") -> str:
-        tail = "-open" if self.target.flavor == "open" else ""
-        return template.format(branch=self.target.branch.branch, open=tail, kernel=kernel)
+        tail = "-open" if self.candidate.flavor == "open" else ""
+        return template.format(branch=self.candidate.branch.branch, open=tail, kernel=kernel)

@@ -1,0 +1,1 @@
+"""The driver on Windows, where it comes as one installer."""
