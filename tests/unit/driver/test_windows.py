@@ -107,3 +107,23 @@ def test_a_computation_stops_a_driver_change_and_a_window_does_not(plan):
     assert busy.code == "gpu-busy" and "python.exe" in busy.message and "explorer" not in busy.message
     made = plan(host(RTX_4070, driver="537.58", processes=WINDOW), driver="580")
     assert titles(made) == ["install driver 582.28 in place of 537.58"]
+
+
+def test_an_update_stays_in_the_branch_and_is_not_installed_twice(plan):
+    update = {"driver": "auto", "driver_update": True}
+    assert titles(plan(host(RTX_4070, driver="536.23"), **update)) == ["install driver 537.58 in place of 536.23"]
+    assert titles(plan(host(RTX_4070, driver="537.58"), **update)) == []
+    waiting = host(RTX_4070, driver="536.23", reboot={"driver": "driver 537.58 was installed"})
+    assert titles(plan(waiting, **update)) == []
+
+
+def test_a_gpu_that_the_facts_lack_is_refused_as_on_linux(plan):
+    assert codes(plan(host("FFFF"), driver="auto"))["gpu-too-new"] == "error"
+    assert titles(plan(host("FFFF", driver="582.28"), driver="auto")) == []
+
+
+def test_the_plan_says_what_a_clean_installation_deletes_and_which_reboot_is_certain(plan):
+    [step] = [each for each in plan(host(RTX_4070, driver="596.49"), driver="580", reboot=True).steps if each.changes]
+    assert [line.split(":")[0] for line in step.details] == ["why", "source", "deleted", "reboot"]
+    waiting = host(RTX_4070, driver="582.28", reboot={"driver": "driver 582.28 was installed"})
+    assert (step.reboots, plan(waiting, driver="580", reboot=True).steps[-1].reboots) == (False, True)
