@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..._core.findings import InputError
+from ..._core.text import decode
 
 _YAML = (".yml", ".yaml", ".json")
 _VARIABLES = ("group_vars", "host_vars")
@@ -107,7 +108,7 @@ def _variables(folder: Path, names: _Names) -> None:
                 if file == path or file.suffix in ("", *_YAML):
                     _refuse_unreadable(file)
         # Beside a file that Ansible does read, it is a spare copy; or this file system ignores letter case.
-        elif any(b"gpulab_" in _read(file).replace(b"\0", b"").lower() for file in files) and not any(
+        elif any("gpulab_" in decode(_read(file)).lower() for file in files) and not any(
             os.path.exists(right.with_name(name + other)) for other in ("", *_YAML)
         ):
             fix = f"Rename it to {right}" + (", and write it as YAML." if suffix == ".ini" else ".")

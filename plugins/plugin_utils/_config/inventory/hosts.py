@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import ipaddress
 import re
@@ -12,6 +11,7 @@ from itertools import islice
 from typing import Any
 
 from ..._core.findings import InputError
+from ..._core.text import decode
 
 Entry = tuple[str, dict[str, Any]]  # a name, and its variables
 
@@ -32,7 +32,7 @@ _COLUMNS = {
 def read_hosts(arguments: Sequence[str], listed: bytes = b"", source: str = "") -> dict[str, dict[str, Any]]:
     """Name to variables, in the order given."""
     entries = (entry for argument in arguments for word in _WORD.findall(argument) for entry in _expanded(word, ""))
-    text = unicodedata.normalize("NFC", _decoded(listed))
+    text = unicodedata.normalize("NFC", decode(listed))
     hosts: dict[str, dict[str, Any]] = {}
     spelt: dict[str, str] = {}
     for name, variables in (*islice(entries, _MOST + 1), *islice(_listed(text, source), _MOST + 1)):
@@ -44,15 +44,6 @@ def read_hosts(arguments: Sequence[str], listed: bytes = b"", source: str = "") 
     if not hosts:
         raise InputError("No host is given.", "Name them, as in `gpulab init gpu1 gpu2`, or give a list with --from.")
     return hosts
-
-
-def _decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # PowerShell's `>`, Excel's "Unicode text"
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def _listed(text: str, source: str) -> Iterator[Entry]:

@@ -15,6 +15,7 @@ from pathlib import Path
 import yaml
 
 from ..._core.findings import InputError
+from ..._core.text import decode
 from ..values import suggest
 from ..variables import read_config
 from .files import yaml_error
@@ -291,12 +292,12 @@ def _below(path: Path) -> Iterator[Path]:
 
 
 def _has_settings(path: Path) -> bool:
-    return bool(_SETTING.search(_text(path).replace("\0", "")))
+    return bool(_SETTING.search(_text(path)))
 
 
 def _text(path: Path) -> str:
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as stream:
-                return stream.read(_MOST).decode("utf-8-sig", "replace")
+                return decode(stream.read(_MOST))
     return ""

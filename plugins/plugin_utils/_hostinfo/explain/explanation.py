@@ -16,7 +16,7 @@ from .clues import Clues, read_clues
 from .particulars import findings_for, pinned
 from .seen import Seen, installed_drivers, is_tool_output, read_seen
 from .signatures import Match, causes, harmless, matches
-from .text import decode, flatten, lower
+from .text import flatten, lower, searchable
 
 MOST_CODES = 3
 _SIGNS_OF_AN_ERROR = (
@@ -38,7 +38,7 @@ class Explanation:
 
 
 def explain(data: bytes | str, facts: Facts) -> Explanation:
-    text = decode(data)
+    text = searchable(data)
     flat = flatten(text)
     lowered = lower(flat)
     seen, gpus = read_seen(text)

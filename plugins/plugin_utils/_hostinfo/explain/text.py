@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 import html
 import re
 import unicodedata
 
 from ..._core.findings import InputError
+from ..._core.text import decode
 
 SIZE_LIMIT = 2 << 20  # bytes
 
@@ -32,33 +32,19 @@ _WINDOWS_WORDS = {
 }
 
 
-def decode(data: bytes | str) -> str:
+def searchable(data: bytes | str) -> str:
     if len(data) > SIZE_LIMIT:
         raise InputError(
             f"The text is longer than {SIZE_LIMIT >> 20} MiB.",
             "Pass the part with the error, as in: tail -n 2000 FILE | gpulab explain",
         )
-    text = data if isinstance(data, str) else _decoded(data)
+    # Of the messages that gpulab knows, only the Chinese ones depend on the code page.
+    text = data if isinstance(data, str) else decode(data, ("gb18030",))
     text = _ESCAPES.sub("", text).replace("：", ": ").replace("\r\n", "\n").replace("\r", "\n")
     text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
     # NFKC makes full-width punctuation and no-break spaces plain. It can also lengthen a text many times over.
     text = _CONTROLS.sub("", unicodedata.normalize("NFKC", text)[:SIZE_LIMIT]).translate(_QUOTES)
     return _PREFIX.sub("", _MARKDOWN.sub("", text))
-
-
-def _decoded(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if abs(even - odd) > len(data) // 10:
-        return data.decode("utf-16-le" if odd > even else "utf-16-be", "replace")
-    # A log may be cut inside a character. GBK takes nearly any bytes, so UTF-8 has the benefit of the doubt.
-    text = data.decode("utf-8", "replace")
-    damaged = text.count("\ufffd")
-    sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
-    return text if damaged <= sound // 2 else data.decode("gb18030", "replace")
 
 
 def flatten(text: str) -> str:
