@@ -25,6 +25,7 @@ from ..plugin_utils import _facts, _hostinfo
 from ..plugin_utils._artifacts.artifacts import Artifacts
 from ..plugin_utils._artifacts.cache import full_disk_explained
 from ..plugin_utils._artifacts.lock_store import LockStore
+from ..plugin_utils._components.environment.source.lookup import look_up_builds
 from ..plugin_utils._components.environment.wheels import read_given_wheels
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._config.variables import read_config, refuse_unknown_options, unheeded
@@ -97,6 +98,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
 
     def plan(self, host: Host, role: str | None = None) -> Plan:
         wheels = read_given_wheels(self.config, self.remote.artifacts)
+        wheels |= look_up_builds(host, self.config, self.facts, self.lock_store)
         return make_plan(host, self.config, self.facts, self.lock_store, wheels, role)
 
     def _read_config(self, given: Mapping[str, Any]) -> None:

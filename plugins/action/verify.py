@@ -41,7 +41,8 @@ class ActionModule(GpulabAction):
             needs["libraries"] += arguments["libraries"]
             return self.remote.call(host_verify.interpreter, **arguments | needs)
 
-        report = explained(verify, self.facts, "Verification")
+        with explained(self.facts, "Verification"):
+            report = verify()
         for gpu in report["passed_over"]:
             display.warning(printable(f"{self.name}: GPU {gpu['number']} was not tried: {gpu['why']}."))
         keys = ("result", "framework", "version", "python", "devices", "libraries", "passed_over")

@@ -46,7 +46,11 @@ def machine(tmp_path_factory):
     assert list(machine.prefix.glob(f"envs/work/conda-meta/python-{lock['packages']['python']}-*"))
     machine.wish("2.0")
     report = machine("apply")["hosts"]["me"]
-    assert (report["status"], report["done"], machine.version) == ("changed", ["build work"], "2.0")
+    assert (report["status"], report["done"], machine.version) == (
+        "changed",
+        ["build work with tiny==2.0 in place of tiny==1.0"],
+        "2.0",
+    )
     assert report["download_bytes"] > 1e6
     return machine
 
@@ -59,7 +63,7 @@ def test_a_rollback_holds_until_it_is_released(machine):
     assert "[drift] me: work was rolled back, and stays at tiny==1.0" in said(held)
     machine("rollback", "--release")
     assert machine("apply", "--check")["hosts"]["me"]["steps"] == [
-        "build work, and delete its generation 2 (tiny==2.0)"
+        "build work with tiny==2.0 in place of tiny==1.0, and delete its generation 2 (tiny==2.0)"
     ]
 
     [record] = machine.prefix.glob(".gpulab/journal/*.jsonl")

@@ -192,7 +192,9 @@ def test_jobs_are_not_harmed(server):
     for name, line in ACTIVATIONS.items():
         server.start(name, f"{line}; python -c '{VERSION}'; read < {name}.go; python -c '{VERSION}'")
     report = server.upgrade("2.0")
-    assert report["hosts"]["h"]["steps"] == ["build work, and delete its generation 1 (tiny==0.9)"]
+    assert report["hosts"]["h"]["steps"] == [
+        "build work with tiny==2.0 in place of tiny==1.0, and delete its generation 1 (tiny==0.9)"
+    ]
     assert "picky==1.0. Reason: it cannot be imported there (AssertionError: needs tiny 1.0)" in said(report)
     server.sh(f"{WORK}/bin/python -m venv --without-pip for-a-job", "alice")
     late = 'print(1, flush=True); open("venv.go").read(); import fractions; print(fractions.__file__.split("/")[6])'

@@ -8,6 +8,7 @@ from pathlib import Path
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source.lookup import look_up_builds
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source.recipe import make_recipe
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
@@ -82,12 +83,16 @@ class Fleet:
         variables = {"environments": [self.environment | {"build": self.build}], "cache": str(self.cache)} | variables
         config = read_config({f"gpulab_{name}": value for name, value in variables.items()}, self.folder)
         lock_store = LockStore(self.folder, self.run_dir)
-        lock_store.fill(make_plan(machine, config, _facts.load(), lock_store, {}, role).pending_locks, self.solver)
-        return make_plan(machine, config, _facts.load(), lock_store, {}, role)
+        wheels = look_up_builds(machine, config, _facts.load(), lock_store)
+        lock_store.fill(make_plan(machine, config, _facts.load(), lock_store, wheels, role).pending_locks, self.solver)
+        return make_plan(machine, config, _facts.load(), lock_store, wheels, role)
 
     def compile(self, machine, **variables):
         [step] = [step for step in self.plan(machine, **variables).steps if step.replan_after]
-        carry_out([step], self.remote)
+        self.carry_out(step)
+
+    def carry_out(self, step):
+        carry_out([step], self.remote, locks=LockStore(self.folder, self.run_dir))
 
     @property
     def remote(self):

@@ -10,7 +10,6 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations.builder import Builder
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Step
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.windows import plan_tools
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import converge
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
@@ -64,6 +63,6 @@ class Session:
 
     def install_tools(self):
         builder, any_step = self.builder(), [Step("framework", "", "", "", print)]
-        plan_tools(builder, any_step)
+        builder.system.first_steps(builder, any_step)
         self.lock_store.fill(builder.pending_locks, self.artifacts)
-        carry_out(plan_tools(builder, any_step), self.remote, locks=builder.lock_store)
+        carry_out(builder.system.first_steps(builder, any_step), self.remote, locks=builder.lock_store)

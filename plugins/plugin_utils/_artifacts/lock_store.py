@@ -14,8 +14,8 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from ...module_utils._host.lib.base import write_text
 from .._core.findings import GpulabError, InputError
+from .._core.run_state import RunState
 from .._rules.model import Stack
 from .artifacts import Artifacts
 from .cache import Cache
@@ -43,33 +43,32 @@ class PendingLock:
 
 
 class LockStore:
+    """Only `fill`, `confirm` and `keep_copies` write. A plan uses the other methods."""
+
     def __init__(self, folder: Path, run_dir: Path, cache: Path | None = None) -> None:
         """`run_dir` is shared by the processes of one run and by no other. `cache` keeps a copy of each lock."""
         self.folder = folder
-        self._run_dir = run_dir
+        self.run_state = RunState(run_dir)
         self._cache = Cache(cache) if cache else None
         self._damaged: dict[Path, Lock] = {}  # with the copy that stands in until `fill` puts it back
+        self._intact: dict[Path, str] = {}  # the text of each lock that was read, for `keep_copies`
         self.written: list[Path] = []
 
-    @property
-    def run_dir(self) -> Path:
-        return self._run_dir
-
     def usable(self, name: str, platform: str, glibc: str | None) -> list[Lock]:
-        """The locks of this name that can run on such a host, the one to prefer first."""
+        """List the locks of this name that can run on such a host, the one to prefer first."""
         locks = list(map(self._read, self._files(name)))
         fitting = [lock for lock in locks if lock.platform == platform and within_glibc(lock, glibc)]
         return sorted(fitting, key=lambda lock: (Version(lock.glibc or "0"), lock.locked), reverse=True)
 
     def by_id(self, name: str, identity: str) -> Lock | None:
-        """Also among the locks that were replaced."""
+        """Find a lock by its id, also among those that were replaced."""
         return next((lock for lock in self._known(name) if lock.id == identity), None)
 
     def find(self, request: LockRequest, installed: str | None = None) -> Lock | None:
-        """Where several would serve, the one that this run made goes first, and then the one that is installed."""
-        with suppress(FileNotFoundError):
-            return read_lock(self._stamp(request, "trial"))
-        preferred = self._stamp(request).read_text() if self.refreshed(request) else installed
+        """Find the lock for a request. The one that this run made goes first, and then the one that is installed."""
+        if text := self._trials(request.name).get(_digest(request, request.glibc)):
+            return Lock.loads(text, "of this run")
+        preferred = self.run_state.read(self._made(request)) or installed
         locks = self.current(request.name, request.platform, request.glibc)
         for lock in sorted(locks, key=lambda lock: lock.id != preferred):
             if lock.answers(request.wish) and build_of(lock) == build_of(request) and _is_complete(lock, request):
@@ -88,11 +87,12 @@ class LockStore:
         return left or locks
 
     def refreshed(self, request: LockRequest) -> bool:
-        return self._stamp(request).exists()
+        """Tell whether this run has made the request's lock."""
+        return self.run_state.read(self._made(request)) is not None
 
     def sought(self, lost: LostLock) -> bool:
-        """Whether this run has tried to get it back."""
-        return self._mark(lost.name, lost.id, "sought").exists()
+        """Tell whether this run has tried to get it back."""
+        return bool(self.run_state.read(self._key("sought", lost.name, lost.id)))
 
     def fill(self, pending_locks: Iterable[PendingLock], artifacts: Artifacts, on_trial: bool = False) -> list[Path]:
         """Make each lock once, however many hosts want it. Returns the files that changed.
@@ -100,46 +100,57 @@ class LockStore:
         With `on_trial`, an upgrade stays in the run's own folder until a host has verified it; see `confirm`.
         """
         before = len(self.written)
-        for order in pending_locks:
-            request = order.request
+        for pending in pending_locks:
+            request = pending.request
             with self._only_one(request.name):
-                self._mend(request, artifacts)
-                if order.lost:
-                    self._recover(order, order.lost, artifacts)
-                elif not self.refreshed(request) and (order.afresh or not self.find(request)):
-                    self._fill(order, artifacts, on_trial)
+                self._restore(request, artifacts)
+                if pending.lost:
+                    self._recover(pending, pending.lost, artifacts)
+                elif not self.refreshed(request) and (pending.afresh or not self.find(request)):
+                    self._fill(pending, artifacts, on_trial)
+        self.keep_copies()
         return self.written[before:]
 
-    def confirm(self, name: str, identity: str | None = None) -> None:
-        """A host has verified this lock, or without an id, has used this name's. If it was on trial, it is saved."""
-        for trial in self._run_dir.glob(f"{escape(self._mark(name, '').name)}{'[0-9a-f]' * 8}.trial"):
-            with self._only_one(name), suppress(FileNotFoundError):  # another host may have been quicker
-                if identity in (None, (lock := read_lock(trial)).id):
-                    self._write(lock)
-                    trial.unlink()
+    def keep_copies(self) -> None:
+        """Copy each lock that was read into the cache, from where `fill` restores a damaged one."""
+        while self._intact:
+            self._keep(*self._intact.popitem())
 
-    def _fill(self, order: PendingLock, artifacts: Artifacts, on_trial: bool) -> None:
-        request, previous = order.request, order.previous
-        artifacts.say(f"locking {request.name.lstrip('_')}" + (f". {order.warning}" if order.warning else ""))
-        first = not order.afresh and (previous is None or previous.first or isinstance(previous, LostLock))
+    def confirm(self, name: str, identity: str | None = None) -> None:
+        """Save a lock that was on trial, because a host has verified it. Without an id, save all of this name."""
+        if not self._trials(name):
+            return
+        with self._only_one(name):
+            trials = self._trials(name)  # another host may have been quicker
+            for key, text in list(trials.items()):
+                if identity in (None, (lock := Lock.loads(text, "of this run")).id):
+                    self._write(lock)
+                    del trials[key]
+            self.run_state.write(self._key("trials", name), trials)
+
+    def _fill(self, pending: PendingLock, artifacts: Artifacts, on_trial: bool) -> None:
+        request, previous = pending.request, pending.previous
+        artifacts.say(f"locking {request.name.lstrip('_')}" + (f". {pending.warning}" if pending.warning else ""))
+        first = not pending.afresh and (previous is None or previous.first or isinstance(previous, LostLock))
         if isinstance(previous, LostLock):
             copy = next(iter(self._copies(previous)), None)
             if not (copy or previous.conda):
                 raise previous.refusal("its versions cannot be kept")
-            order = replace(order, previous=copy or previous)
-        lock = self._in_line(_make(order, artifacts), request, first, previous)
+            pending = replace(pending, previous=copy or previous)
+        lock = self._with_history(_make(pending, artifacts), request, first, previous)
         if (old := self.find(request)) is None or old.id != lock.id:
-            if on_trial and order.afresh and lock.id != order.installed:
-                write_text(str(self._stamp(request, "trial")), lock.dumps())
+            if on_trial and pending.afresh and lock.id != pending.installed:
+                trials = self._trials(request.name) | {_digest(request, request.glibc): lock.dumps()}
+                self.run_state.write(self._key("trials", request.name), trials)
             else:
                 self._write(lock)
                 if previous is None and first:
-                    self._mark(lock.name, lock.id, "guessed").touch()
-        write_text(str(self._stamp(request)), lock.id)
+                    self.run_state.write(self._key("guessed", lock.name, lock.id), True)
+        self.run_state.write(self._made(request), lock.id)
 
-    def _recover(self, order: PendingLock, lost: LostLock, artifacts: Artifacts) -> None:
-        """From a copy on this controller, or else by locking the installed versions."""
-        request, name = order.request, lost.name.lstrip("_")
+    def _recover(self, pending: PendingLock, lost: LostLock, artifacts: Artifacts) -> None:
+        """Get a lost lock back from a copy on this controller, or else by locking the installed versions."""
+        request, name = pending.request, lost.name.lstrip("_")
         if self.sought(lost):
             return
         copies = self._copies(lost)
@@ -147,22 +158,22 @@ class LockStore:
             lock = next((each for each in copies if each.answers(request.wish)), None)
             if lock is None:
                 artifacts.say(f"locking {name} as it is installed, since its lock is not in {self.folder}")
-                lock = _make(replace(order, previous=copies[0] if copies else lost), artifacts)
+                lock = _make(replace(pending, previous=copies[0] if copies else lost), artifacts)
             if changes := lost.changes_in(lock):
                 raise GpulabError(f"A new one would change {changes}.")
-            lock, other = self._in_line(lock, request, True, lost), self.find(request)
+            lock, other = self._with_history(lock, request, True, lost), self.find(request)
             # A new host of this run may have been quicker, and have locked the newest versions.
-            if other and not self._mark(other.name, other.id, "guessed").exists():
+            if other and not self.run_state.read(self._key("guessed", other.name, other.id)):
                 if other.id != lock.id:
                     save(earlier_path(self.folder, lock.name, lock.id), replace(lock, replaces=None).dumps())
             else:
                 if other:
-                    self._mark(other.name, other.id, "guessed").unlink()
+                    self.run_state.remove(self._key("guessed", other.name, other.id))
                 self._write(lock)
             artifacts.say(f"the lock of {name} is back in {self.folder}, with the versions that are installed")
         except GpulabError as error:
             artifacts.say(f"the lock of {name} cannot be made again. {error.message}")
-        self._mark(lost.name, lost.id, "sought").touch()
+        self.run_state.write(self._key("sought", lost.name, lost.id), True)
 
     def _copies(self, lost: LostLock) -> list[Lock]:
         found = [self.by_id(lost.name, lost.id)]
@@ -171,8 +182,8 @@ class LockStore:
                 found.append(Lock.loads(text, "in the cache"))
         return [lock for lock in found if lock and (lock.name, lock.id) == (lost.name, lost.id)]
 
-    def _in_line(self, lock: Lock, request: LockRequest, first: bool, previous: Lock | None) -> Lock:
-        """With what tells later runs which hosts may follow it."""
+    def _with_history(self, lock: Lock, request: LockRequest, first: bool, previous: Lock | None) -> Lock:
+        """Add the lock's history, which tells later runs which hosts may follow it."""
         known = {each.id for each in (*self._known(lock.name), previous) if each} - {lock.id}
         serving = self.current(request.name, request.platform, request.glibc)
         same = (each.id for each in serving if each.answers(request.wish) and build_of(each) == build_of(request))
@@ -190,9 +201,7 @@ class LockStore:
         return sorted(self.folder.glob(f"{escape(name)}.{'[0-9a-f]' * 8}{ENDING}"))
 
     def _only_one(self, name: str) -> AbstractContextManager[object]:
-        from filelock import FileLock
-
-        return FileLock(self._run_dir / f"gpulab-{name}.mutex")
+        return self.run_state.only_one(f"lock {name}")
 
     def _read(self, path: Path) -> Lock:
         try:
@@ -207,7 +216,7 @@ class LockStore:
             if copy is None:
                 raise
             return self._damaged.setdefault(path, copy)
-        self._keep(path, text)
+        self._intact[path] = text
         return lock
 
     def _keep(self, path: Path, text: str) -> None:
@@ -216,14 +225,14 @@ class LockStore:
                 self._cache.write_note(f"copy {path.absolute()}", text)
 
     def _copy(self, path: Path, damaged: str) -> Lock | None:
-        """The lock as it was last read, unless what is left shows that it was another, as after a merge."""
+        """Return the cache's copy of a damaged lock, unless what is left shows another id, as after a merge."""
         with suppress(OSError, InputError):
             copy = Lock.loads((self._cache and self._cache.read_note(f"copy {path.absolute()}")) or "", path)
             if set(re.findall(r"^id: '?([0-9a-f]{12})", damaged, re.MULTILINE)) <= {copy.id}:
                 return copy
         return None
 
-    def _mend(self, request: LockRequest, artifacts: Artifacts) -> None:
+    def _restore(self, request: LockRequest, artifacts: Artifacts) -> None:
         self.usable(request.name, request.platform, None)  # another process may have been quicker
         damaged = [(path, lock) for path, lock in self._damaged.items() if lock.name == request.name]
         for path, lock in damaged:
@@ -233,40 +242,45 @@ class LockStore:
             save(aside, path.read_text("utf-8", "surrogateescape"), like=path)
             save(path, lock.dumps())
             self.written.append(path)
-            artifacts.say(f"the lock {path} was damaged, and is restored from the cache; it was as {aside.name} is")
+            artifacts.say(
+                f"the lock {path} was damaged, and is restored from the cache; the damaged file is kept as {aside.name}"
+            )
 
     def _write(self, lock: Lock) -> None:
         path, text = self.folder / f"{lock.name}.{_digest(lock, lock.glibc)}{ENDING}", lock.dumps()
         replace_lock(path, text)
+        self._intact.pop(path, None)
         self._keep(path, text)
         self.written.append(path)
 
-    def _stamp(self, request: LockRequest, kind: str = "") -> Path:
-        return self._mark(request.name, _digest(request, request.glibc), kind)
+    def _trials(self, name: str) -> dict[str, str]:
+        """Return the text of each upgrade that no host has verified yet, by the digest of its request."""
+        return self.run_state.read(self._key("trials", name)) or {}
 
-    def _mark(self, name: str, key: str, kind: str = "") -> Path:
-        """A file by which the hosts of this run tell each other of a lock."""
-        folder = hashlib.sha256(bytes(self.folder)).hexdigest()[:8]
-        hashed = key and hashlib.sha256(key.encode(errors="replace")).hexdigest()[:8]  # a host may have given the key
-        return self._run_dir / f"gpulab-{folder}-{name}-{hashed}{kind and '.'}{kind}"
+    def _made(self, request: LockRequest) -> str:
+        return self._key("made", request.name, _digest(request, request.glibc))
+
+    def _key(self, *words: str) -> str:
+        """Make a key of the run's state. One run may have several folders of locks."""
+        return repr(("locks", str(self.folder), *words))
 
 
-def _make(order: PendingLock, artifacts: Artifacts) -> Lock:
-    previous = None if order.afresh else order.previous
+def _make(pending: PendingLock, artifacts: Artifacts) -> Lock:
+    previous = None if pending.afresh else pending.previous
     try:
-        return artifacts.lock(order.request, previous)
+        return artifacts.lock(pending.request, previous)
     except GpulabError as first:
-        if order.fallback is None or not first.findings:  # a broken network is no reason to take another build
+        if pending.fallback is None or not first.findings:  # a broken network is no reason to take another build
             raise
         try:
-            return artifacts.lock(order.fallback, previous)
+            return artifacts.lock(pending.fallback, previous)
         except GpulabError as second:
             message = f"{first.message}\nThe vendor's own index did not serve either: {second.message}"
             raise GpulabError(message, first.fix, first.findings) from None
 
 
 def _is_complete(lock: Lock, request: LockRequest) -> bool:
-    """False where the build has been found to need more since it was locked. A new lock keeps the versions."""
+    """Return False if the facts now ask for more than was locked. A new lock then keeps the versions."""
     if not (lock.stack and request.stack) or request.stack.device == "cpu":  # one lock serves every way to the CPU
         return True
     return set(request.stack.requirements) <= set(lock.stack.requirements)
@@ -277,7 +291,7 @@ def within_glibc(lock: Lock, glibc: str | None) -> bool:
 
 
 def build_of(subject: Lock | LockRequest) -> str:
-    """What tells apart the locks of one wish: one for each GPU build, and one for all hosts without a GPU."""
+    """Return what tells apart locks with the same settings: each GPU build has one, and all CPU builds share one."""
     return "" if subject.stack is None else build_key(subject.stack)
 
 

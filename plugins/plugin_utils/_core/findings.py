@@ -119,12 +119,21 @@ def errors(findings: Iterable[Finding]) -> list[Finding]:
 class GpulabError(Exception):
     """A failure that the user can act on. It is shown as its cause and its fix, never as a traceback."""
 
-    def __init__(self, message: str, fix: str = "", findings: Iterable[Finding] = (), output: str = "") -> None:
+    def __init__(
+        self,
+        message: str,
+        fix: str = "",
+        findings: Iterable[Finding] = (),
+        output: str = "",
+        *,
+        transient: bool = False,
+    ) -> None:
         super().__init__(message)
         self.message = message
         self.fix = fix
         self.findings = tuple(findings)
         self.output = output  # what a failed command printed
+        self.transient = transient  # a second try may succeed
 
     def __str__(self) -> str:
         head = f"{self.message}\nFix: {self.fix}" if self.fix else self.message

@@ -17,7 +17,7 @@ from ...module_utils._host import journal as host_journal
 from ...module_utils._host.journal import CLAIM_RESTS
 from .._artifacts.lock_store import LockStore
 from .._components import holds
-from .._components.generations import windows_paths
+from .._components.generations import prefix_system
 from .._components.step import Step
 from .._config.variables import Config
 from .._core.findings import Code, Finding, GpulabError, errors
@@ -67,8 +67,9 @@ def with_locks(context: HostContext, plan: Plan, role: str | None = None) -> Pla
     if plan.pending_locks and not errors(plan.findings):
         context.lock_store.fill(plan.pending_locks, context.remote.artifacts, on_trial=True)
         plan = context.plan(host, role)
-    if host.windows and not errors(plan.findings):
-        windows_paths.refuse_steps(host, context.config, plan.steps, context.remote.artifacts)
+    context.lock_store.keep_copies()
+    if not errors(plan.findings):
+        prefix_system(host).refuse_steps(context.config, plan.steps, context.remote.artifacts)
     return plan
 
 

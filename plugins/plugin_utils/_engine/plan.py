@@ -11,9 +11,10 @@ from .._components import holds
 from .._components.conda.plan import plan_conda
 from .._components.docker import plan_docker
 from .._components.driver import DriverPlan, plan_driver
-from .._components.environment.choice import Choice, GivenWheel
+from .._components.environment.choice import EnvironmentChoice, GivenWheel
 from .._components.environment.plan import Planned, plan_environment, plan_removal
 from .._components.environment.wanted import Wanted
+from .._components.environment.wsl import wsl_notes
 from .._components.generations.builder import Builder
 from .._components.step import ROLES, Part, Step
 from .._components.toolkit import ToolkitPlan, plan_toolkits, windows
@@ -88,8 +89,7 @@ def make_plan(
         plan.take(conda.part)
         plan.activation = {each.environment.name: conda.activation(each) for each, _ in ground.choices}
     planner.environments(ground)
-    if host.windows:
-        plan.steps[:0] = windows.plan_tools(builder, plan.steps)
+    plan.steps[:0] = builder.system.first_steps(builder, plan.steps)
     plan.pending_locks = builder.pending_locks
     builder.refuse_prefix(plan.steps)
     return plan
@@ -99,7 +99,7 @@ def make_plan(
 class _Ground:
     """What the environments will stand on."""
 
-    choices: list[tuple[Choice, str]]  # each with the result that its verification must reach
+    choices: list[tuple[EnvironmentChoice, str]]  # each with the result that its verification must reach
     toolkits: ToolkitPlan
     gpu_args: tuple[str, ...]
 
@@ -159,7 +159,7 @@ class _Planner:
             if environment.absent:
                 plan.take(plan_removal(self.builder, environment))
 
-    def _toolkits(self, choices: Sequence[Choice], driver: str | None) -> ToolkitPlan:
+    def _toolkits(self, choices: Sequence[EnvironmentChoice], driver: str | None) -> ToolkitPlan:
         host, config, builds = self.host, self.config, self.wanted.sources.toolkits(choices)
         native = (each.stack for each in choices if each.stack and not each.container)
         needs = [stack for stack in native if stack.runtime == "toolkit"]
@@ -167,7 +167,6 @@ class _Planner:
             toolkits = windows.plan_toolkits(
                 host, config, self.facts, needs=needs, driver=driver, found=self.found, role=self.role
             )
-            self.plan.take(windows.wsl_notes(host, choices, self.facts))
         else:
             toolkits = plan_toolkits(
                 host,
@@ -180,6 +179,7 @@ class _Planner:
                 found=self.found,
                 assumed_gpus=config.assume.gpus if config.assume else (),
             )
+        self.plan.take(wsl_notes(host, choices, self.facts))
         self._take(toolkits.part, for_environments=bool(needs or builds))
         return toolkits
 

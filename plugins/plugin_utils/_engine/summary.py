@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .._components.environment.choice import label
 from .._components.environment.plan import Planned
 from .._components.environment.verification import MEANING
+from .._components.environment.wording import versions
 from .._components.step import Step
 from .._core.findings import errors, printable
 from .._facts import Facts
@@ -17,8 +16,6 @@ from .._hostinfo.host import Gpu, Host
 from .plan import Plan
 
 _IMPORTED = "it imports and finds its libraries; no computation could be tried with this package here"
-_CUDA = r"cudatoolkit|nvidia-cuda-runtime(-cu\d+)?"
-_CUDNN = r"cudnn|nvidia-cudnn(-cu\d+)?"
 
 
 def as_json(plan: Plan) -> dict[str, Any]:
@@ -115,13 +112,7 @@ def as_text(plan: Plan, facts: Facts, name: str) -> str:
 def _environment(planned: Planned, activation: str) -> Iterator[str]:
     stack, lock, verification = planned.stack, planned.lock, planned.verification
     folder = planned.python.removesuffix("/bin/python")
-    python = lock.python if lock else stack.python
-    parts = [label(stack, lock), "versions to be chosen when it is locked" if python == "3" else f"Python {python}"]
-    # A build names the oldest libraries that it accepts; the lock knows which it got.
-    for title, wanted, names in (("CUDA", stack.cuda, _CUDA), ("cuDNN", stack.cudnn, _CUDNN)):
-        locked = (package.version for package in (lock.packages if lock else ()) if re.fullmatch(names, package.name))
-        parts += [f"{title} {next(locked, wanted)}"] if wanted else []
-    yield f"{planned.name}: {', '.join(parts)}"
+    yield f"{planned.name}: {versions(stack, lock)}"
     yield f"  why:      {stack.reason}"
     if container := planned.container:
         yield f"  in:       a container of {container.base}. {container.why}"

@@ -2,27 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ...module_utils._host.lib import fetch
 from ...module_utils._host.lib import store as host_store
-from .._artifacts.cache import CachedFile
-from .._artifacts.download import in_parallel
+from .._artifacts.artifacts import Artifacts
+from .._artifacts.cache import Cache, CachedFile
 from .._artifacts.lock import Lock
+from .._artifacts.needs import LockFiles, Need
 from .._core.findings import megabytes
 from .._core.redact import redact
 
 if TYPE_CHECKING:
+    from .._artifacts.gather import Gatherer
     from .._remote.calls import Remote
 
 
+@dataclass(frozen=True)
+class LockAddresses(Need["Gatherer"]):
+    """Where a lock's files are. A step names this beside the files themselves, which it takes only on demand."""
+
+    files: LockFiles
+
+    def fetch(self, artifacts: Artifacts) -> Gatherer:
+        lock = self.files.lock
+        return artifacts.gatherer(lock, {**lock.wish, "given": list(self.files.given)}, self.files.base_dir)
+
+    def size(self, artifacts: Artifacts) -> int:
+        return 0
+
+
 def gather_on_host(
-    remote: Remote, lock: Lock, wish: Mapping[str, Any], base_dir: Path, store: str, root: bool, growth: int
+    remote: Remote, gatherer: Gatherer, cache: Cache, lock: Lock, store: str, root: bool, growth: int
 ) -> list[CachedFile]:
-    """As Supplier.gather, but a file that is in the host's store need not be in the controller's cache."""
-    gatherer, cache = remote.artifacts.gatherer(lock, wish, base_dir), remote.artifacts.cache
+    """Have the host download the lock's files, and return them all. Not all are then in the controller's cache."""
+    from .._artifacts.download import in_parallel
+
     named = {each: {"sha256": each.sha256, "name": each.file, "size": each.size} for each in lock.packages}
     offsets = remote.as_root(root).call(host_store.offsets, store=store, files=list(named.values()), growth=growth)
     missing = [package for package, offset in zip(named, offsets, strict=True) if offset >= 0]

@@ -57,7 +57,9 @@ def bounded(operation: str) -> Iterator[None]:
                 os.kill(client, signal.SIGKILL)
         if time.monotonic() > deadline:
             fix = "Look for a stuck mount or process on the host, then run again."
-            raise GpulabError(f"The host did not answer {operation} within {seconds / 60:g} minutes.", fix) from None
+            raise GpulabError(
+                f"The host did not answer {operation} within {seconds / 60:g} minutes.", fix, transient=True
+            ) from None
         fix = "Check that its login scripts print nothing, and that its python3 is what it should be."
         raise GpulabError(f"The host's answer to {operation} is too large, and was cut off.", fix) from None
     finally:

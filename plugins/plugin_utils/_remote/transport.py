@@ -172,10 +172,10 @@ def _value(call: HostCall, status: int, out: str, err: str) -> Any:
         finding = Finding(Code(code), "error", message, fix, "the host")
         raise GpulabError("A step failed on the host.", "", [finding], output)
     if damaged:
-        error = DamagedFile(message, fix, output=output)
+        error = DamagedFile(message, fix, output=output, transient=True)
         error.sha256 = damaged
         raise error
-    raise GpulabError(message, fix, output=output)
+    raise GpulabError(message, fix, output=output, transient=reply["error"].get("transient") is True)
 
 
 def _no_reply(call: HostCall, status: int, output: str) -> GpulabError:
@@ -184,11 +184,15 @@ def _no_reply(call: HostCall, status: int, output: str) -> GpulabError:
         return GpulabError("The host lacks a program that gpulab needs.", fix, output=output)
     if status in (137, -9):
         fix = "See `dmesg` on the host for a lack of memory, then run again."
-        return GpulabError(f"{call.name} was killed on the host, perhaps for lack of memory.", fix, output=output)
+        return GpulabError(
+            f"{call.name} was killed on the host, perhaps for lack of memory.", fix, output=output, transient=True
+        )
     if "sudo" in output:  # it has no exit status of its own, and a play with `become` uses it for every call
         fix = "Give the connecting user sudo, and run with --ask-become-pass if it wants a password."
         return NeedsRoot("This step needs root on the host, and did not get it.", fix, output=output)
-    return GpulabError(f"The host gave no answer to {call.name} (exit status {status}).", "Run again.", output=output)
+    return GpulabError(
+        f"The host gave no answer to {call.name} (exit status {status}).", "Run again.", output=output, transient=True
+    )
 
 
 def named(file: CachedFile) -> dict[str, Any]:

@@ -144,7 +144,15 @@ def test_all_hosts_of_a_bundle_get_one_index_though_the_archive_moves_on(site):
 
 
 def fetched(site, lock):
-    files = gather_on_host(site, lock, {}, Path(), str(site.folder / "store"), False, 1)
+    files = gather_on_host(
+        site,
+        site.artifacts.gatherer(lock, {}, Path()),
+        site.artifacts.cache,
+        lock,
+        str(site.folder / "store"),
+        False,
+        1,
+    )
     on_host = sorted(path.name[:3] for path in site.folder.glob("store/*/*.conda"))
     return on_host, [file.name[:3] for file in files if file.path.exists()]
 

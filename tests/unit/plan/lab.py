@@ -8,6 +8,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import Cache
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock, PipPackage
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source.lookup import look_up_builds
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.wheels import read_given_wheels
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
@@ -49,7 +50,7 @@ class Controller:
         (self.folder / f"run{self.runs}").mkdir()
         lock_store = LockStore(self.folder, self.folder / f"run{self.runs}")
         config = read_config({f"gpulab_{name}": value for name, value in variables.items()}, self.folder)
-        wheels = read_given_wheels(config, self)
+        wheels = read_given_wheels(config, self) | look_up_builds(machine, config, _facts.load(), lock_store)
         plan = make_plan(machine, config, _facts.load(), lock_store, wheels, role)
         if lock:
             lock_store.fill(plan.pending_locks, self)

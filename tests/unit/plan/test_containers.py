@@ -7,13 +7,13 @@ import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import find_environments
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.needs import Files
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.container.image import pull_name
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.container.placement import system_of
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import summary
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.fit import environment_findings
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.found import read_found, search_terms
-from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle.rehearsal import Rehearsal
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import (
     Containers,
     Docker,
@@ -203,13 +203,13 @@ def test_a_bundle_finds_both_locks_and_the_archive(plan, tmp_path):
     address, asked = "https://m.example.org/base.tar", []
     artifacts = SimpleNamespace(
         gather=lambda lock, **_: asked.append(lock.name) or [],
-        download=lambda url, _: asked.append(url),
+        download=lambda url, _, fresh: asked.append(url),
+        cache=None,
         examine=lambda *_, **__: {},
     )
     step = plan(server(), {"container_archive": f"{address}#sha256={'0' * 64}"}).steps[-1]
-    assert step.lock is None  # or the bundle would take that lock alone
-    Rehearsal(artifacts, dict, tmp_path, fetching=False).run(step.run)
-    assert asked == ["_image", "work", address]
+    Files(step.action.resolve(artifacts), artifacts).fetch(everything=True)
+    assert asked == ["work", "_image", address]
 
 
 @pytest.mark.parametrize(("contained", "codes"), [(True, []), (False, ["os-unsupported"])])

@@ -135,7 +135,11 @@ def test_the_framework_role_alone_brings_the_toolkit_that_it_needs(controller):
     alone = [
         s.title for s in controller.plan(machine, role="framework", environments=old).steps if s.role == "framework"
     ]
-    assert ("CUDA 9.0" in alone[0], "cuDNN" in alone[1], alone[-1]) == (True, True, "build old")
+    assert ("CUDA 9.0" in alone[0], "cuDNN" in alone[1], alone[-1]) == (
+        True,
+        True,
+        "build old with tensorflow-gpu==1.8.0",
+    )
 
 
 def test_a_login_that_may_not_open_the_gpus_gets_their_build_and_no_claim_that_it_ran(controller, monkeypatch):

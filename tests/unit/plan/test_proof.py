@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import summary
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Build, Generation, Verification
 from tests import remotes
@@ -47,7 +48,9 @@ def plan(controller, framework, machine=MACHINE, lock=True, **more):
 def built(controller, framework, **more):
     remote = Recorder()
     remotes.carry_out(
-        [next(step for step in plan(controller, framework, **more).steps if step.title == "build it")], remote
+        [next(step for step in plan(controller, framework, **more).steps if step.changes == "env-it")],
+        remote,
+        locks=LockStore(controller.folder, controller.folder),
     )
     return remote.asked
 

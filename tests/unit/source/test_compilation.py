@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.needs import LocalFile
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source import compilation
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from tests import source
@@ -15,7 +16,7 @@ from tests.nvidia.contents import plant
 from tests.unit.plan.lab import GTX_1080_TI
 from tests.wheel_builder import tool
 
-COMPILE, INSTALL = ["compile TensorFlow 1.15.5 for a"], ["build a"]
+COMPILE, INSTALL = ["compile TensorFlow 1.15.5 for a"], ["build a with tensorflow==1.15.5"]
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +49,7 @@ def test_hosts_at_once_compile_once_and_then_have_a_given_wheel(fleet):
     assert [fleet.titles(each) for each in hosts] == [COMPILE] * 3
     steps = [next(step for step in fleet.plan(each).steps if step.replan_after) for each in hosts]
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda step: step.run(fleet.remote), steps))
+        list(pool.map(fleet.carry_out, steps))
     fleet.new_run()
     assert [fleet.titles(each) for each in hosts] == [INSTALL] * 3
     assert fleet.count == 1
@@ -105,11 +106,11 @@ def test_a_failure_shows_the_compilers_error_and_is_not_repeated_by_other_hosts(
 
 
 def test_a_failure_that_nobody_saw_is_shown_before_it_is_tried_again(fleet):
-    fleet.write_source(held(fleet, f"[ -e {fleet.folder}/mended ] || {{ echo 'ERROR: no route'; false; }}"))
+    fleet.write_source(held(fleet, f"[ -e {fleet.folder}/fixed ] || {{ echo 'ERROR: no route'; false; }}"))
     drop_the_connection(fleet, fleet.host("h1"))
     (fleet.folder / "go").touch()
     wait_for(lambda: list(fleet.folder.glob("h1/builds/*/result.json")), "the build to fail", 60)
-    (fleet.folder / "mended").touch()
+    (fleet.folder / "fixed").touch()
     with pytest.raises(GpulabError) as failure:
         fleet.compile(fleet.host("h1"))
     assert (failure.value.output, fleet.count) == ("ERROR: no route", 1)
@@ -163,13 +164,13 @@ def test_a_packaged_bazel_that_does_not_run_gives_way_to_the_dist_archive(fleet,
     dist = fleet.build.pop("bazel")["archive"]
     fleet.build["bazel"] = "4.2.2"
     asked = []
-    real = compilation.obtain
+    real = compilation.need_of
 
-    def obtain(remote, installer):
+    def need_of(installer):
         asked.append(installer.location)
-        return remote.artifacts.add(fleet.folder / dist) if installer.is_url else real(remote, installer)
+        return LocalFile(fleet.folder / dist) if installer.is_url else real(installer)
 
-    monkeypatch.setattr(compilation, "obtain", obtain)
+    monkeypatch.setattr(compilation, "need_of", need_of)
     fleet.compile(fleet.host("h1"))
     assert asked[-1].endswith("/4.2.2/bazel-4.2.2-dist.zip") and fleet.titles(fleet.host("h1")) == INSTALL
 

@@ -91,7 +91,7 @@ def test_a_wheel_serves_only_the_gpus_and_the_c_library_that_it_was_compiled_for
     fleet.compile(fleet.host("h1", GTX_1080_TI, **options))
     fleet.new_run()
     served = fleet.plan(fleet.host("h2", RTX_3090, glibc="2.35"))
-    assert served.steps[-1].title == "build a" and "cuda_toolkit" not in served.roles
+    assert served.steps[-1].title == "build a with tensorflow==2.10.1" and "cuda_toolkit" not in served.roles
     assert served.environments[0].stack.conda_specs == ("cudatoolkit=11.2", "cudnn=8.1")
     assert fleet.plan(fleet.host("h3", RTX_3090, gcc="9.4.0", glibc="2.27")).steps[-1].replan_after
     assert "6.1, 7.0, 8.6" in fleet.plan(fleet.host("h4", **options), assume={"gpu": "V100"}).steps[-1].after
@@ -116,7 +116,7 @@ def test_the_run_is_refused_once_no_host_turns_out_to_have_a_compiler(fleet):
 
 def test_a_prefix_with_a_space_is_refused(fleet):
     machine = fleet.host("h1")
-    with pytest.raises(InputError, match="cannot bear the path"):
+    with pytest.raises(InputError, match="cannot use the path"):
         fleet.plan(replace(machine, prefix=replace(machine.prefix, path="/my lab")))
 
 

@@ -16,6 +16,7 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.layout import Layout
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import CondaPackage, Lock, PipPackage
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations import windows_paths
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Step
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
@@ -82,6 +83,7 @@ def test_the_refusal_comes_before_the_first_step_of_any_role(tmp_path):
     plan = Plan(machine, [Step("nvidia_driver", "", "", "", print), Step("framework", "", "", "", print, lock=lock)])
     remote = SimpleNamespace(artifacts=SimpleNamespace(gather=lambda lock, base_dir: files))
     site = SimpleNamespace(plan=lambda *_: plan, config=read_config({}, tmp_path), remote=remote)
+    site.lock_store = LockStore(tmp_path, tmp_path)
     with pytest.raises(GpulabError, match="train does not fit"):
         with_locks(site, site.plan(machine, "nvidia_driver"))
     assert (

@@ -10,6 +10,7 @@ import yaml
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components import holds
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError, errors
@@ -48,7 +49,7 @@ def titles(plan):
 def carry_out(plan, title, **answers):
     [step] = [step for step in plan.steps if step.title.startswith(title)]
     remote = Recorder(**answers)
-    remote.findings = remotes.carry_out([step], remote)
+    remote.findings = remotes.carry_out([step], remote, locks=LockStore(CHECKOUT, CHECKOUT / "no-run"))
     return remote
 
 
@@ -67,7 +68,12 @@ def test_mixed_gives_its_windows_host_a_cuda_build_of_torch(plan):
     [environment] = made.environments
     assert "+cu" in environment.stack.framework and environment.stack.source == "index"
     assert (environment.lock.platform, environment.python) == ("win-64", rf"{PREFIX}\envs\torch\python.exe")
-    assert [step.title for step in made.steps] == [TOOLS, "install driver 596.49", "install conda", "build torch"]
+    assert [step.title for step in made.steps] == [
+        TOOLS,
+        "install driver 596.49",
+        "install conda",
+        f"build torch with {made.environments[0].stack.framework}",
+    ]
 
 
 def test_jax_and_new_tensorflow_are_sent_to_wsl2(plan):
@@ -135,7 +141,7 @@ def test_an_installer_whose_download_always_breaks_at_99_percent_arrives(plan, t
         server.break_after["cuda.exe"] = len(content) * 99 // 100
         wish = {"version": "8.0", "installer": f"{server.url}/cuda.exe", "sha256": hashlib.sha256(content).hexdigest()}
         [step] = [each for each in plan(host(), cuda=[wish]).steps if each.title.startswith("install CUDA")]
-        remotes.carry_out([step], remote)
+        remotes.carry_out([step], remote, locks=LockStore(CHECKOUT, CHECKOUT / "no-run"))
     assert remote.calls["from_installer"]["path"] == "cuda.exe" and len(server.requests) > 1
 
 
@@ -149,7 +155,7 @@ def test_an_unpinned_tensorflow_stays_with_the_cuda_that_is_asked_for(plan):
 def test_an_environment_gets_no_compiler_and_uses_what_is_there(plan):
     machine = host(GTX_1050_TI, driver="582.28", folders=toolkit("8.0.61", "6.0.21"))
     made = plan(machine, environments=[{"name": "a", "framework": "tensorflow==1.3.0"}])
-    assert titles(made) == ["install conda", "build a"]
+    assert titles(made) == ["install conda", "build a with tensorflow-gpu==1.3.0"]
 
 
 def test_a_host_with_no_wish_gets_no_python(plan):

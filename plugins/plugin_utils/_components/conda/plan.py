@@ -2,30 +2,61 @@
 
 from __future__ import annotations
 
-import json
-import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-
-from packaging.version import Version
+from typing import Any
 
 from ....module_utils._host.lib import layout
 from ....module_utils._host.lib import settings as host_settings
-from ....module_utils._host.lib.settings import CONDA_PROGRAM, SYSTEM_RC_FILES
-from ..._core.findings import Code, Finding, InputError
+from ..._artifacts.artifacts import Artifacts
+from ..._artifacts.cache import CachedFile
+from ..._artifacts.needs import Download, LocalFile, Need
+from ..._core.findings import Finding, InputError
 from ..._core.redact import redact_data
-from ..._facts import CondaInstaller, Facts
-from ..._remote.calls import Remote
-from ..environment.choice import Choice
+from ..._facts import Facts
+from ..environment.choice import EnvironmentChoice
 from ..generations import kept
-from ..generations.builder import GROWTH, Builder
-from ..step import Closure, Part, Step
-from . import activation
-from . import windows as on_windows
+from ..generations.builder import Builder
+from ..generations.installer import PrefixInstaller
+from ..generations.sending import GROWTH
+from ..step import Action, Part, Run, Step
+from .linux import LinuxConda
+from .system import ROLE, CondaSystem
+from .windows import WindowsConda
 
-ROLE = "miniconda"
-_RECIPE = {"vital": ["bin/conda", "bin/python", ".condarc"], "smoke_test": "bin/conda"}
+
+@dataclass(frozen=True)
+class RunCondaInstaller(Action):
+    installer: PrefixInstaller
+    file: Need[CachedFile]
+    record: Mapping[str, str]
+    recipe: Mapping[str, Any]
+
+    def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
+        return [self.file]
+
+    def apply(self, run: Run) -> list[Finding]:
+        store, root = self.installer.host.prefix.store, self.installer.root
+        [path] = run.remote.send([run.files.get(self.file)], store, root=root, growth=2 * GROWTH)
+        return self.installer.build(run, layout.CONDA, None, self.record, {**self.recipe, "installer": path})
+
+
+@dataclass(frozen=True)
+class SetBlock(Action):
+    """Write gpulab's block into a settings file, or with None, take it out."""
+
+    path: str
+    block: str | None
+    prefix: str
+    conda: str  # its root
+    root: bool
+
+    def apply(self, run: Run) -> None:
+        runs = [f"{self.conda}/{part}" for part in ("etc/profile.d/conda.sh", "bin/conda") if self.block]
+        run.remote.as_root(self.root).call(
+            host_settings.set_block, path=self.path, label=self.prefix, block=self.block, runs=runs
+        )
 
 
 @dataclass(frozen=True)
@@ -34,37 +65,30 @@ class CondaPlan:
     root: str
     builder: Builder
 
-    def activation(self, choice: Choice) -> str:
-        return activation.line(self.builder, None if choice.container else self.root, choice.environment.name)
+    def activation(self, choice: EnvironmentChoice) -> str:
+        """Return the line that the connecting user types to activate an environment."""
+        conda = None if choice.container else self.root
+        return self.builder.system.activation(self.builder.config, choice.environment.name, conda)
 
 
 def plan_conda(builder: Builder, facts: Facts) -> CondaPlan:
     config, prefix = builder.config.conda, builder.host.prefix
+    system = (WindowsConda if builder.host.windows else LinuxConda)(builder.host, builder.config)
     root = layout.Layout(prefix.path).link(layout.CONDA)
-    settings = f"channels: [conda-forge]\nenvs_dirs: {json.dumps([prefix.path + '/envs'], ensure_ascii=False)}\n"
-    if builder.host.windows:
-        settings = on_windows.condarc(builder)
     if config.kind == "existing":
         root, part = _existing(builder), Part()
     elif prefix.build(layout.CONDA).foreign:
         fix = f"To use it, write `gpulab_conda: {root}`. Otherwise choose another gpulab_prefix."
         raise InputError(f"{root} exists, and gpulab did not make it.", fix)
     elif config.kind == "conda-forge":
-        part = builder.conda_only(ROLE, layout.CONDA, "conda", ["conda"], _recipe(builder, settings))
+        part = builder.conda_packages(ROLE, layout.CONDA, "conda", ["conda"], system.recipe())
         if part.steps:
-            part.steps[:0] = builder.tools(ROLE).steps
+            part.steps[:0] = builder.tools(ROLE)
     else:
-        part = _from_installer(builder, facts, settings)
-    part.steps += _settings(builder, root)
-    if builder.host.windows:
-        part.steps += on_windows.on_path(builder, root)
-    part.steps += activation.update_steps(builder, "framework" if builder.running == "framework" else ROLE)
+        part = _from_installer(builder, system, facts)
+    part.steps += [*_settings(builder, system, root), *system.path_steps(root)]
     part.findings += kept.waiting(prefix, layout.CONDA)
     return CondaPlan(part, root, builder)
-
-
-def _recipe(builder: Builder, settings: str) -> dict[str, object]:
-    return {**(on_windows.recipe(builder) if builder.host.windows else _RECIPE), "files": {".condarc": settings}}
 
 
 def _existing(builder: Builder) -> str:
@@ -80,85 +104,32 @@ def _existing(builder: Builder) -> str:
     )
 
 
-def _from_installer(builder: Builder, facts: Facts, settings: str) -> Part:
-    config, host = builder.config.conda, builder.host
-    source, checksum = config.installer, config.checksum
-    if host.windows:
-        source, checksum = on_windows.installer(builder, facts)
-    elif source is None:
-        known = [each for each in facts.rows(CondaInstaller) if each.name == config.kind]
-        fitting = [each for each in known if Version(each.glibc) <= Version(host.glibc or each.glibc)]
-        if not fitting:
-            message = f"No {config.kind} installer runs on glibc {host.glibc}; they need {known[-1].glibc}."
-            return Part(findings=[Finding(Code.OS_UNSUPPORTED, "error", message, "Upgrade the OS.", known[-1].url)])
-        source, checksum = fitting[0].url, checksum or fitting[0].checksum
-    name = PurePosixPath(redact_data(source)).name
-    current = host.prefix.build(layout.CONDA).current
+def _from_installer(builder: Builder, system: CondaSystem, facts: Facts) -> Part:
+    config, installed = builder.config.conda, builder.host.prefix.build(layout.CONDA)
+    found = system.installer(facts)
+    if isinstance(found, Finding):
+        return Part(findings=[found])
+    name, current = PurePosixPath(redact_data(found.location)).name, installed.current
     # A newer installer in the facts is no reason to replace a working conda.
     asked = "conda" in builder.config.upgrade or config.installer is not None
     same = current and (current.id == name if asked else current.framework == config.kind)
     if current and same and current.whole and "conda" not in builder.config.rebuild:
         return Part()
     builder.writes = True
-    if " " in host.prefix.path and config.kind == "miniforge" and not host.windows:
-        # conda/constructor's header.sh, with the check_path_spaces that Miniforge's construct.yaml leaves on.
-        fix = "Write `gpulab_conda: conda-forge`, which takes any path, or choose a gpulab_prefix without a space."
-        raise InputError(f"Miniforge's installer refuses {host.prefix.path}, because it has a space.", fix)
-
-    def run(remote: Remote) -> list[Finding]:
-        if "://" in source:
-            file = remote.artifacts.download(source, checksum)
-        else:
-            file = remote.artifacts.add(builder.config.base_dir / source)
-            if checksum not in (None, f"sha256:{file.sha256}"):
-                raise InputError(f"{source} has the checksum sha256:{file.sha256}.", "Check gpulab_conda_checksum.")
-        [path] = remote.send([file], host.prefix.store, root=builder.root, growth=2 * GROWTH)
-        recipe = {**_recipe(builder, settings), "installer": path}
-        return builder.build(remote, layout.CONDA, {"id": name, "lock": "", "framework": config.kind}, recipe)
-
-    title = f"install {config.kind}{kept.deleting(host.prefix.build(layout.CONDA))}"
-    return Part([Step(ROLE, title, current.id if current else "absent", name, Closure(run))])
+    system.refuse_prefix()
+    file: Need[CachedFile] = Download(found.location, found.checksum)
+    if "://" not in found.location:
+        file = LocalFile(builder.config.base_dir / found.location, found.checksum, "Check gpulab_conda_checksum.")
+    action = RunCondaInstaller(builder.installer, file, {"id": name, "framework": config.kind}, system.recipe())
+    replaces = [f"Replaces: {current.id if current.framework else 'the conda from conda-forge'}."] if current else []
+    title, details = f"install {config.kind}{kept.deleting(installed)}", (f"Installer: {name}.", *replaces)
+    return Part([Step(ROLE, title, current.id if current else "absent", name, action, details)])
 
 
-def _settings(builder: Builder, root: str) -> Iterator[Step]:
+def _settings(builder: Builder, system: CondaSystem, root: str) -> Iterator[Step]:
     prefix = builder.host.prefix
-    for path, block in (on_windows.blocks if builder.host.windows else _blocks)(builder, root).items():
+    for path, block in system.blocks(root).items():
         present = prefix.settings[path].block if path in prefix.settings else None
         if present != block:
-
-            def run(remote: Remote, path: str = path, block: str | None = block) -> None:
-                runs = [f"{root}/{part}" for part in ("etc/profile.d/conda.sh", "bin/conda") if block]
-                remote.as_root(builder.root).call(
-                    host_settings.set_block, path=path, label=prefix.path, block=block, runs=runs
-                )
-
-            yield Step(
-                ROLE, f"{'write' if path == CONDA_PROGRAM else 'edit'} {path}", present or "", block or "", Closure(run)
-            )
-
-
-def _blocks(builder: Builder, root: str) -> dict[str, str | None]:
-    """What gpulab's block in each settings file should be; None where there should be none."""
-    config, prefix = builder.config.conda, builder.host.prefix
-    script = shlex.quote(f"{root}/etc/profile.d/conda.sh")
-    hook = None if config.init == "false" else f"if [ -r {script} ]; then . {script}; fi\n"
-    # gpulab's folder comes last, so that `conda create` goes on using the folders that it used before.
-    folders = json.dumps([f"{root}/envs", "~/.conda/envs", f"{prefix.path}/envs"], ensure_ascii=False)
-    condarc = f"envs_dirs: {folders}\n" if config.kind == "existing" else None
-    drop_in = f"condarc.d/{layout.condarc_name(prefix.path)}"
-    files = prefix.settings
-    if builder.root:
-        blocks = {"/etc/profile.d/gpulab-conda.sh": hook, f"/etc/conda/{drop_in}": condarc}
-        blocks |= {path: hook if config.init == "true" else None for path in SYSTEM_RC_FILES if path in files}
-        if root != "/usr/local" and (CONDA_PROGRAM not in files or files[CONDA_PROGRAM].block is not None):
-            blocks[CONDA_PROGRAM] = hook and f'exec {shlex.quote(root + "/bin/conda")} "$@"\n'
-        return blocks
-
-    bashrc, aliases, zshrc = (f"{prefix.home}/{name}" for name in (".bashrc", ".bash_aliases", ".zshrc"))
-    blocks = {f"{prefix.home}/.conda/{drop_in}": condarc, bashrc: None, aliases: None, zshrc: None}
-    if config.init == "true":
-        blocks |= {bashrc: hook, zshrc: hook if zshrc in files else None}
-    elif bashrc in files and files[bashrc].reads_aliases and not files[bashrc].starts_conda:
-        # Unasked, gpulab edits nobody's file. Debian's and Ubuntu's .bashrc read this one if it exists.
-        blocks[aliases] = hook if aliases not in files or files[aliases].block is not None else None
-    return blocks
+            title = f"{'write' if path == host_settings.CONDA_PROGRAM else 'edit'} {path}"
+            yield Step(ROLE, title, present or "", block or "", SetBlock(path, block, prefix.path, root, builder.root))

@@ -24,14 +24,14 @@ from ..._rules.model import Device, Setup, Stack
 from ..._rules.requirement import read_wish
 from ..._rules.runtime import with_tools
 from .. import holds
-from ..generations import staying
+from ..generations import retained_lock
 
 # The keys of a wish that choose the build. A change to any other key keeps the build.
 _CHOOSING = ("framework", "python", "cuda", "cudnn", "as_of")
 
 
 @dataclass(frozen=True)
-class Target:
+class GpuTarget:
     """The hardware that environments are built for: the host's own, or what gpulab_assume names."""
 
     gpus: tuple[str, ...]
@@ -56,7 +56,7 @@ class Container:
 
 
 @dataclass(frozen=True)
-class Choice:
+class EnvironmentChoice:
     environment: Environment
     wish: Mapping[str, Any]  # as its lock records it
     stack: Stack | None
@@ -66,7 +66,7 @@ class Choice:
     fallback: Stack | None = None  # for when `stack` cannot be locked
     loads: tuple[str, ...] = ()  # what a given wheel's binaries ask for
     container: Container | None = None
-    target: Target = Target((), None)
+    target: GpuTarget = GpuTarget((), None)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Chooser:
     upgrade: frozenset[str]
     rebuild: frozenset[str] = frozenset()
 
-    def choose(self, environment: Environment, device: Device, target: Target) -> Choice:
+    def choose(self, environment: Environment, device: Device, target: GpuTarget) -> EnvironmentChoice:
         self._refuse_changed_wheels(environment)
         choice, given = self._choose(environment, device, target), self.wheels.get(environment.framework)
         choice = replace(choice, target=target) if device == "gpu" else choice
@@ -97,15 +97,15 @@ class Chooser:
                 fix = f"Put the locked file back, or take this one with `-e gpulab_upgrade={environment.name}`."
                 raise InputError(f"{file.name} has changed since it was locked.", fix)
 
-    def _choose(self, environment: Environment, device: Device, target: Target) -> Choice:
+    def _choose(self, environment: Environment, device: Device, target: GpuTarget) -> EnvironmentChoice:
         wish, setup = self._wish(environment), self._setup(environment, device, target)
         locked = [] if environment.name in self.upgrade else self._relatives(environment.name, wish, device)
         installed = self.host.prefix.build(environment.name).current
         if environment.name not in self.upgrade:
             name, asked = environment.name, [lock for lock in locked if lock.answers(wish)]
             lost = self._lost(environment, wish, setup)
-            stay = staying.stay(self.host, self.lock_store, name, wish, asked, lost, name in self.rebuild)
-            if stay and (held := self._staying(stay, environment, wish, setup)):
+            retained = retained_lock.retained(self.host, self.lock_store, name, wish, asked, lost, name in self.rebuild)
+            if retained and (held := self._retained(retained, environment, wish, setup)):
                 return held
             # With other packages, a host that is not at the inventory's lock keeps the versions that it has.
             own = self._own(name, wish, device) or lost
@@ -126,16 +126,16 @@ class Chooser:
                 if alike and (kept := self._keep(lock, environment, wish, setup)):
                     return kept
         stack = None if errors(answer.findings) else answer.stack
-        choice = Choice(environment, wish, stack, answer.findings, locked[0] if locked else None)
+        choice = EnvironmentChoice(environment, wish, stack, answer.findings, locked[0] if locked else None)
         if stack and _takes_condas(stack):
             return replace(choice, stack=_from_conda_forge(stack, environment), fallback=stack)
         return choice
 
-    def _staying(
-        self, stay: staying.Stay, environment: Environment, wish: Mapping[str, Any], setup: Setup
-    ) -> Choice | None:
+    def _retained(
+        self, retained: retained_lock.RetainedLock, environment: Environment, wish: Mapping[str, Any], setup: Setup
+    ) -> EnvironmentChoice | None:
         """None if that lock cannot work on this host any more. After a rollback, it may be of an earlier wish."""
-        lock, stack = stay.lock, _stack(stay.lock)
+        lock, stack = retained.lock, _stack(retained.lock)
         if stack.device != setup.device or not within_glibc(lock, self.host.glibc):
             return None
         if not lock.answers(wish):
@@ -143,7 +143,11 @@ class Chooser:
             environment = replace(environment, **named)  # type: ignore[arg-type]
             setup = replace(setup, wheel=None, packages=tuple(filter(None, map(self._requirement, named["packages"]))))
         findings = () if stack.source == "wheel" and not setup.wheel else self.judge(stack, setup, lock)
-        return None if errors(findings) else Choice(environment, lock.wish, stack, (*findings, stay.finding), lock)
+        return (
+            None
+            if errors(findings)
+            else EnvironmentChoice(environment, lock.wish, stack, (*findings, retained.finding), lock)
+        )
 
     def _own(self, name: str, wish: Mapping[str, Any], device: Device) -> Lock | None:
         """The lock that the host is held at, if it differs from the wish in its extra packages at most."""
@@ -153,7 +157,7 @@ class Chooser:
 
     def _lost(self, environment: Environment, wish: Mapping[str, Any], setup: Setup) -> LostLock | None:
         """What is installed, if its lock is not in use here, and it is a framework and a Python that are wished for."""
-        lost = staying.lost_lock(self.host, self.lock_store, environment.name)
+        lost = retained_lock.lost_lock(self.host, self.lock_store, environment.name)
         if lost is None:
             return None
         known, build = self.lock_store.by_id(lost.name, lost.id), self.host.prefix.build(lost.name)
@@ -197,11 +201,13 @@ class Chooser:
             wanted.append(framework)
         return next((stack for stack in map(solved, wanted) if stack and stack.framework == framework), None)
 
-    def _keep(self, lock: Lock, environment: Environment, wish: Mapping[str, Any], setup: Setup) -> Choice | None:
+    def _keep(
+        self, lock: Lock, environment: Environment, wish: Mapping[str, Any], setup: Setup
+    ) -> EnvironmentChoice | None:
         """The lock itself if it works here. For other packages, or if they do not work, at least its build."""
         stack = _stack(lock)
         if lock.answers(wish) and not errors(findings := self.judge(stack, setup, lock)):
-            return Choice(environment, wish, stack, findings, lock)
+            return EnvironmentChoice(environment, wish, stack, findings, lock)
         framework = None if setup.wheel else stack.framework
         again = _rules.solve(replace(setup, framework=framework, python=stack.python), self.facts)
         if errors(again.findings) or (again.stack and again.stack.framework != stack.framework):
@@ -210,18 +216,18 @@ class Chooser:
             stack = replace(again.stack, reason=stack.reason, cutoff=stack.cutoff)
         elif again.stack and again.stack.others != stack.others:
             return None
-        return Choice(environment, wish, stack, again.findings, lock)
+        return EnvironmentChoice(environment, wish, stack, again.findings, lock)
 
     def inside(self, container: Container) -> Chooser:
         """For this host's GPUs and driver under another system."""
         name = f"wsl2-{container.system}" if self.host.os.wsl else container.system
         return replace(self, host=replace(self.host, os=replace(self.host.os, name=name), glibc=container.glibc))
 
-    def runs_on(self, choice: Choice, target: Target) -> bool:
+    def runs_on(self, choice: EnvironmentChoice, target: GpuTarget) -> bool:
         chooser = self.inside(choice.container) if choice.container else self
         return choice.stack is not None and not errors(chooser.judged(choice, "gpu", target))
 
-    def judged(self, choice: Choice, device: Device, target: Target) -> tuple[Finding, ...]:
+    def judged(self, choice: EnvironmentChoice, device: Device, target: GpuTarget) -> tuple[Finding, ...]:
         own = choice.relative if choice.relative and choice.relative.stack == choice.stack else None
         return self.judge(choice.stack, self._setup(choice.environment, device, target), own) if choice.stack else ()
 
@@ -240,7 +246,7 @@ class Chooser:
         related = [lock for lock in locks if _is_related(lock, wish, device)]
         return sorted(related, key=lambda lock: (not lock.answers(wish), not installed or installed.lock != lock.id))
 
-    def _setup(self, environment: Environment, device: Device, target: Target) -> Setup:
+    def _setup(self, environment: Environment, device: Device, target: GpuTarget) -> Setup:
         wheel = self.wheels.get(environment.framework)
         gpu = device == "gpu"
         return Setup(

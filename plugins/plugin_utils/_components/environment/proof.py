@@ -16,7 +16,7 @@ from ..._hostinfo.host import Host
 from ..._hostinfo.prefix import Verification
 from ..._rules.model import Stack
 from ..._rules.runtime import Runtime, runtime_needs
-from .choice import Choice
+from .choice import EnvironmentChoice
 
 # Raise this when a verification proves more than before. Each environment is then verified again, where it is.
 REVISION = 2
@@ -26,7 +26,7 @@ REVISION = 2
 class Proof:
     host: Host
     facts: Facts
-    choice: Choice
+    choice: EnvironmentChoice
     stack: Stack
     expect: str
     library_dirs: Sequence[str]
@@ -78,7 +78,7 @@ class Proof:
 
     @property
     def _system(self) -> str:
-        return "windows" if self.host.windows else "linux"
+        return self.host.platform.os
 
     @property
     def _libraries(self) -> list[str]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
 
 from ..._core.findings import Code, GpulabError
 from ..._core.versions import admits, major
@@ -13,8 +14,6 @@ from ..._facts.wheels.libraries import cudnn_library
 from ..._rules import sonames
 from ..._rules.runtime import runtime_needs
 from ..._rules.verdicts import not_covered
-
-Result = TypeVar("Result")
 
 MEANING = {
     "gpu": "a training step came out right on the GPU",
@@ -50,10 +49,11 @@ def _same_major(one: str | None, other: str | None) -> bool:
     return bool(one and other and major(one) == major(other))
 
 
-def explained(action: Callable[[], Result], facts: Facts, subject: str) -> Result:
-    """Run an action on a host. If it fails, what it printed goes through `gpulab explain`."""
+@contextmanager
+def explained(facts: Facts, subject: str) -> Iterator[None]:
+    """Add to a failure on a host what `gpulab explain` finds in its output."""
     try:
-        return action()
+        yield
     except GpulabError as error:
         from ..._hostinfo.explain import explain
 

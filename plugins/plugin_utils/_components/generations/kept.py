@@ -8,20 +8,25 @@ from typing import Any
 from packaging.utils import canonicalize_name
 
 from ....module_utils._host.lib import layout
-from ..._core.findings import Code, Finding
+from ..._core.findings import About, Code, Finding, Subject
 from ..._hostinfo.prefix import Build, Generation, Prefix
 
 _TAKE = "Take what is still needed, and delete that folder."
 
 
+def warning(message: str, fix: str, path: str) -> Finding:
+    """Make the finding for something at `path` that a person made or uses."""
+    return Finding(Code.DRIFT, "warning", message, fix, path, Subject(About.PEOPLES_WORK, path))
+
+
 def to_delete(build: Build) -> list[Generation]:
-    """What a new build deletes, unless a job still uses it by then. The current generation stays, for a rollback."""
+    """Return the generations that a new build deletes, unless jobs use them. The current one stays for a rollback."""
     previous = build.linked or max((each.number for each in build.generations), default=None)
     return [each for each in build.generations if each.number != previous]
 
 
 def deleting(build: Build) -> str:
-    """The end of the title of a step that makes a new build."""
+    """Return the end of the title of a step that makes a new build."""
     return f", and delete its {named(old)}" if (old := to_delete(build)) else ""
 
 
@@ -34,8 +39,8 @@ def named(generations: Sequence[Generation]) -> str:
 
 
 def findings(answer: Mapping[str, Any]) -> list[Finding]:
-    """From a host's answer to a build, a rollback, a removal or a prune."""
-    return [Finding(Code.DRIFT, "warning", *_worded(each), str(each["path"])) for each in answer["kept"]]
+    """Report what a host has kept in a build, a rollback, a removal or a prune."""
+    return [warning(*_worded(each), str(each["path"])) for each in answer["kept"]]
 
 
 def _worded(kept: Mapping[str, Any]) -> tuple[str, str]:
@@ -48,17 +53,17 @@ def _worded(kept: Mapping[str, Any]) -> tuple[str, str]:
 
 
 def waiting(prefix: Prefix, name: str) -> list[Finding]:
-    """Until someone deletes them."""
+    """Report the folders that hold people's files from deleted generations, until someone deletes them."""
     where, name = layout.Layout(prefix.path), name.lstrip("_")
     if not prefix.kept.get(name):
         return []
     folder = where.join(where.kept, name)
     message = f"Files that people made in earlier generations of {name} are kept in {folder}."
-    return [Finding(Code.DRIFT, "warning", message, _TAKE, folder)]
+    return [warning(message, _TAKE, folder)]
 
 
 def by_hand(prefix: Prefix, name: str, dropped: bool) -> list[Finding]:
-    """The packages that people added. With `dropped`, this run takes them out of the environment."""
+    """Report the packages that people added. With `dropped`, this run takes them out of the environment."""
     build, where, found = prefix.build(name), layout.Layout(prefix.path), []
     now = set(map(layout.package_name, build.current.packages)) if build.current else set()
     for generation in build.generations:
@@ -68,11 +73,11 @@ def by_hand(prefix: Prefix, name: str, dropped: bool) -> list[Finding]:
             lost = f", in place of the lock's {', '.join(generation.missing)}" if generation.missing else ""
             message = f"{name} has packages that were added by hand: {added}{lost}."
             fix = f"List them under `packages` to lock them, or run with `-e gpulab_rebuild={name}` to take them out."
-            found.append(Finding(Code.DRIFT, "warning", message, fix, where.link(name)))
+            found.append(warning(message, fix, where.link(name)))
         elif added:
             message = f"Packages that were added to {name} by hand stay behind in {path}: {added}."
             fix = "List those that are wanted under `packages`, or install them again. Then run `gpulab prune`."
-            found.append(Finding(Code.DRIFT, "warning", message, fix, path))
+            found.append(warning(message, fix, path))
     return found
 
 

@@ -16,7 +16,7 @@ from ..._rules import header_conflict
 from ..._systems.debian.repositories import driver_patterns
 from ..._systems.debian.session import Apt
 from ..._systems.packages import Change
-from ..generations.builder import send_lock
+from ..generations.sending import send_lock
 from ..step import Closure, Part, Step
 from .site import GUIDE, Kit, Site
 
@@ -108,7 +108,9 @@ def _from_conda(site: Site, remote: Remote, conda: CondaCompiler, newest: int) -
         specs = (f"{conda.package}<{newest + 1}", *conda.also, "micromamba")
         request = LockRequest(COMPILER, platform=conda.platform, glibc=site.host.glibc, conda_specs=specs)
         lock = remote.artifacts.lock(request)
-        recipe = send_lock(remote, lock, remote.artifacts.gather(lock), site.store, site.system, bootstrap=True)
+        recipe = send_lock(
+            remote, remote.artifacts.cache, lock, remote.artifacts.gather(lock), site.store, site.system, bootstrap=True
+        )
         remote.as_root(site.system).call(toolkit.install_compiler, state=site.state, home=home, recipe=recipe)
     return f"{home}/bin/{conda.program_prefix}g++"
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.lock_store import LockStore
 from ..._components.environment.choice import GivenWheel
+from ..._components.environment.source.lookup import look_up_builds
 from ..._components.environment.wheels import read_given_wheels
 from ..._config.variables import Config
 from ..._core.findings import About, Code, Finding, GpulabError, Subject, errors
@@ -46,7 +47,8 @@ class Drift:
         wheels = None
         try:
             wheels = self._given(config)
-            plan = make_plan(host, config, facts, LockStore(config.locks, _NO_RUN), wheels)
+            locks = LockStore(config.locks, _NO_RUN)
+            plan = make_plan(host, config, facts, locks, {**wheels, **look_up_builds(host, config, facts, locks)})
         except GpulabError as error:
             if lost_credentials and wheels is None and _names_a_url(config):
                 message = f"The host is not compared with its inventory: {error.message}"

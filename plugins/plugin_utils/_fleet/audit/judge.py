@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import _facts, _hostinfo
-from ..._components.environment.wanted import gpu_name
+from ..._components.environment.devices import gpu_name
 from ..._config.variables import Config
 from ..._core.findings import About, Code, Finding, GpulabError, InputError, Subject, Verdict, errors
 from ..._engine.summary import gpu_label

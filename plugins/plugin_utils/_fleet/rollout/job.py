@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..._components import holds
-from ..._components.environment.wanted import gpu_name
+from ..._components.environment.devices import gpu_name
 from ..._components.step import Step
 from ..._core.findings import Code, Finding, GpulabError, InputError, errors
 from ..._engine import rollback as rollback

@@ -64,8 +64,8 @@ def make_locks(context: HostContext, host: Host, refuse: Refuse) -> Plan | None:
     sound = []
     for planned in plan.environments:
         try:
-            if planned.examine:
-                planned.examine(context.remote)
+            if planned.examination:
+                planned.examination.fetch(context.remote.artifacts)
             sound.append(planned)
         except GpulabError as error:
             refuse(_named(error, planned.name))

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from ....module_utils._host.lib.layout import TOOLS
-from ..._artifacts.artifacts import Artifacts
-from ..._artifacts.cache import CachedFile
+from ..._artifacts.cache import Cache, CachedFile
 from ..._artifacts.lock import Lock, LockRequest
 from ..._core.findings import GpulabError
 
@@ -25,14 +25,13 @@ _WANTED = re.compile(
 _SKIPPED = ("tk", "ucrt", "pip", "setuptools", "wheel", "tzdata", "libsqlite")
 
 
-def archive(lock: Lock, artifacts: Artifacts) -> CachedFile:
+def archive(lock: Lock, files: Sequence[CachedFile], cache: Cache) -> CachedFile:
     from rattler.package_streaming import extract
 
     key = f"windows tools {lock.id} {_WANTED.pattern}"
-    with artifacts.cache.only_one(key):
-        if known := artifacts.cache.recall(key):
+    with cache.only_one(key):
+        if known := cache.recall(key):
             return known
-        files = artifacts.gather(lock)
         with tempfile.TemporaryDirectory() as scratch:
             members: dict[str, Path] = {}
             for package, file in zip(lock.conda, files, strict=False):
@@ -54,4 +53,4 @@ def archive(lock: Lock, artifacts: Artifacts) -> CachedFile:
             with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as bundle:
                 for name, path in sorted(members.items()):
                     bundle.write(path, name)
-            return artifacts.cache.remember(key, artifacts.add(packed))
+            return cache.remember(key, cache.add(packed))

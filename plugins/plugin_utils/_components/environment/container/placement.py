@@ -13,14 +13,18 @@ from ...._core.findings import Code, Finding, errors
 from ...._facts import CudaImage, Facts, PlainImage, System, numbers, within
 from ...._rules.model import Device, Stack
 from ...docker import docker_available
-from ..choice import Choice, Chooser, Container, Target
+from ...generations import prefix_system
+from ..choice import Chooser, Container, EnvironmentChoice, GpuTarget
 
 _ALLOW = "Write `gpulab_docker: true`, and it goes into a container."
 
 
-def place(chooser: Chooser, config: Config, environment: Environment, device: Device, target: Target) -> Choice:
+def place(
+    chooser: Chooser, config: Config, environment: Environment, device: Device, target: GpuTarget
+) -> EnvironmentChoice:
     asked, docker = environment.container == "true", docker_available(chooser.host, config)
-    if asked and chooser.host.windows:
+    possible = prefix_system(chooser.host).runs_containers
+    if asked and not possible:
         fix = "Take `container` out, or list the machine's WSL2 as a host of its own; see docs/windows.md."
         return _refused(environment, Code.OS_UNSUPPORTED, "gpulab makes no containers on Windows itself.", fix)
     if asked and not docker:
@@ -31,12 +35,12 @@ def place(chooser: Chooser, config: Config, environment: Environment, device: De
         return asking.contained("The inventory asks for a container.")
 
     native = chooser.choose(environment, device, target)
-    if not errors(native.findings) or environment.container == "false" or environment.build or chooser.host.windows:
+    if not errors(native.findings) or environment.container == "false" or environment.build or not possible:
         return native
     blamed = [each for each in native.findings if each.code == Code.OS_UNSUPPORTED]
     inside = asking.newest()
     if inside.stack is None:
-        # A container would cure the system's fault, so what remains in one is what to mend first.
+        # A container would cure the system's fault, so what remains in one is what to fix first.
         return inside if blamed and docker else native
     reasons = [each for each in errors(chooser.judged(inside, device, target)) if each.code == Code.OS_UNSUPPORTED]
     if not reasons:
@@ -52,13 +56,13 @@ class _Asking:
     config: Config
     environment: Environment
     device: Device
-    target: Target
+    target: GpuTarget
 
     @property
     def facts(self) -> Facts:
         return self.chooser.facts
 
-    def under(self, system: str, base: str = "") -> Choice:
+    def under(self, system: str, base: str = "") -> EnvironmentChoice:
         known = self.facts.system(system)
         assert known and known.glibc
         container = Container(base, system, known.glibc)
@@ -66,10 +70,10 @@ class _Asking:
             self.chooser.inside(container).choose(self.environment, self.device, self.target), container=container
         )
 
-    def newest(self) -> Choice:
+    def newest(self) -> EnvironmentChoice:
         return self.under(self.facts.rows(PlainImage)[-1].system)
 
-    def contained(self, why: str) -> Choice:
+    def contained(self, why: str) -> EnvironmentChoice:
         host, config = self.chooser.host, self.config
         if host.prefix.docker_is_snap:
             message = f"{why} But this host's Docker is the snap, which can read neither the prefix nor /tmp."
@@ -87,7 +91,7 @@ class _Asking:
         choice = self._based()
         return replace(choice, container=choice.container and replace(choice.container, why=why))
 
-    def _based(self) -> Choice:
+    def _based(self) -> EnvironmentChoice:
         wish = self.environment.container_base
         named = wish if wish not in FLAVORS else None
         if named and (system := system_of(named, self.facts)):
@@ -105,11 +109,11 @@ class _Asking:
             return plain
         return self._nvidias(best.stack, wish, plain.container.system)
 
-    def _first(self, stack: Stack, bases: Sequence[tuple[str, str]]) -> Choice | None:
+    def _first(self, stack: Stack, bases: Sequence[tuple[str, str]]) -> EnvironmentChoice | None:
         choices = (self.under(*each) for each in bases)
         return next((each for each in choices if each.stack and each.stack.framework == stack.framework), None)
 
-    def _nvidias(self, stack: Stack, flavor: str | None, system: str) -> Choice:
+    def _nvidias(self, stack: Stack, flavor: str | None, system: str) -> EnvironmentChoice:
         assert stack.cuda
         framework = self.facts.framework(stack.family)
         flavor = flavor or ("devel" if framework and framework.tools else "runtime")
@@ -133,7 +137,7 @@ def system_of(image: str, facts: Facts) -> System | None:
     return next((system for system in found if system and system.glibc), None)
 
 
-def _with_named_base(choice: Choice, facts: Facts) -> Choice:
+def _with_named_base(choice: EnvironmentChoice, facts: Facts) -> EnvironmentChoice:
     assert choice.container
     if choice.stack is None:
         fix = f"Name a newer image than {choice.container.base} in `container_base`, or take that key out."
@@ -178,5 +182,5 @@ def _libraries(stack: Stack) -> str:
     return f"CUDA {stack.cuda}" + (f" and cuDNN {stack.cudnn}" if stack.cudnn else "")
 
 
-def _refused(environment: Environment, code: Code, message: str, fix: str) -> Choice:
-    return Choice(environment, {}, None, (Finding(code, "error", message, fix, "docs/containers.md"),))
+def _refused(environment: Environment, code: Code, message: str, fix: str) -> EnvironmentChoice:
+    return EnvironmentChoice(environment, {}, None, (Finding(code, "error", message, fix, "docs/containers.md"),))

@@ -12,14 +12,17 @@ from typing import Any
 from packaging.utils import parse_wheel_filename
 
 from .....module_utils._host.environment import source as host_source
+from ...._artifacts.artifacts import Artifacts
 from ...._artifacts.cache import FILE_NAME, SHA256, CachedFile, digest
 from ...._artifacts.lock import Lock
+from ...._artifacts.needs import Download, Need
 from ...._core.findings import Code, Finding, GpulabError, Severity
-from ...._remote.calls import Remote
-from ...generations.builder import Builder
-from ...toolkit.site import obtain, release_of
+from ...._systems.installers import need_of
+from ...generations.installer import PrefixInstaller
+from ...step import Action, Run
+from ...toolkit.site import release_of
 from .answers import answers, arguments
-from .built_wheels import BuiltWheels, Member
+from .built_wheels import BuildHost, BuiltWheels
 from .recipe import ANY_GCC, FAMILY, Recipe, in_order
 
 GRACE = 120  # seconds that a host leaves to a better builder for starting
@@ -39,143 +42,185 @@ def no_compiler(recipe: Recipe, severity: Severity) -> Finding:
 
 
 @dataclass(frozen=True)
-class Compilation:
-    builder: Builder
+class Checkout(Need[CachedFile]):
+    """A git ref as an archive."""
+
+    url: str
+    ref: str
+    fresh: bool  # look the branch up again
+
+    def fetch(self, artifacts: Artifacts) -> CachedFile:
+        from ...._artifacts.checkout import checkout
+
+        return checkout(artifacts, self.url, self.ref, fresh=self.fresh)
+
+    def size(self, artifacts: Artifacts) -> None:
+        return None
+
+
+@dataclass(frozen=True)
+class CompileWheel(Action):
+    installer: PrefixInstaller
     recipe: Recipe
-    shelf: BuiltWheels
-    host: Member
+    key: str  # of its BuiltWheels
+    host: BuildHost
     compiler: str | None
-    homes: Sequence[str]
-    locks: Sequence[Lock | None]  # of Bazel, and of Python
+    homes: tuple[str, ...]  # of the toolkit and of cuDNN
+    bazel_lock: Lock | None  # None while it is still to be made
+    python_lock: Lock | None
     upgrade: bool
 
-    def run(self, remote: Remote) -> None:
-        shelf, label = self.shelf, self.recipe.label
-        remote.say(f"{label} is compiled once, here or on another host")
+    def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
+        """Name every file as needed on demand, since only one host of the run compiles."""
+        if not (self.bazel_lock and self.python_lock):
+            return []
+        needs: list[Need[Any]] = [self.source(fresh=False), *self.archives(dist=True).values()]
+        needs += [self.source(fresh=True)] if self.upgrade else []
+        needs += [*self.installer.needs(self.bazel_lock), *self.installer.needs(self.python_lock)]
+        return [replace(need, on_demand=True) for need in needs]
+
+    def apply(self, run: Run) -> None:
+        _Compilation(self, run).finish()
+
+    def source(self, fresh: bool) -> Need[CachedFile]:
+        wish = self.recipe.wish
+        if wish.archive is None:
+            return Checkout(wish.git or self.recipe.upstream(FAMILY).location, wish.ref or "", fresh)
+        if wish.archive.is_url:
+            return Download(wish.archive.location, wish.archive.checksum, fresh)
+        return need_of(wish.archive)
+
+    def archives(self, dist: bool) -> dict[str, Need[CachedFile]]:
+        """Name the sources of the tools that are compiled too. With `dist`, Bazel is one of them."""
+        recipe, wish, found = self.recipe, self.recipe.wish, {}
+        assert self.python_lock is not None
+        if dist:
+            found["bazel"] = need_of(wish.bazel.archive or recipe.upstream("bazel", recipe.bazel))
+        if wish.python.from_source:
+            found["python"] = need_of(wish.python.archive or recipe.upstream("python", self.python_lock.python or ""))
+        return found
+
+
+class _Compilation:
+    """One host's share in the work: it compiles the wheel, or waits for the host that does."""
+
+    def __init__(self, action: CompileWheel, run: Run) -> None:
+        self.action, self.run, self.recipe, self.host = action, run, action.recipe, action.host
+        self.built = BuiltWheels(run.files.cache, run.locks.run_state, action.key)
+        self.caller = run.remote.as_root(action.installer.root)
+        self.prefix = action.installer.host.prefix
+
+    def finish(self) -> None:
+        built, label = self.built, self.recipe.label
+        self.run.remote.say(f"{label} is compiled once, here or on another host")
         deadline, source = time.monotonic() + GRACE, None
         while True:
-            with shelf.cache.only_one(shelf.key):
-                if (shelf.told("done") or not self.upgrade) and shelf.wheel_for(self.host):
+            with built.cache.only_one(built.key):
+                if (built.told("done") or not self.action.upgrade) and built.wheel_for(self.host):
                     return
-                if failed := shelf.told("failed"):
+                if failed := built.told("failed"):
                     raise GpulabError(f"{label} could not be compiled on {failed}.", "See that host's error.")
                 job = None
-                if source is None:  # only once: a host that waits must leave the others room to take their turn
-                    # Asked first, so that a rehearsal of this step ends before it fetches anything.
-                    remote.as_root(self.builder.root).call(host_source.sweep, prefix=self.builder.host.prefix.path)
-                    source = self._source(remote)
-                    if (found := shelf.wheel_for(self.host)) and found[1].source == self._identity(source):
-                        shelf.tell("done", True)  # an upgrade, and the source has not moved
+                if source is None:  # only once: a host that waits must leave the others time to get the mutex
+                    self.caller.call(host_source.sweep, prefix=self.prefix.path)
+                    source = self.run.files.get(self.action.source(self.action.upgrade and not built.told("fetched")))
+                    built.tell("fetched", True)
+                    if (found := built.wheel_for(self.host)) and found[1].source == self._identity(source):
+                        built.tell("done", True)  # an upgrade, and the source has not moved
                         return
-                    job = remote.as_root(self.builder.root).call(
+                    job = self.caller.call(
                         host_source.find,
                         *self._place(source),
                         capabilities=self.host.capabilities,
                         glibc=self.host.glibc,
                     )
                 if job or not self._defers(waited=time.monotonic() > deadline):
-                    self._compile(remote, source, job)
+                    self._compile(source, job)
                     return
             time.sleep(1)
 
     def _defers(self, waited: bool) -> bool:
-        """To a host that has begun, that has a compiler where this has none, or whose wheel would serve more hosts."""
-        others = [member for member in self.shelf.members if member.able and member.name != self.host.name]
-        begun = [member.name for member in others if member.name == self.shelf.builder]
+        """Tell whether to wait for a host that has begun, has the only compiler, or whose wheel serves more hosts."""
+        others = [other for other in self.built.hosts if other.able and other.name != self.host.name]
+        begun = [other.name for other in others if other.name == self.built.builder]
         if waited and begun:
-            message = f"{self.recipe.label} is being compiled on {begun[0]}, whose turn has not come."
+            message = f"{self.recipe.label} is being compiled on {begun[0]}, which this run has not reached yet."
             raise GpulabError(message, "Run again once that host has its wheel, or leave it out with --limit.")
-        if not self.compiler and (waited or not others):
+        if not self.action.compiler and (waited or not others):
             raise GpulabError("No host has compiled the wheel yet.", findings=[no_compiler(self.recipe, "error")])
         plain = replace(self.host, capabilities=())
-        older = any(not plain.serves(replace(member, capabilities=())) for member in others)
-        return bool(begun) or not self.compiler or (older and not waited and self.shelf.builder != self.host.name)
+        older = any(not plain.serves(replace(other, capabilities=())) for other in others)
+        return (
+            bool(begun) or not self.action.compiler or (older and not waited and self.built.builder != self.host.name)
+        )
 
-    def _source(self, remote: Remote) -> CachedFile:
-        from ...._artifacts.checkout import checkout
-
-        wish, fresh = self.recipe.wish, self.upgrade and not self.shelf.told("fetched")
-        if wish.archive is None:
-            url = wish.git or self.recipe.upstream(FAMILY).location
-            file = checkout(remote.artifacts, url, wish.ref or "", fresh=fresh)
-        elif wish.archive.is_url:
-            file = remote.artifacts.download(wish.archive.location, wish.archive.checksum, fresh=fresh)
-        else:
-            file = obtain(remote, wish.archive)
-        self.shelf.tell("fetched", True)
-        return file
-
-    def _compile(self, remote: Remote, source: CachedFile, job: Any) -> None:
-        recipe, shelf = self.recipe, self.shelf
-        shelf.builder = self.host.name
+    def _compile(self, source: CachedFile, job: Any) -> None:
+        recipe, built = self.recipe, self.built
+        built.builder = self.host.name
         try:
             if job:
-                remote.say("joining the build that was started earlier")
-            result = self._follow(remote, source, job or self._start(remote, source, not recipe.bazel_is_packaged))
-            if result.get("no_bazel") and self.compiler:
-                remote.say(f"conda-forge's Bazel {recipe.bazel} does not run here, so it is compiled too")
-                result = self._follow(remote, source, self._start(remote, source, dist=True))
-            shelf.builder = ""
+                self.run.remote.say("joining the build that was started earlier")
+            result = self._follow(source, job or self._start(source, not recipe.bazel_is_packaged))
+            if result.get("no_bazel") and self.action.compiler:
+                self.run.remote.say(f"conda-forge's Bazel {recipe.bazel} does not run here, so it is compiled too")
+                result = self._follow(source, self._start(source, dist=True))
+            built.builder = ""
             if "error" in result:
                 message, fix, output = (str(result["error"][key])[:4000] for key in ("message", "fix", "output"))
                 raise GpulabError(message, fix, output=output)
-            shelf.put(*self._bring(remote, source, result))
+            built.put(*self._bring(source, result))
         except (AttributeError, KeyError, TypeError, ValueError) as error:
-            shelf.tell("failed", self.host.name)
+            built.tell("failed", self.host.name)
             raise GpulabError(
                 f"The host's account of the build is unreadable ({error!r:.200}).", "Run again."
             ) from None
         except GpulabError:
-            shelf.tell("failed", self.host.name)  # or each host would spend hours on the same mistake
+            built.tell("failed", self.host.name)  # or each host would spend hours on the same mistake
             raise
 
-    def _start(self, remote: Remote, source: CachedFile, dist: bool) -> Any:
-        recipe, wish, builder, (tools, python) = self.recipe, self.recipe.wish, self.builder, self.locks
-        assert tools and python and self.compiler
-        files = {"source": source}
-        if dist:
-            files["bazel"] = obtain(remote, wish.bazel.archive or recipe.upstream("bazel", recipe.bazel))
-        if wish.python.from_source:
-            files["python"] = obtain(remote, wish.python.archive or recipe.upstream("python", python.python or ""))
-        paths = remote.send(list(files.values()), builder.host.prefix.store, root=builder.root)
-        capabilities = self.shelf.fleet(self.host)
+    def _start(self, source: CachedFile, dist: bool) -> Any:
+        recipe, wish, action, installer = self.recipe, self.recipe.wish, self.action, self.action.installer
+        assert action.bazel_lock and action.python_lock and action.compiler
+        files = {"source": source} | {name: self.run.files.get(need) for name, need in action.archives(dist).items()}
+        paths = self.run.remote.send(list(files.values()), self.prefix.store, root=installer.root)
+        capabilities = self.built.fleet(self.host)
         order = {
             "archives": dict(zip(files, paths, strict=True)),
-            "tools": builder.send(remote, tools),
-            "python": builder.send(remote, python),
+            "tools": installer.send(self.run, action.bazel_lock),
+            "python": installer.send(self.run, action.python_lock),
             "python_version": release_of(recipe.python),
             "bootstrap": recipe.bazel_rule.bootstrap,
             "release": release_of(wish.release),
-            "answers": answers(recipe, capabilities, self.compiler, self.homes),
+            "answers": answers(recipe, capabilities, action.compiler, action.homes),
             "arguments": arguments(recipe),
             "wheel_house": recipe.one("wheel_house"),
             "jobs": wish.jobs,
             "scratch": wish.scratch,
         }
-        return remote.as_root(self.builder.root).call(
+        return self.caller.call(
             host_source.start, *self._place(source), capabilities=capabilities, glibc=self.host.glibc, order=order
         )
 
-    def _follow(self, remote: Remote, source: CachedFile, job: Any) -> Any:
-        remote.say(f"compiling {self.recipe.label}; it goes on if this run ends. Its log is {str(job['log'])[:500]}")
+    def _follow(self, source: CachedFile, job: Any) -> Any:
+        self.run.remote.say(
+            f"compiling {self.recipe.label}; it goes on if this run ends. Its log is {str(job['log'])[:500]}"
+        )
         while "running" in (
-            result := remote.as_root(self.builder.root).call(
-                host_source.follow, *self._place(source), variant=job["variant"]
-            )
+            result := self.caller.call(host_source.follow, *self._place(source), variant=job["variant"])
         ):
-            remote.say(str(result["running"])[:200])
+            self.run.remote.say(str(result["running"])[:200])
         return result
 
-    def _bring(self, remote: Remote, source: CachedFile, result: Any) -> tuple[CachedFile, Member]:
-        """Nothing that the host says is used as a path, and no more is taken than it announced."""
+    def _bring(self, source: CachedFile, result: Any) -> tuple[CachedFile, BuildHost]:
+        """Copy the wheel into the cache. No text of the host's is used as a path, and its stated size is the limit."""
         from ...._artifacts.build import scratch
         from ...._facts.wheels import read_wheel
 
-        name, sha256, size, cache = result["name"], result["sha256"], result["size"], self.shelf.cache
+        name, sha256, size, cache = result["name"], result["sha256"], result["size"], self.built.cache
         numbered = all(re.fullmatch(r"[0-9]{1,3}\.[0-9]{1,3}", v) for v in [result["glibc"], *result["capabilities"]])
         if not (FILE_NAME.fullmatch(name) and SHA256.fullmatch(sha256) and 0 < size <= LARGEST and numbered):
             raise ValueError("the wheel's name, checksum, size or targets")
-        made_by = Member(
+        made_by = BuildHost(
             self.host.name, in_order(result["capabilities"]), result["glibc"], source=self._identity(source)
         )
         distribution, version, _, _ = parse_wheel_filename(name)
@@ -190,7 +235,7 @@ class Compilation:
             with (folder / name).open("wb") as stream:
                 for offset in range(0, size, _PIECE):
                     length = min(_PIECE, size - offset)
-                    text = remote.as_root(self.builder.root).call(
+                    text = self.caller.call(
                         host_source.read, *self._place(source), variant=result["variant"], offset=offset, length=length
                     )
                     stream.write(base64.b64decode(text)[:length])
@@ -200,10 +245,10 @@ class Compilation:
             return cache.take(folder / name, name, sha256), made_by
 
     def _identity(self, source: CachedFile) -> str:
-        """A checkout goes by its commit, which is in its name: each git compresses in its own way."""
+        """Name a source. A checkout is named by its commit, because each git compresses in its own way."""
         return source.sha256[:12] if self.recipe.wish.archive else source.name.removeprefix(f"{FAMILY}-")[:12]
 
     def _place(self, source: CachedFile) -> tuple[str, str]:
-        """The name depends on nothing of this controller's, so another one finds the same build."""
+        """Return the prefix and the build's name, which is the same for every controller."""
         name = f"{FAMILY}-{self.recipe.wish.release}-{self.recipe.settings[:8]}{self._identity(source)}"
-        return self.builder.host.prefix.path, name
+        return self.prefix.path, name

@@ -12,7 +12,7 @@ from ...._facts import Facts, WindowsInstaller
 from ...._hostinfo.host import Host
 from ...._remote import powershell
 from ...._remote.calls import Remote
-from ...generations.builder import GROWTH
+from ...generations.sending import GROWTH
 from ..site import obtain
 
 

@@ -1,10 +1,10 @@
-"""When a host stays at a lock that is not the inventory's: after a rollback, after a failure, or as that was lost."""
+"""Keeps a host at its own lock: after a rollback, after the inventory's lock failed there, or when a lock was lost."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -14,7 +14,7 @@ from packaging.version import VERSION_PATTERN
 from ..._artifacts.lock import CondaPackage, Lock, PipPackage
 from ..._artifacts.lock_store import LockStore
 from ..._artifacts.lost_lock import LostLock, way_out
-from ..._core.findings import Code, Finding, GpulabError
+from ..._core.findings import About, Code, Finding, GpulabError, Subject
 from ..._hostinfo.host import Host
 from .. import holds
 
@@ -25,13 +25,13 @@ _PIP = re.compile(r"([A-Za-z0-9](?:[\w.]{0,99}[A-Za-z0-9])?)(?:-|==)([\w.+!]{1,9
 
 
 @dataclass(frozen=True)
-class Stay:
+class RetainedLock:
     lock: Lock
     finding: Finding
 
 
 def lost_lock(host: Host, lock_store: LockStore, name: str) -> LostLock | None:
-    """What was installed, without what people added, if its lock is none of those in use. It has no wish yet."""
+    """Describe what gpulab installed, if its lock is none of those in use. The result has no settings yet."""
     current = host.prefix.build(name).current
     if not (current and current.lock) or current.lock in (
         lock.id for lock in lock_store.usable(name, host.platform.subdir, None)
@@ -58,7 +58,7 @@ def lost_lock(host: Host, lock_store: LockStore, name: str) -> LostLock | None:
     )
 
 
-def stay(
+def retained(
     host: Host,
     lock_store: LockStore,
     name: str,
@@ -66,10 +66,11 @@ def stay(
     asked: Sequence[Lock],
     lost: LostLock | None,
     rebuild: bool,
-) -> Stay | None:
-    """`asked` are the inventory's locks of this wish.
+) -> RetainedLock | None:
+    """Return the lock that the host stays at, if it does not follow the inventory's.
 
-    `lost` is given if it is the framework and the Python that are wished for, and has the wish if it meets all of it.
+    `wish` holds the inventory's settings, and `asked` are its locks for them. `lost` is given if the host has the
+    framework and the Python that are asked for. It carries the settings if it meets all of them.
     """
     if (hold := holds.of_lock(host, name)) and (
         held := _held(host, lock_store, name, wish, asked, lost, rebuild, hold)
@@ -81,7 +82,8 @@ def stay(
     if not alike:
         message = f"Lock {lost.id}, which it was built from, is not in {lock_store.folder}. It stays as it is."
         fix = f"`gpulab lock` makes it again, if the indexes still have these versions. {way_out(name)}"
-        return Stay(lost, Finding(Code.DRIFT, "warning", message, fix, "the locks")) if lost.answers(wish) else None
+        finding = Finding(Code.DRIFT, "warning", message, fix, "the locks", Subject(About.LOCK, name))
+        return RetainedLock(lost, finding) if lost.answers(wish) else None
     had = {each.lock for each in host.prefix.build(name).generations}
     if any(not lock.first or lost.id in lock.after or lock.id in had or not lost.changes_in(lock) for lock in alike):
         return None
@@ -90,8 +92,8 @@ def stay(
         raise lost.refusal(why)
     message = f"It stays at lock {lost.id}, which it was built from. The inventory's {why}."
     known = lock_store.by_id(name, lost.id)
-    finding = Finding(Code.DRIFT, "warning", message, way_out(name), "the locks")
-    return Stay(known if known and known.answers(wish) else lost, finding)
+    finding = Finding(Code.DRIFT, "warning", message, way_out(name), "the locks", Subject(About.LOCK, name))
+    return RetainedLock(known if known and known.answers(wish) else lost, finding)
 
 
 def _held(
@@ -103,7 +105,7 @@ def _held(
     lost: LostLock | None,
     rebuild: bool,
     hold: holds.LockHold,
-) -> Stay | None:
+) -> RetainedLock | None:
     current = host.prefix.build(name).current
     lock = lock_store.by_id(name, hold.lock) or (lost if lost and lost.id == hold.lock and lost.answers(wish) else None)
     failed = next((each for each in asked if each.id in hold.failed), None)
@@ -111,7 +113,9 @@ def _held(
         message = f"Lock {failed.id} failed on this host, which stays at lock {lock.id}."
         upgrade = "conda" if name.startswith("_") else name
         fix = f"To try again, run with `-e gpulab_upgrade={upgrade}`, or after `gpulab rollback --release`."
-        return Stay(lock, Finding(Code.DRIFT, "warning", message, fix, "an earlier run"))
+        return RetainedLock(
+            lock, Finding(Code.DRIFT, "warning", message, fix, "an earlier run", Subject(About.HOLD, name))
+        )
     unknown = not (lock or asked or lock_store.usable(name, host.platform.subdir, None))
     if not (hold.rolled_back and (unknown or any(map(hold.is_against, asked)))):
         return None
@@ -124,7 +128,8 @@ def _held(
             "Restore the locks from version control, or run `gpulab rollback --release` to follow the inventory.",
         )
     framework = f"{lock.stack.framework}, " if lock.stack else ""
-    return Stay(lock, holds.notice(f"It was rolled back, and stays at {framework}lock {lock.id}"))
+    notice = holds.notice(f"It was rolled back, and stays at {framework}lock {lock.id}")
+    return RetainedLock(lock, replace(notice, subject=Subject(About.HOLD, name)))
 
 
 def _same_framework(lock: Lock, lost: Lock) -> bool:

@@ -1,0 +1,130 @@
+"""What the framework role does to an environment on a host."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ....module_utils._host.environment import generations
+from ..._artifacts.artifacts import Artifacts
+from ..._artifacts.lock import Hardware, Lock
+from ..._artifacts.needs import Need
+from ..._core.findings import Finding, GpulabError
+from ..generations import kept, prefix_system
+from ..generations.installer import PrefixInstaller
+from ..step import Action, Run
+from .container.image import Image
+from .proof import Proof
+from .verification import explained
+
+
+@dataclass(frozen=True)
+class Examination(Need[Mapping[str, Sequence[str]]]):
+    """A lock's further packages, each with the libraries that it loads. Fetching refuses those that cannot work."""
+
+    lock: Lock
+    hardware: Hardware
+    given: tuple[str, ...]  # as in LockFiles
+    base_dir: Path
+
+    def fetch(self, artifacts: Artifacts) -> Mapping[str, Sequence[str]]:
+        wish = {**self.lock.wish, "given": list(self.given)}
+        return artifacts.examine(self.lock, self.hardware, wish=wish, base_dir=self.base_dir)
+
+    def size(self, artifacts: Artifacts) -> int:
+        return 0  # it reads only the lock's own files
+
+
+@dataclass(frozen=True)
+class BuildEnvironment(Action):
+    installer: PrefixInstaller
+    proof: Proof
+    examination: Examination | None  # None while the lock is still to be made
+    identity: str  # of the lock, and of all else that goes into the generation
+    image: Image | None  # if it goes into a container
+    findings: tuple[Finding, ...]  # of the plan, which still hold after the build
+
+    def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
+        if self.examination is None:
+            return []
+        files = self.installer.needs(self.examination.lock, given=self.examination.given)
+        return [self.examination, *files, *(self.image.needs() if self.image else ())]
+
+    def apply(self, run: Run) -> list[Finding]:
+        assert self.examination is not None
+        name, lock, given = self.proof.choice.environment.name, self.examination.lock, self.examination.given
+        packages, findings = run.files.get(self.examination), list(self.findings)
+        record = {"id": self.identity, "framework": self.proof.stack.framework}
+        recipe = {**self.proof.recipe(lock, packages), "vital": prefix_system(self.installer.host).vital_files}
+        check = self.proof.check(lock, packages)
+
+        def finish(sources: Mapping[str, Any]) -> None:
+            findings.extend(self.installer.build(run, name, lock, record, {**sources, **recipe}, check))
+
+        with explained(self.proof.facts, name):
+            if self.image:
+                findings.extend(self.image.install(run, lock, self.identity, given, finish))
+            else:
+                finish(self.installer.send(run, lock, given=given))
+        return findings
+
+
+@dataclass(frozen=True)
+class VerifyEnvironment(Action):
+    """Verify the current generation again, where it is."""
+
+    proof: Proof
+    examination: Examination | None  # None while the lock is still to be made
+    root: bool
+
+    def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
+        return [self.examination] if self.examination else []
+
+    def apply(self, run: Run) -> None:
+        proof, name, prefix = self.proof, self.proof.choice.environment.name, self.proof.host.prefix
+        current = prefix.build(name).current
+        assert self.examination is not None and current is not None
+        lock, packages = self.examination.lock, run.files.get(self.examination)
+        run.remote.say(f"verifying {name}")
+        try:
+            with explained(proof.facts, name):
+                run.remote.as_root(self.root).call(
+                    generations.reverify,
+                    prefix=prefix.path,
+                    name=name,
+                    number=current.number,
+                    recipe=proof.recipe(lock, packages),
+                    check=proof.check(lock, packages),
+                )
+        except GpulabError as error:
+            if not current.added:
+                raise
+            findings = [*error.findings, *kept.by_hand(prefix, name, dropped=False)]
+            fix = f"Packages were added to it by hand. Run with `-e gpulab_rebuild={name}` to go back to the lock."
+            raise GpulabError(error.message, fix, findings, error.output) from None
+
+
+@dataclass(frozen=True)
+class PublishEnvironment(Action):
+    """Write an environment's Jupyter kernel and modulefile."""
+
+    prefix: str
+    name: str
+    root: bool
+
+    def apply(self, run: Run) -> None:
+        run.remote.as_root(self.root).call(generations.publish, prefix=self.prefix, name=self.name, everyone=self.root)
+
+
+@dataclass(frozen=True)
+class RemoveEnvironment(Action):
+    prefix: str
+    name: str
+    root: bool
+    findings: tuple[Finding, ...]  # of the plan, which still hold after the removal
+
+    def apply(self, run: Run) -> list[Finding]:
+        answer = run.remote.as_root(self.root).call(generations.remove, prefix=self.prefix, name=self.name)
+        return [*self.findings, *kept.findings(answer)]

@@ -1,0 +1,58 @@
+"""gpulab's prefix on Linux."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ....module_utils._host.environment import activation
+from ....module_utils._host.lib import layout
+from ..._artifacts.artifacts import Artifacts
+from ..._artifacts.cache import CachedFile
+from ..._artifacts.lock import Lock
+from ..._config.variables import Config
+from ..._remote.calls import Remote
+from ..step import Step
+from .system import PrefixSystem
+
+if TYPE_CHECKING:
+    from .builder import Builder
+
+# micromamba and uv install the rest. The last is NVIDIA's stub of libcuda, for verifying where there is no driver.
+_TOOLS = ("micromamba", "uv", "cuda-driver-dev_linux-64")
+_TOOLS_RECIPE = {"vital": ["bin/micromamba", "bin/uv"], "smoke_test": "bin/uv"}
+# By a shell's name, the kind of script that it reads. conda's own `activate` serves the others: bash and zsh.
+_SCRIPT_KINDS = {"csh": "csh", "bsd-csh": "csh", "tcsh": "csh", "fish": "fish"}
+_SCRIPT_KINDS |= dict.fromkeys(("sh", "ash", "dash", "ksh", "ksh93", "mksh"), "sh")
+
+
+class LinuxPrefix(PrefixSystem):
+    runtime_specs = ()
+    vital_files = ("bin/python",)
+    runs_containers = compiles_frameworks = True
+
+    def installer_steps(self, builder: Builder, role: str) -> list[Step]:
+        return builder.conda_packages(role, layout.TOOLS, "micromamba and uv", _TOOLS, _TOOLS_RECIPE).steps
+
+    def first_steps(self, builder: Builder, steps: Sequence[Step]) -> list[Step]:
+        return []  # the steps run on the system's own Python
+
+    def refuse_steps(self, config: Config, steps: Sequence[Step], artifacts: Artifacts) -> None:
+        """No package comes near Linux's limit on the length of a path."""
+
+    def check_paths(self, remote: Remote, lock: Lock, files: Sequence[CachedFile]) -> dict[str, Any]:
+        return {}
+
+    def activation(self, config: Config, name: str, conda: str | None) -> str:
+        prefix = self.host.prefix
+        kind, link = _SCRIPT_KINDS.get(prefix.shell), layout.Layout(prefix.path).link(name)
+        conda_fails = prefix.python_home and config.conda.kind == "existing"
+        if conda and not kind and not conda_fails:
+            return f"source {shlex.quote(conda + '/bin/activate')} {name}"
+        verb, kind = "." if kind == "sh" else "source", kind or "sh"
+        return f"{verb} {activation.quote(kind, f'{link}/{activation.SCRIPTS[kind]}')}"
+
+    @property
+    def wsl_distributions(self) -> None:
+        return None

@@ -1,0 +1,54 @@
+"""What differs between operating systems for the things that gpulab installs into its prefix."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ..._artifacts.artifacts import Artifacts
+from ..._artifacts.cache import CachedFile
+from ..._artifacts.lock import Lock
+from ..._config.variables import Config
+from ..._hostinfo.host import Host
+from ..._remote.calls import Remote
+from ..step import Step
+
+if TYPE_CHECKING:
+    from .builder import Builder
+
+
+@dataclass(frozen=True)
+class PrefixSystem(ABC):
+    host: Host
+
+    runtime_specs: ClassVar[tuple[str, ...]]  # conda packages that every environment needs
+    vital_files: ClassVar[tuple[str, ...]]  # an environment that lacks one of these is damaged
+    runs_containers: ClassVar[bool]
+    compiles_frameworks: ClassVar[bool]
+
+    @abstractmethod
+    def installer_steps(self, builder: Builder, role: str) -> list[Step]:
+        """Plan the tools that must be there just before the first step that installs from a lock."""
+
+    @abstractmethod
+    def first_steps(self, builder: Builder, steps: Sequence[Step]) -> list[Step]:
+        """Plan what must come before all of these steps, whatever their role."""
+
+    @abstractmethod
+    def refuse_steps(self, config: Config, steps: Sequence[Step], artifacts: Artifacts) -> None:
+        """Raise before the first change if the system cannot hold what these steps install. It may download."""
+
+    @abstractmethod
+    def check_paths(self, remote: Remote, lock: Lock, files: Sequence[CachedFile]) -> dict[str, Any]:
+        """Raise if a path of these files is too long. Return what the host's recipe must know about them."""
+
+    @abstractmethod
+    def activation(self, config: Config, name: str, conda: str | None) -> str:
+        """Return the line that activates an environment. `conda` is the root of a conda that can activate it."""
+
+    @property
+    @abstractmethod
+    def wsl_distributions(self) -> Sequence[str] | None:
+        """The WSL2 distributions on this machine, or None if the system has no WSL."""
