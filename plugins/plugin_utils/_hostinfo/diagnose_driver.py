@@ -19,7 +19,6 @@ from .read_hardware import is_display_card
 VGPU_FIX = "Ask the hypervisor's administrator for the matching driver from NVIDIA's vGPU software, and install that."
 # Their usual fix is a public driver.
 _OF_THE_DRIVER = {Code.DRIVER_TOO_OLD, Code.DRIVER_DROPPED_GPU, Code.DRIVER_FLAVOR, Code.RUNFILE_DRIVER}
-_AUTO = "Set `gpulab_driver: auto` and run again"
 _REFUSED = re.compile(
     r"Key was rejected|unsigned module(s| loading) is re|module with unavailable key|Required key not"
 )
@@ -31,9 +30,17 @@ def fitted_to(host: Host, finding: Finding) -> Finding:
 
 
 def for_vgpu(finding: Finding) -> Finding:
-    """Return the finding without advice that would remove a vGPU's driver."""
-    harmful = finding.code in _OF_THE_DRIVER or re.search(r"gpulab_driver: (auto|\d)", finding.fix)
-    return replace(finding, fix=VGPU_FIX) if harmful else finding
+    """Return the finding without the usual fix of its code, if that would remove a vGPU's driver."""
+    return replace(finding, fix=VGPU_FIX) if finding.code in _OF_THE_DRIVER else finding
+
+
+def unless_vgpu(host: Host, fix: str) -> str:
+    """Wrap any fix that installs one of NVIDIA's public drivers, which do not work on a vGPU."""
+    return VGPU_FIX if host.vgpu else fix
+
+
+def _auto(host: Host, rest: str = ".") -> str:
+    return unless_vgpu(host, f"Set `gpulab_driver: auto` and run again{rest}")
 
 
 def left_out_name(gpu: Gpu, facts: Facts) -> str:
@@ -130,7 +137,7 @@ def _not_loaded(host: Host, facts: Facts) -> Finding:
     elif host.vgpu and not driver.loaded_version and not blocker:
         message, fix = f"The {gpu} needs a vGPU driver, and none is loaded.", VGPU_FIX
     elif driver.origin is None:
-        message, fix = f"No NVIDIA driver is installed for the {gpu}.", f"{_AUTO}."
+        message, fix = f"No NVIDIA driver is installed for the {gpu}.", _auto(host)
     elif driver.loaded_version:
         message = f"Driver {driver.loaded_version} is loaded, but gives no access to the {gpu}."
         fix = "Look for the reason with `sudo dmesg | grep NVRM | gpulab explain`, and reboot if it names none."
@@ -158,7 +165,7 @@ def _nouveau(host: Host) -> Iterator[Finding]:
                 f"The {name} driver holds a GPU, so NVIDIA's cannot take it.",
                 "It is blacklisted already: sudo update-initramfs -u && sudo reboot"
                 if (host.nouveau_blacklisted if name == "nouveau" else listed) and host.driver.origin
-                else f"{_AUTO}; that blacklists {name}. Then reboot.",
+                else _auto(host, f"; that blacklists {name}. Then reboot."),
                 f"/sys/module/{name}",
             )
 
@@ -180,7 +187,7 @@ def _mismatch(host: Host) -> Iterator[Finding]:
         fix = "Remove the driver's libraries from the image; the NVIDIA runtime supplies the host's."
     elif module and module.version and library and _differ(module.version, library):
         message += f" A reboot will not help: the module on disk is {module.version}."
-        fix = f"{_AUTO}, to get all of one version."
+        fix = _auto(host, ", to get all of one version.")
     yield Finding(Code.DRIVER_LIBRARY_MISMATCH, "error", message, fix, "/proc/driver/nvidia/version and libcuda.so.1")
 
 
@@ -212,7 +219,7 @@ def _module_faults(host: Host) -> Iterator[Finding]:
             build = f"sudo dkms autoinstall -k {release}"
             fix = build if kernel.headers else advice_for(host).install_headers.format(release=release, then=build)
             if not host.dkms:
-                fix = f"{_AUTO}, to install the module for this kernel."
+                fix = _auto(host, ", to install the module for this kernel.")
             if running and host.kernel_named(host.next_kernel).module:
                 fix = f"Reboot into {host.next_kernel}, which has the module. Or: {fix}"
             why = "" if kernel.headers or not host.dkms else " Its headers are not installed."
@@ -228,7 +235,7 @@ def _module_faults(host: Host) -> Iterator[Finding]:
                 Code.SECURE_BOOT_BLOCKS_MODULE,
                 "error" if running else "warning",
                 f"Secure Boot refuses the NVIDIA module for {which}: {reason}.",
-                f"{_AUTO}, to get signed modules. Or enrol DKMS's key (sudo mokutil --import "
+                f"{_auto(host, ', to get signed modules.')} Or enrol DKMS's key (sudo mokutil --import "
                 f"{'/var/lib/shim-signed/mok/MOK.der' if host.os.id == 'ubuntu' else '/var/lib/dkms/mok.pub'}) "
                 "and confirm it at the console during the next boot.",
                 "mokutil and modinfo",
@@ -292,10 +299,10 @@ def _fabric_manager(host: Host) -> Iterator[Finding]:
     manager, driver = host.fabric_manager, host.driver.loaded_version or host.driver.version
     if not driver or not host.owns_kernel or not (host.nvswitches or manager):
         return
-    fix = f"{_AUTO}, to install the Fabric Manager of driver {driver}."
+    fix = _auto(host, f", to install the Fabric Manager of driver {driver}.")
     if host.fabric_lacks and not (manager and manager.active):
         lacks = " and ".join([*([] if manager else ["Fabric Manager"]), *host.fabric_lacks])
-        message, fix = f"This machine's NVSwitches need {lacks}, so CUDA cannot start.", f"{_AUTO}."
+        message, fix = f"This machine's NVSwitches need {lacks}, so CUDA cannot start.", _auto(host)
     elif manager is None:
         message = "This machine has NVSwitches but no Fabric Manager, so CUDA cannot start."
     elif manager.version and _differ(manager.version, driver) and not host.package("nvidia-fabricmanager-direct"):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...module_utils._host.windows.variables import inside, plain
 from .._core.findings import About, Code, Finding, Subject
 from .._facts import Facts
+from .diagnose_driver import unless_vgpu
 from .host import Host
 from .windows import Windows
 
@@ -38,12 +39,12 @@ def _driver(host: Host, windows: Windows) -> Iterator[Finding]:
     elif host.reboot_reason:
         yield reboot_due(host.reboot_reason, driver.works)
     elif not driver.version:
-        fix = "Set `gpulab_driver: auto` and run again."
+        fix = unless_vgpu(host, "Set `gpulab_driver: auto` and run again.")
         yield Finding(Code.DRIVER_NOT_LOADED, "error", "No NVIDIA driver is installed for the GPU.", fix, source)
     elif not driver.works:
         said = f"Device Manager gives code {windows.device_problem}" if windows.device_problem else driver.smi_error
         message = f"Driver {driver.version} is installed, but does not run the GPU: {' '.join((said or '').split())}"
-        fix = "Enable the GPU in Device Manager and restart Windows, or set `gpulab_driver: auto`."
+        fix = unless_vgpu(host, "Enable the GPU in Device Manager and restart Windows, or set `gpulab_driver: auto`.")
         yield Finding(Code.DRIVER_NOT_LOADED, "error", message, fix, source)
     if host.reboot_required and not host.reboot_reason:
         message, fix = "Windows or an installer waits for a reboot.", "Restart Windows when the machine is free."

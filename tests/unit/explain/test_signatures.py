@@ -26,3 +26,7 @@ def test_every_cause_is_used_and_has_only_known_blanks():
     assert set(causes()) - used == {"mixed-drivers"}
     for cause in causes().values():
         assert set(re.findall(r"\{(\w*)", cause.fix)) <= {"framework", "gpu", "driver", "cuda", "os", "library", "pin"}
+
+
+def test_no_cause_sends_a_vgpu_to_a_public_driver():
+    assert [cause.id for cause in causes().values() if "gpulab_driver" in cause.fix_for(vgpu=True)] == []

@@ -93,6 +93,22 @@ def test_an_apt_without_https_also_gets_the_packages_for_that(site, tmp_path):
     assert {url.rpartition("/")[2].partition("_")[0] for url in urls} == {deb.name for deb in debs}
 
 
+def test_a_repository_in_a_deb_is_on_offer_until_the_step_ends(site, tmp_path):
+    publish(site.folder / "www/ubuntu", [Deb("bash", "1")], key("ubuntu"), origin="Ubuntu", suite="noble")
+    publish(tmp_path / "local", [Deb("cuda-toolkit-8-0", "1", "bash")], key("local"), origin="NVIDIA")
+    files = {f"/var/repo/{path.name}": path.read_bytes() for path in (tmp_path / "local").iterdir()}
+    (tmp_path / "repo.deb").write_bytes(
+        Deb("repo", "1", "", files | {"/var/repo/a.pub": key("local").armoured}).build()
+    )
+    collector = Collector(site.wish().config, site.say, site.run_dir)
+    with Debian(None).package_sandbox(lambda: state(f"{site.server.url}/ubuntu"), collector) as sandbox:
+        sandbox.add_local("local", collector.add(tmp_path / "repo.deb"), "cuda-toolkit-8-0")
+        sizes = sandbox.sizes(sandbox.resolve(Change("it", ("cuda-toolkit-8-0",))))
+        assert [url.rpartition("/")[2] for url in sizes] == ["bash_1_amd64.deb"]
+        sandbox.close()
+        assert sandbox.offers("cuda-*") == []
+
+
 def test_without_a_record_it_says_so_only_when_it_is_asked_something(site):
     with Debian(None).package_sandbox(lambda: None, Collector(site.wish().config, site.say, site.run_dir)) as sandbox:
         sandbox.close()

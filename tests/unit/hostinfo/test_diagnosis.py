@@ -1,11 +1,13 @@
 """Each fault is planted in a healthy host's evidence, and must give its finding and no other."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import About, Subject
-from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import gpu_busy
+from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import load
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import diagnose, gpu_busy
 from tests.unit.hostinfo.machines import CUDA, CUDA_LIB, DRIVER, GIB, KERNEL, MISMATCH, SYSTEM, Machine
 
 NEXT = "6.8.0-100-generic"
@@ -20,6 +22,8 @@ def machine():
 def only(machine, code, severity="error"):
     findings = machine.findings()
     assert [(finding.code, finding.severity) for finding in findings] == [(code, severity)]
+    # Every planted fault is also tried on a vGPU, which a public driver would break.
+    assert not [each for each in diagnose(replace(machine.host(), vgpu=True), load()) if "gpulab_driver" in each.fix]
     return findings[0]
 
 

@@ -13,7 +13,7 @@ from ..._config.variables import Config
 from ..._core.findings import About, Code, Finding, GpulabError, InputError, Subject, Verdict, errors
 from ..._engine.summary import gpu_label
 from ..._facts import Facts
-from ..._hostinfo.diagnose_driver import fitted_to
+from ..._hostinfo.diagnose_driver import fitted_to, unless_vgpu
 from ..._hostinfo.host import Host
 from ..._hostinfo.parse_system import version_key
 from ..._hostinfo.raw import text
@@ -148,7 +148,7 @@ def _next_boot(host: Host, versions: _Versions, now: list[Finding]) -> Iterator[
             f"but the libraries are {driver.library_version}."
         )
         fix = "Before that, set `gpulab_driver: auto` and run `gpulab apply`, to get all of one version."
-        yield Finding(Code.DRIVER_LIBRARY_MISMATCH, "warning", message, fix, module.path)
+        yield Finding(Code.DRIVER_LIBRARY_MISMATCH, "warning", message, unless_vgpu(host, fix), module.path)
     elif (module.version, module.flavor or driver.flavor) != (driver.loaded_version, driver.flavor):
         known = set(map(_identity, now))
         for each in errors(versions.findings(module.version, module.flavor)):

@@ -10,7 +10,6 @@ from ... import _rules
 from ..._core.findings import Code, Finding, InputError, Verdict, errors
 from ..._facts import Facts
 from ..diagnose_driver import for_vgpu
-from ..read_hardware import VIRTUAL_NAME
 from ..search import search
 from .clues import Clues, read_clues
 from .particulars import findings_for, pinned
@@ -44,9 +43,9 @@ def explain(data: bytes | str, facts: Facts) -> Explanation:
     seen, gpus = read_seen(text)
     clues = read_clues(lowered, text, seen, gpus, facts)
     found = matches(flat)
-    suspects = _suspects(found, lowered, clues, seen, facts) + _mixed_drivers(text)
+    suspects = _suspects(found, lowered, clues, seen, facts) + _mixed_drivers(text, seen)
     findings = _ranked(suspects, _conflicts(clues, facts), found, clues)
-    if any(map(VIRTUAL_NAME.search, seen.gpus)):
+    if seen.vgpu:
         findings = list(map(for_vgpu, findings))
     notes = harmless(lowered)
 
@@ -73,12 +72,13 @@ def _suspects(found: list[Match], lowered: str, clues: Clues, seen: Seen, facts:
     return [finding for rank in zip_longest(*lists) for finding in rank if finding]
 
 
-def _mixed_drivers(text: str) -> list[Finding]:
+def _mixed_drivers(text: str, seen: Seen) -> list[Finding]:
     versions = installed_drivers(text)
     if len({version.partition(".")[0] for version in versions}) < 2:
         return []
     cause = causes()["mixed-drivers"]
-    return [Finding(cause.code, "warning", f"{cause.why[:-1]}: {', '.join(versions[:4])}.", cause.fix, "the listing")]
+    message = f"{cause.why[:-1]}: {', '.join(versions[:4])}."
+    return [Finding(cause.code, "warning", message, cause.fix_for(seen.vgpu), "the listing")]
 
 
 def _conflicts(clues: Clues, facts: Facts) -> list[Finding]:

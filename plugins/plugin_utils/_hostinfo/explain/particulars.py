@@ -44,7 +44,7 @@ def findings_for(match: Match, clues: Clues, seen: Seen, facts: Facts) -> list[F
             why = f"gpulab does not know this error; its words suggest a cause. {why}"
         message = f'"{match.quote}" may also mean: {why}' if rank else f'"{match.quote}": {why}{detail}'
         pin = next(pin.good for pin in facts.rows(Pin) if pin.error == cause.pin) if cause.pin else None
-        fix = cause.fix.format(**blanks, pin=pin)
+        fix = cause.fix_for(seen.vgpu).format(**blanks, pin=pin)
         findings.append(
             Finding(cause.code, "warning" if guess else cause.severity, message, fix, match.signature.source)
         )

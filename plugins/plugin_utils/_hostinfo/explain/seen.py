@@ -11,6 +11,7 @@ from .. import parse_nvidia, parse_system
 from ..host import Gpu
 from ..parse_nvidia import DRIVER, Report, first
 from ..read_driver import is_driver_package
+from ..read_hardware import VIRTUAL_NAME
 from ..search import search
 
 _MOST_GPUS = 64
@@ -26,6 +27,10 @@ class Seen:
     gpus: tuple[str, ...] = ()
     cuda: str | None = None  # the installed toolkit
     cudnn: str | None = None
+
+    @property
+    def vgpu(self) -> bool:
+        return any(map(VIRTUAL_NAME.search, self.gpus))
 
     def as_json(self) -> dict[str, str | list[str]]:
         return {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(self).items() if value}

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..._core.findings import Code, Severity
 from ..._facts import files
+from ..diagnose_driver import VGPU_FIX
 from ..search import find_all, search
 from .text import lower
 
@@ -32,6 +33,10 @@ class Cause:
     fix: str
     severity: Severity = "error"
     pin: str | None = None  # the `error` of the facts' pin that the fix names
+    installs_driver: bool = False  # the fix brings a public driver
+
+    def fix_for(self, vgpu: bool) -> str:
+        return VGPU_FIX if vgpu and self.installs_driver else self.fix
 
 
 @dataclass(frozen=True)

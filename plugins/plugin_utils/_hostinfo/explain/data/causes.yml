@@ -1,6 +1,7 @@
 ---
 # The possible causes of an error, each with its fix. The signatures name these by id; `code` defaults to the id.
 # `{pin}` in a fix is the good requirement of the facts' pin whose `error` is the cause's `pin`.
+# `installs_driver` marks a fix that brings a public driver. A vGPU gets other advice.
 # Where the text shows enough versions, the rules' own finding takes the place of these words.
 format: 1
 causes:
@@ -21,25 +22,31 @@ causes:
   - id: driver-too-old
     why: The driver is older than the CUDA that the program was built with.
     fix: "Install a build for an older CUDA (gpulab solve {framework} --driver {driver}), or set `gpulab_driver: auto`."
+    installs_driver: true
   - id: driver-before-image
     code: driver-too-old
     why: The host's driver is older than the image's CUDA.
     fix: "Use an image whose CUDA is no newer than the one in nvidia-smi's header, or set `gpulab_driver: auto`."
+    installs_driver: true
   - id: driver-before-gpu
     code: driver-too-old
     why: The driver is older than this GPU, and does not know it.
     fix: "Install a newer branch: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
   - id: driver-dropped-gpu
     why: This driver branch no longer supports the GPU.
     fix: "Install the GPU's legacy branch: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
   - id: needs-proprietary
     code: driver-flavor
     why: The open kernel modules cannot drive this GPU.
     fix: "Install the driver without `-open` in its name: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
   - id: needs-open
     code: driver-flavor
     why: The GPU needs the open kernel modules, and the proprietary ones are installed.
     fix: "Install the driver with `-open` in its name: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
   - id: cuda-mismatch
     why: The build needs another CUDA version than the one that it finds.
     fix: "Install the CUDA that it was built for, or a build that brings its own. To see which: gpulab solve {framework}"
@@ -150,6 +157,7 @@ causes:
   - id: driver-not-loaded
     why: The NVIDIA driver is not installed, or its kernel module is not loaded.
     fix: "`gpulab audit` tells why. To install one, set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
   - id: uvm-stuck
     code: driver-not-loaded
     why: The driver's nvidia_uvm module is not loaded, or is stuck, as happens after a suspend.
@@ -161,12 +169,15 @@ causes:
     code: driver-library-mismatch
     why: Packages of different drivers are installed together.
     fix: "Use only one branch: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
   - id: secure-boot-blocks-module
     why: Secure Boot refuses a module that no enrolled key has signed.
     fix: "Install signed modules (`gpulab_driver: auto`), or enrol DKMS's key with `sudo mokutil --import` and confirm it at boot."
+    installs_driver: true
   - id: nouveau-loaded
     why: Another driver, usually nouveau or nova, holds the GPU.
     fix: "Blacklist it and reboot: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
   - id: dkms-not-built
     why: The driver's module has not been built for this kernel.
     fix: sudo apt-get install linux-headers-$(uname -r) && sudo dkms autoinstall
@@ -174,15 +185,18 @@ causes:
     code: dkms-not-built
     why: The driver's module failed to build, most often because the kernel is newer than the driver.
     fix: "Read make.log under /var/lib/dkms. Install a newer driver (`gpulab_driver: auto`), or boot the previous kernel."
+    installs_driver: true
   - id: runfile-driver
     why: A driver from NVIDIA's runfile and a packaged one conflict with each other.
     fix: "Use only packages: sudo nvidia-uninstall, then set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
   - id: wsl-linux-driver
     why: A Linux driver, in WSL2 or in the image, hides the one that Windows supplies.
     fix: Remove the nvidia-driver, nvidia-utils and libnvidia-compute packages from the distribution or image.
   - id: fabric-manager-mismatch
     why: On a machine with NVSwitches, Fabric Manager must run, and be of exactly the driver's version.
     fix: "Set `gpulab_driver: auto` and run `gpulab apply`; then check `systemctl status nvidia-fabricmanager`."
+    installs_driver: true
   - id: library-shadowed
     why: Another copy of a CUDA library was loaded in place of the one that came with the framework.
     fix: Try `env -u LD_LIBRARY_PATH python ...`. If that works, take CUDA's folders out of LD_LIBRARY_PATH.
@@ -258,6 +272,7 @@ causes:
     code: package-conflict
     why: NVIDIA packages of different branches or repositories collide.
     fix: "Take the driver from one source (`gpulab_driver: auto`), and install cuda-toolkit-X-Y rather than `cuda`."
+    installs_driver: true
   - id: missing-wheels
     code: library-not-on-path
     why: The nvidia-* wheels that bring the framework's CUDA libraries were not installed with it, as happens with Poetry.
