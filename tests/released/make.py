@@ -21,6 +21,7 @@ import yaml
 from sandbox import GPULAB, HERE, MIRROR, SERVER, SERVER_FILES, STORED, Sandbox, put_tools, without_prose
 
 RELEASE = "b084d4f"
+HOSTS = "desk ansible_connection=local ansible_python_interpreter=/usr/bin/python3\n"
 PYTHON = """#!/bin/sh
 PYTHONPATH=$(echo "$(dirname "$0")"/../lib/python*/site-packages):/srv/tools exec /srv/tools/python -B "$@"
 """
@@ -133,6 +134,16 @@ def keep_json(name, value):
     put(STORED / f"{name}.json", json.dumps(value, indent=1, sort_keys=True) + "\n")
 
 
+def save_audit(inventory, path, release):
+    """Returns the rows. The folders of this machine that the file names are replaced, and nothing else."""
+    options = ("-i", inventory, "--save", path, "-e", "gpulab_cache=/srv/cache", "--json")
+    environment = os.environ | {"PYTHONPATH": str(release / "src")}
+    inside = ("unshare", "--mount", "sh", "-ec", 'mount -t tmpfs -o mode=755 none /srv; exec "$@"', "sh")
+    done = subprocess.run([*inside, *GPULAB, "audit", *options], env=environment, cwd="/", stdout=subprocess.PIPE)
+    put(path, path.read_text().replace(str(inventory), "/srv/inventory").replace(str(path.parent), "/srv"))
+    return {name: without_prose(row) for name, row in json.loads(done.stdout)["hosts"].items()}
+
+
 def desk(folder, release):
     """One machine with two environments, and the locks of two GPU frameworks for another."""
     index, lab, gpu = Index(folder / "www"), folder / "lab", folder / "gpu"
@@ -150,7 +161,7 @@ def desk(folder, release):
     linked, data = wheel("linked", "1.0")
     put(folder / "www/own" / linked, data)
     for inventory in (lab, gpu):
-        put(inventory / "hosts", "desk ansible_connection=local ansible_python_interpreter=/usr/bin/python3\n")
+        put(inventory / "hosts", HOSTS)
     common = {"prefix": "/srv/prefix", "cache": "/srv/cache", "mirrors": mirrors(MIRROR), "conda_init": False}
 
     def environment(name, version, **more):
@@ -185,6 +196,25 @@ def desk(folder, release):
     keep("cache", folder, "cache", exclude=["cache/v1/uv"])
     keep("prefix", folder, "prefix", "home", exclude=["explicit.txt", "home/.ansible", "home/.cache"])
     shutil.copy(folder / "desk.bundle", STORED)
+
+
+def compiled(folder, release):
+    """A cache with a wheel that a host compiled for `build`. The source and Bazel are stand-ins."""
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._plan.builds import Builder
+
+    from tests.source.fleet import Fleet
+
+    # As in the release's own tests, an empty folder takes the place of the locked tools.
+    Builder.send = lambda *_: {"files": {"lib/python3.7/site-packages/empty": ""}}
+    fleet = Fleet(folder)
+    source = fleet.tree() | {"configure": "#!/bin/sh\n", "build.sh": ""}
+    put(folder / "tf.tar.gz", tar({f"top/{path}": content for path, content in source.items()}, "gz"))
+    fleet.compile(fleet.host("builder", glibc="2.17"))
+    build = {"archive": "/srv/tf.tar.gz", "bazel": {"archive": "/srv/dist.zip"}}
+    common = {"prefix": "/srv/prefix", "cache": "/srv/cache", "mirrors": mirrors(MIRROR)}
+    set_variables(folder / "build", **common, environments=[fleet.environment | {"build": build}])
+    put(folder / "build/hosts", HOSTS)
+    keep("compiled", folder, "build", "cache", "tf.tar.gz", "dist.zip")
 
 
 def reports(folder, release):
@@ -232,6 +262,7 @@ def server(folder, release):
         options = ("-i", inventory, "-e", f"gpulab_cache={folder}/cache")
 
         set_variables(inventory, **common, cuda=cuda, driver=580, driver_source="distribution")
+        keep_json("server", save_audit(inventory, folder / "server.audit", release))
         gpulab("bundle", *options, "-o", STORED / "server.bundle")
         gpulab("apply", *options, "-e", json.dumps({"gpulab_cuda": cuda[1:], "gpulab_driver": "keep"}))
         gpulab("apply", *options)
@@ -242,11 +273,12 @@ def server(folder, release):
         put(folder / "url", lab.url)
         for name in ("group_vars", ".files"):
             shutil.copytree(inventory / name, folder / "inventory" / name)
-    keep("server", folder, "host.tar", "keyring.gpg", "url", "inventory")
+        shutil.copytree(lab.www / "conda", folder / "www/conda")
+    keep("server", folder, "host.tar", "keyring.gpg", "url", "inventory", "server.audit", "www")
 
 
 def windows(folder, release):
-    """A Windows host under Wine that had CUDA 8.0, and gets CUDA 9.0, Build Tools and new variables."""
+    """A Windows host under Wine that had CUDA 8.0, and gets CUDA 9.0 and Build Tools, and loses CUDA 9.0 again."""
     from tests.fleet.rig import gpulab
     from tests.hosts import Lab
     from tests.hosts.system import cache_dir
@@ -258,14 +290,18 @@ def windows(folder, release):
         site.publish_all(lab)
         site.install_by_hand(lab, host, "8.0.61")
         common = {"scope": "system", "cache": str(cache_dir()), "facts": str(lab.www / "facts.yml")}
-        set_variables(inventory, **common, cuda=["9.0"])
-        gpulab("apply", "-i", inventory)
+        # The first run brings gpulab's Python. The release writes no journal until a host has that.
+        for wanted in ({"cuda": ["8.0"], "visual_studio": False}, {"cuda": ["9.0"]}):
+            set_variables(inventory, **common, **wanted)
+            gpulab("apply", "-i", inventory)
+        journal = f"cat {DRIVE}/*/.gpulab/journal/*.jsonl {DRIVE}/*/*/.gpulab/journal/*.jsonl"
+        put(folder / "installed.jsonl", host.run(journal, check=False).stdout)
         set_variables(inventory, scope="system")
-        audit = (*GPULAB, "audit", "-i", inventory, "--save", folder / "pc.audit")
-        subprocess.run(audit, env=os.environ | {"PYTHONPATH": str(release / "src")}, cwd="/", check=False)
-        journal = host.run(f"cat {DRIVE}/*/.gpulab/journal/*.jsonl {DRIVE}/*/*/.gpulab/journal/*.jsonl", check=False)
-        put(folder / "journal.jsonl", journal.stdout)
-    keep("windows", folder, "journal.jsonl", "pc.audit")
+        keep_json("pc", save_audit(inventory, folder / "pc.audit", release))
+        set_variables(inventory, **common, cuda=[{"version": "9.0", "state": "absent"}])
+        gpulab("apply", "-i", inventory)
+        put(folder / "removed.jsonl", host.run(journal, check=False).stdout)
+    keep("windows", folder, "installed.jsonl", "removed.jsonl", "pc.audit")
 
 
 def refuse_leaks(*private):
@@ -279,7 +315,7 @@ def refuse_leaks(*private):
 
 
 def main(names):
-    parts = {part.__name__: part for part in (desk, reports, server, windows)}
+    parts = {part.__name__: part for part in (desk, compiled, reports, server, windows)}
     with tempfile.TemporaryDirectory() as scratch:
         (release := Path(scratch, "release")).mkdir()
         exported = subprocess.run(["git", "archive", RELEASE], cwd=HERE.parents[1], check=True, stdout=subprocess.PIPE)

@@ -6,13 +6,14 @@ import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 HERE = Path(__file__).parent
 STORED = HERE / "stored"
 MIRROR = "http://127.0.0.1:8080"
 GPULAB = (sys.executable, "-c", "import sys; from gpulab.cli import main; sys.exit(main())")
 SERVER = {"os": "ubuntu-22.04", "gpus": ["1b06"], "kernel": "5.15.0-100-generic"}  # a test host's options
-SERVER_FILES = "var/lib/gpulab opt/gpulab usr/local/cuda* usr/local/gcc-*-for-cuda"
+SERVER_FILES = "var/lib/gpulab opt/gpulab usr/local/cud* usr/local/gcc-*-for-cuda"
 _START = """
 mount --bind "$0" /srv
 [ ! -d /var/lib/gpulab ] || mount -t tmpfs none /var/lib/gpulab
@@ -79,9 +80,11 @@ class Sandbox(ExitStack):
         return json.loads(self.run(*GPULAB, *arguments, "--json", statuses=statuses))
 
     @contextmanager
-    def mirror(self):
-        """Serves /srv/www at MIRROR."""
-        command = [sys.executable, "-u", "-m", "http.server", "--bind=127.0.0.1", "--directory=/srv/www", "8080"]
+    def mirror(self, url=MIRROR):
+        """Serves /srv/www. The URL's address becomes one of the sandbox's own loopback."""
+        address, port = urlsplit(url).netloc.split(":")
+        self.run("ip", "address", "replace", f"{address}/8", "dev", "lo")
+        command = [sys.executable, "-u", "-m", "http.server", f"--bind={address}", "--directory=/srv/www", port]
         with subprocess.Popen([*self._inside, *command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
             try:
                 assert server.stdout.readline()

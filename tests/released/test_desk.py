@@ -38,12 +38,12 @@ def record(box, environment):
     return json.loads((box.folder / f"prefix/.gpulab/generations/{environment}/{number}.json").read_text())
 
 
-def released_locks(box, inventory):
+def read_locks(box, inventory):
     return {path.name: yaml.safe_load(path.read_text()) for path in (box.folder / inventory).glob("*.lock.txt")}
 
 
 def lock_id(box, framework):
-    locks = released_locks(box, "lab").values()
+    locks = read_locks(box, "lab").values()
     [found] = (lock["id"] for lock in locks if lock["name"] == "work" and lock["stack"]["framework"] == framework)
     return found
 
@@ -57,7 +57,7 @@ def test_every_field_of_a_lock_is_read(box):
 
 
 def test_locks_of_gpu_frameworks_are_used_again(box):
-    before, locks = files(box.folder / "gpu"), released_locks(box, "gpu")
+    before, locks = files(box.folder / "gpu"), read_locks(box, "gpu")
     listed = box.gpulab("lock", "-i", "/srv/gpu")["locks"]
     assert sorted(each["environment"] for each in listed) == ["paper", "train"]
     for each in listed:
@@ -81,13 +81,24 @@ def test_the_cache_serves_with_no_network_and_restores_a_damaged_lock(box):
     unpack("cache", box.folder)
     cached, wanted = files(box.folder / "cache/v1/files"), lock_id(box, "tiny==3.0")
     shutil.rmtree(box.folder / "cache/v1/pythons")  # without it, no wheel can be built again
-    [damaged] = (name for name, lock in released_locks(box, "lab").items() if lock["id"] == wanted)
+    [damaged] = (name for name, lock in read_locks(box, "lab").items() if lock["id"] == wanted)
     text = (box.folder / "lab" / damaged).read_text()
     (box.folder / "lab" / damaged).write_text(text[: text.index("conda:")])
     box.gpulab("apply", *LAB)
     assert (versions(box, "work", WORK), record(box, "work")["lock"]) == (WORK, wanted)
-    assert narrowed(released_locks(box, "lab")[damaged], yaml.safe_load(text)) == yaml.safe_load(text)
+    assert narrowed(read_locks(box, "lab")[damaged], yaml.safe_load(text)) == yaml.safe_load(text)
     assert files(box.folder / "cache/v1/files") == cached
+
+
+def test_the_cache_gives_a_compiled_framework_by_its_recipe(box):
+    """The mirror has no Bazel, so nothing could be compiled again."""
+    unpack("compiled", box.folder)
+    unpack("mirror", box.folder)
+    [wheel] = box.folder.glob("cache/v1/files/*/tensorflow-*.whl")
+    with box.mirror():
+        box.gpulab("lock", "-i", "/srv/build")
+    [lock] = (each for each in read_locks(box, "build").values() if each["name"] == "a")
+    assert [(each["file"], each["sha256"]) for each in lock["pip"]] == [(wheel.name, wheel.parent.name)]
 
 
 def test_a_bundle_applies_with_no_network_no_cache_and_no_locks(box):

@@ -10,7 +10,8 @@ from tests.released.sandbox import STORED, narrowed, unpack, without_prose
 
 @pytest.fixture
 def ask(tmp_path, capsys, monkeypatch):
-    unpack("reports", tmp_path)
+    for name in ("reports", "windows"):
+        unpack(name, tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
 
@@ -21,9 +22,10 @@ def ask(tmp_path, capsys, monkeypatch):
     return ask
 
 
-def test_a_saved_audit_gives_the_same_rows(ask):
-    released = json.loads((STORED / "fleet.json").read_text())
-    rows = ask("audit", "--from", "fleet.audit")["hosts"]
+@pytest.mark.parametrize("audit", ["fleet", "pc"])
+def test_a_saved_audit_gives_the_same_rows(ask, audit):
+    released = json.loads((STORED / f"{audit}.json").read_text())
+    rows = ask("audit", "--from", f"{audit}.audit")["hosts"]
     assert {name: narrowed(without_prose(row), released[name]) for name, row in rows.items()} == released
 
 
