@@ -102,7 +102,7 @@ class Lock:
     notes: tuple[str, ...] = ()
     format: int = FORMAT
     examined: tuple[Examined, ...] | None = None  # None: the lock was made without a look into its packages
-    # How it came about; see _plan/staying.py. `first`: neither it nor a lock that it grew from was an upgrade.
+    # How it came about; see retained_lock.py. `first`: neither it nor a lock that it grew from was an upgrade.
     first: bool = field(default=False, compare=False)
     after: tuple[str, ...] = field(default=(), compare=False)  # the ids of this name's locks that were known then
     replaces: str | None = field(default=None, compare=False)  # the id of the lock that this wish had before

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -80,6 +80,16 @@ class Subject:
 
 
 @dataclass(frozen=True)
+class Proposal:
+    """One way to fix a finding. `words` are for a person who installs by hand; an inventory needs other words."""
+
+    words: str
+    framework: str | None = None  # another build to take
+    libraries: str = ""  # the CUDA and cuDNN that this build needs from the machine
+    packages: tuple[str, ...] = ()  # requirements to take
+
+
+@dataclass(frozen=True)
 class Finding:
     """Logic reads `code`, `severity` and `subject`. The other fields are for people."""
 
@@ -89,6 +99,8 @@ class Finding:
     fix: str
     source: str
     subject: Subject | None = None
+    # The alternatives that `fix` lists, where the rules know them as data. Whoever replaces `fix` replaces these too.
+    proposals: tuple[Proposal, ...] = field(default=(), compare=False)
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Finding:

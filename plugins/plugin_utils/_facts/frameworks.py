@@ -138,6 +138,7 @@ class Fault(Record):
     severity: Literal["error", "warning"] = "error"
     effect: str
     fix: str | None = None  # by default, the nearest build that works
+    install: str | None = None  # in place of `fix`: the requirement to install
 
 
 @dataclass(frozen=True, kw_only=True)

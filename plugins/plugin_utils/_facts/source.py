@@ -20,7 +20,7 @@ class SourceRule(Record):
     toolkit: Literal["local", "hermetic"] | None = None  # hermetic: Bazel downloads CUDA and cuDNN by itself
     packages: Words = ()  # that the build's Python imports
     tools: Words = ()  # conda packages
-    answers: Words = ()  # NAME=VALUE for `configure`; _plan/source/answers.py fills in the {names}
+    answers: Words = ()  # NAME=VALUE for `configure`; environment/source/answers.py fills in the {names}
     options: Words = ()  # of `bazel build`
     target: str | None = None
     wheel_house: str | None = None  # where the target leaves the wheel; without it, the target is a program to run

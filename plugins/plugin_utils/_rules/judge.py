@@ -12,6 +12,7 @@ from .choices import Choice, released, to_date
 from .drivers import driver_fix, is_older, oldest_driver
 from .gpu_code import Reach, reach
 from .packages import package_findings, python_is
+from .proposals import install, proposing
 from .question import Question
 from .runtime import conda_packages
 from .toolkit import cudnn_findings, sonames
@@ -211,4 +212,5 @@ def _faults(choice: Choice, question: Question, on: tuple[Gpu, Reach] | None, fa
         ):
             where = f" on the {on[0].name} (compute capability {on[0].capability})" if on else ""
             message = f"{choice.label}{where} {fault.effect}."
-            yield Finding(Code(fault.code), fault.severity, message, fault.fix or "", fault.source)
+            finding = Finding(Code(fault.code), fault.severity, message, fault.fix or "", fault.source)
+            yield proposing(finding, install(fault.install)) if fault.install else finding

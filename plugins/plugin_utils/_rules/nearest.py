@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from .._core.findings import Code, Finding, errors
+from .._core.findings import Code, Finding, Proposal, errors
 from .._core.versions import minor, version
 from .._facts import Facts
 from .choices import Choice, by_preference, releases, ways
 from .fitting import Fitter
 from .judge import judge
 from .others import framework_of
+from .proposals import proposals_of, proposing
 from .question import Question
 from .requirement import Wish
-from .toolkit import either
 from .verdicts import NOT_COVERED
 
 Suits = Callable[[Choice], bool]  # whether the other frameworks go with a build of the first
@@ -32,24 +32,32 @@ def with_fixes(
     same = other and (other.label, other.runtime) == (failed.label, failed.runtime)
     if same and all(each.fix for each in errors(found)):
         return found  # only a pin speaks against it, and the finding's own fix says which
-    switch = f"Take {other.label}: `{other.command(question.python)}`." if other else ""
+    switch = Proposal("")
     if other and other.runtime == "system" and other.build.cuda and not question.cuda:
         cudnn = f" and cuDNN {minor(other.build.cudnn)}" if other.build.cudnn else ""
-        switch = f"{switch[:-1]}, with CUDA {other.build.cuda}{cudnn}."
+        switch = _take(other, question, f"CUDA {other.build.cuda}{cudnn}")
+    elif other:
+        switch = _take(other, question)
     # No build suits everything that was given; the nearest is then one that suits the machine.
     bare = replace(question, python=None, cuda=None, cudnn=None, packages=(), others=())
     if not other and bare != question and (other := _nearest(failed, bare, facts)) and other != failed:
-        switch = f"Make a new environment for {other.label}; `gpulab solve '{other.label}'` says what goes with it."
+        switch = Proposal(
+            f"Make a new environment for {other.label}; `gpulab solve '{other.label}'` says what goes with it."
+        )
+    fallback = f"No published build of {failed.framework.family} fits; build it from source, or use `device: cpu`."
     fixed = []
     for finding in found:
         if finding.severity == "error":
-            fixes = [finding.fix, switch] if finding.code in _OWN_FIX_FIRST else [switch, finding.fix]
-            fallback = (
-                f"No published build of {failed.framework.family} fits; build it from source, or use `device: cpu`."
-            )
-            finding = replace(finding, fix=either(*fixes) if any(fixes) else fallback)
+            own = proposals_of(finding)
+            fixes = [*own, switch] if finding.code in _OWN_FIX_FIRST else [switch, *own]
+            finding = proposing(finding, *(fixes if finding.fix or switch.words else [Proposal(fallback)]))
         fixed.append(finding)
     return fixed
+
+
+def _take(other: Choice, question: Question, libraries: str = "") -> Proposal:
+    words = f"Take {other.label}: `{other.command(question.python)}`{f', with {libraries}' if libraries else ''}."
+    return Proposal(words, framework=other.label, libraries=libraries)
 
 
 def with_fixes_beside(
@@ -69,17 +77,17 @@ def with_fixes_beside(
         return found
     first, fixes = chosen[0], []
     if other := _nearest_beside(wish, chosen, question, facts):
-        fixes.append(f"Among the packages, write `{other.label}` for {wish.name}.")
+        fixes.append(Proposal(f"Among the packages, write `{other.label}` for {wish.name}."))
     else:
-        fixes.append(otherwise)
+        fixes.append(Proposal(otherwise))
     if not question.wheel and (other := _nearest(first, question, facts, suits)):
-        fixes.append(f"Take {other.label}: `{other.command(question.python)}`.")
-    fixes.append(f"Give {wish.name} an environment of its own.")
+        fixes.append(_take(other, question))
+    fixes.append(Proposal(f"Give {wish.name} an environment of its own."))
     framework = wish.framework
     if framework and (cpu := framework.cpu_name or (framework.backend and f"{wish.name}[cpu]")):
-        fixes.append(f"If it needs no GPU, write `{cpu}`.")
+        fixes.append(Proposal(f"If it needs no GPU, write `{cpu}`."))
     return [
-        replace(each, fix=either(each.fix if each.code == Code.PACKAGE_CONFLICT else "", *fixes))
+        proposing(each, *(proposals_of(each) if each.code == Code.PACKAGE_CONFLICT else ()), *fixes)
         if each.severity == "error"
         else each
         for each in found

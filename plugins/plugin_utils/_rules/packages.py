@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import shlex
-
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from .._core.findings import Code, Finding
+from .._core.findings import Code, Finding, Proposal
 from .._core.versions import admits, requirement, samples, version
 from .._facts import Facts, Pin
 from .choices import Choice
+from .proposals import install, proposing
 from .question import Question
 
 
@@ -54,29 +53,29 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
         for pin in hits[:1]:
             message = f"{package} breaks {choice.label}: {pin.effect}" + (f' ("{pin.error}").' if pin.error else ".")
             good = [each.good for each in known if _same(package, requirement(each.good))] or [pin.good]
-            found.append(Finding(Code.PACKAGE_CONFLICT, pin.severity, message, _install(*good), pin.source))
+            found.append(
+                proposing(Finding(Code.PACKAGE_CONFLICT, pin.severity, message, "", pin.source), install(*good))
+            )
         for declared in (*build.requires, *itself) if not hits else ():
             if _shares(package, requirement(declared)) == {False}:
                 because = "" if declared in itself else f" goes with {declared}, which"
                 message = f"{choice.label}{because} rules out {package}."
                 good = [each.good for each in known if _same(package, requirement(each.good))]
-                fix = _install(declared, *good)
-                found.append(Finding(Code.PACKAGE_CONFLICT, "error", message, fix, choice.build.source))
+                finding = Finding(Code.PACKAGE_CONFLICT, "error", message, "", choice.build.source)
+                found.append(proposing(finding, install(declared, *good)))
         local = next((clause.version.partition("+")[2] for clause in package.specifier), "")
         companion = canonicalize_name(package.name) in choice.framework.companions
         if companion and local and choice.build.variant and local != choice.build.variant:
             message = f"{package} is built for {local}, and {choice.label} for {choice.build.variant}."
             fix = f"Take both from one place: `{choice.command(question.python)} {package.name}`."
-            found.append(Finding(Code.PACKAGE_CONFLICT, "error", message, fix, choice.build.source))
+            finding = Finding(Code.PACKAGE_CONFLICT, "error", message, "", choice.build.source)
+            # Without its local version, an inventory's companion comes from the framework's own index.
+            found.append(proposing(finding, Proposal(fix, packages=(package.name,))))
     return found
 
 
 def exclude_each_other(one: Requirement, other: Requirement) -> bool:
     return _shares(one, other) == {False}
-
-
-def _install(*requirements: str) -> str:
-    return f"Run `pip install {shlex.join(dict.fromkeys(requirements))}`."
 
 
 def _same(one: Requirement, other: Requirement) -> bool:

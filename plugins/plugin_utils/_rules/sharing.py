@@ -63,7 +63,7 @@ def judge_beside(first: Choice, second: Choice, question: Question, facts: Facts
     if first.runtime == "system":
         cuda, cudnn = question.cuda or cuda, question.cudnn or cudnn
     found = [
-        replace(each, message=f"{each.message} That is the one that {first.label} uses.", fix="")
+        replace(each, message=f"{each.message} That is the one that {first.label} uses.", fix="", proposals=())
         if each.code in (Code.CUDA_MISMATCH, Code.CUDNN_MISMATCH)
         else each
         for each in judge(second, replace(question, cuda=cuda, cudnn=cudnn), facts)

@@ -168,6 +168,21 @@ def test_another_release_of_a_package_is_offered_as_a_line_of_the_inventory(cont
     assert plan.findings[0].fix.startswith("In the inventory, write `torchaudio==2.10.0`.")
 
 
+@pytest.mark.parametrize(
+    ("keys", "fix"),
+    [
+        ({"framework": "jax[cuda12]==0.4.35"}, "In the inventory, write `jax[cuda12]==0.4.36`."),
+        (
+            {"framework": "torch==2.5.1+cu124", "packages": ["torchvision==0.20.1+cu118"]},
+            "In the inventory, write `torchvision`.",
+        ),
+    ],
+)
+def test_no_fix_for_an_inventory_is_a_pip_command(controller, keys, fix):
+    [finding] = controller.plan(host(RTX_3090, driver="580.95.05"), environments=[TORCH[0] | keys]).findings
+    assert finding.fix.startswith(fix) and "pip install" not in finding.fix
+
+
 def test_the_nearest_build_is_offered_as_a_line_of_the_inventory(controller):
     plan = controller.plan(
         host(RTX_3090, driver="470.256.02"), environments=[TORCH[0] | {"framework": "torch==2.5.1+cu124"}]

@@ -26,7 +26,7 @@ from ..._rules.runtime import with_tools
 from .. import holds
 from ..generations import retained_lock
 
-# The keys of a wish that choose the build. A change to any other key keeps the build.
+# The settings that choose the build. A change to any other setting keeps the build.
 _CHOOSING = ("framework", "python", "cuda", "cudnn", "as_of")
 
 
@@ -57,8 +57,10 @@ class Container:
 
 @dataclass(frozen=True)
 class EnvironmentChoice:
+    """The build that an environment gets on a host, or with `stack` None, the findings that rule it out."""
+
     environment: Environment
-    wish: Mapping[str, Any]  # as its lock records it
+    wish: Mapping[str, Any]  # the inventory's settings, as a lock stores them under `wish`
     stack: Stack | None
     findings: tuple[Finding, ...] = ()
     relative: Lock | None = None  # the lock whose versions a new one keeps
@@ -85,9 +87,9 @@ class Chooser:
         return replace(choice, wheel=given.file, loads=given.needs.libraries) if given and given.needs else choice
 
     def _refuse_changed_wheels(self, environment: Environment) -> None:
-        """Another file under a locked name is taken only when asked for, by an upgrade or by its checksum."""
-        unvouched = (text for text in (environment.framework, *environment.packages) if "sha256=" not in text)
-        files = [self.wheels[text].file for text in unvouched if text in self.wheels]
+        """Raise if a locked wheel has changed, unless an upgrade or its checksum asks for the new file."""
+        unpinned = (text for text in (environment.framework, *environment.packages) if "sha256=" not in text)
+        files = [self.wheels[text].file for text in unpinned if text in self.wheels]
         if not files or environment.name in self.upgrade:
             return
         locks = self.lock_store.usable(environment.name, self.host.platform.subdir, None)
@@ -117,7 +119,7 @@ class Chooser:
             if (mine or device == "cpu") and (kept := self._keep(lock, environment, wish, setup)):
                 return kept
 
-        # A host that joins later gets what its like got when the wish was locked, if that can serve it.
+        # A host that joins later gets the build that similar hosts got when the lock was made, if that works on it.
         answer = _rules.solve(setup, self.facts)
         if locked and not setup.as_of and answer.stack:
             then = _rules.solve(replace(setup, as_of=max(lock.locked for lock in locked)), self.facts)
@@ -127,14 +129,14 @@ class Chooser:
                     return kept
         stack = None if errors(answer.findings) else answer.stack
         choice = EnvironmentChoice(environment, wish, stack, answer.findings, locked[0] if locked else None)
-        if stack and _takes_condas(stack):
+        if stack and _prefers_conda_forge(stack):
             return replace(choice, stack=_from_conda_forge(stack, environment), fallback=stack)
         return choice
 
     def _retained(
         self, retained: retained_lock.RetainedLock, environment: Environment, wish: Mapping[str, Any], setup: Setup
     ) -> EnvironmentChoice | None:
-        """None if that lock cannot work on this host any more. After a rollback, it may be of an earlier wish."""
+        """Choose a retained lock, unless it cannot work here any more. After a rollback, its settings may be old."""
         lock, stack = retained.lock, _stack(retained.lock)
         if stack.device != setup.device or not within_glibc(lock, self.host.glibc):
             return None
@@ -150,13 +152,13 @@ class Chooser:
         )
 
     def _own(self, name: str, wish: Mapping[str, Any], device: Device) -> Lock | None:
-        """The lock that the host is held at, if it differs from the wish in its extra packages at most."""
+        """Return the lock that the host is held at, if at most its extra packages differ from the inventory's."""
         hold = holds.of_lock(self.host, name)
         lock = self.lock_store.by_id(name, hold.lock) if hold and (hold.failed or hold.rolled_back) else None
         return lock if lock and _is_related(lock, wish, device) else None
 
     def _lost(self, environment: Environment, wish: Mapping[str, Any], setup: Setup) -> LostLock | None:
-        """What is installed, if its lock is not in use here, and it is a framework and a Python that are wished for."""
+        """Describe what is installed, if its lock is not in use, and its framework and Python are those asked for."""
         lost = retained_lock.lost_lock(self.host, self.lock_store, environment.name)
         if lost is None:
             return None
@@ -183,28 +185,32 @@ class Chooser:
 
         if setup.wheel:
             return stack if (stack := solved(None)) and stack.framework == framework else None
-        wished = read_wish(environment.framework, self.facts)
+        asked = read_wish(environment.framework, self.facts)
         try:
             has = read_wish(framework, self.facts)
         except InputError:
             return None
-        same = has.framework == wished.framework if wished.framework else has.name == wished.name
-        if not (same and has.exact and SpecifierSet(wished.specifier).contains(has.exact, prereleases=True)):
+        same = has.framework == asked.framework if asked.framework else has.name == asked.name
+        if not (same and has.exact and SpecifierSet(asked.specifier).contains(has.exact, prereleases=True)):
             return None
         # The facts need not know conda-forge's release.
         newest = solved(environment.framework)
-        if newest and _takes_condas(newest) and (not lost.conda or "pytorch-cpu" in (each.name for each in lost.conda)):
+        if (
+            newest
+            and _prefers_conda_forge(newest)
+            and (not lost.conda or "pytorch-cpu" in (each.name for each in lost.conda))
+        ):
             stack = replace(newest, version=has.exact, framework=newest.framework.replace(newest.version, has.exact))
             return _from_conda_forge(stack, environment) if stack.framework == framework else None
-        wanted = [str(replace(wished, specifier=f"=={has.exact}", exact=has.exact)), environment.framework]
-        if setup.device == "gpu" and not (wished.variant or wished.extras):  # then any CUDA will do
+        wanted = [str(replace(asked, specifier=f"=={has.exact}", exact=has.exact)), environment.framework]
+        if setup.device == "gpu" and not (asked.variant or asked.extras):  # then any CUDA will do
             wanted.append(framework)
         return next((stack for stack in map(solved, wanted) if stack and stack.framework == framework), None)
 
     def _keep(
         self, lock: Lock, environment: Environment, wish: Mapping[str, Any], setup: Setup
     ) -> EnvironmentChoice | None:
-        """The lock itself if it works here. For other packages, or if they do not work, at least its build."""
+        """Keep the lock if it works here. If its packages differ or do not work, keep at least its build."""
         stack = _stack(lock)
         if lock.answers(wish) and not errors(findings := self.judge(stack, setup, lock)):
             return EnvironmentChoice(environment, wish, stack, findings, lock)
@@ -212,14 +218,14 @@ class Chooser:
         again = _rules.solve(replace(setup, framework=framework, python=stack.python), self.facts)
         if errors(again.findings) or (again.stack and again.stack.framework != stack.framework):
             return None
-        if again.stack and not _is_condas(stack):
+        if again.stack and not _is_from_conda_forge(stack):
             stack = replace(again.stack, reason=stack.reason, cutoff=stack.cutoff)
         elif again.stack and again.stack.others != stack.others:
             return None
         return EnvironmentChoice(environment, wish, stack, again.findings, lock)
 
     def inside(self, container: Container) -> Chooser:
-        """For this host's GPUs and driver under another system."""
+        """Return a chooser for this host's GPUs and driver, with the container's operating system."""
         name = f"wsl2-{container.system}" if self.host.os.wsl else container.system
         return replace(self, host=replace(self.host, os=replace(self.host.os, name=name), glibc=container.glibc))
 
@@ -232,7 +238,7 @@ class Chooser:
         return self.judge(choice.stack, self._setup(choice.environment, device, target), own) if choice.stack else ()
 
     def judge(self, stack: Stack, setup: Setup, lock: Lock | None = None) -> tuple[Finding, ...]:
-        """With its lock, the versions count that the lock has of the other frameworks and of the companions."""
+        """Check a build. With a lock, the other frameworks and the companions have that lock's versions."""
         locked = {each.name: each.version for each in lock.pip} if lock else {}
         packages = _rules.as_chosen(setup.packages, stack, locked, self.facts)
         exact = replace(setup, python=stack.python, cuda=stack.cuda, cudnn=stack.cudnn, as_of=None, packages=packages)
@@ -240,7 +246,7 @@ class Chooser:
         return tuple(each for each in answer.findings if stack.device == "gpu" or each.code != Code.CPU_ONLY_BUILD)
 
     def _relatives(self, name: str, wish: Mapping[str, Any], device: Device) -> list[Lock]:
-        """Locks that differ from the wish in their extra packages at most; an exact one first."""
+        """List the locks in which at most the extra packages differ from the inventory's, an exact one first."""
         installed = self.host.prefix.build(name).current
         locks = self.lock_store.current(name, self.host.platform.subdir, self.host.glibc)
         related = [lock for lock in locks if _is_related(lock, wish, device)]
@@ -266,7 +272,7 @@ class Chooser:
         )
 
     def _requirement(self, package: str) -> str | None:
-        """Of a wheel, the rules need only know that its distribution is settled."""
+        """Return a package as the rules read it. For a wheel, they need only the name of its distribution."""
         if not is_wheel(package):
             return package
         name = package in self.wheels and re.match(r"[A-Za-z]\w{0,99}(?<!_)(?=-)", self.wheels[package].file.name)
@@ -290,24 +296,24 @@ class Chooser:
 
 
 def label(stack: Stack, lock: Lock | None) -> str:
-    """The build's name, as far as it is known."""
-    return stack.conda_specs[0] if _is_condas(stack) and not lock else stack.framework
+    """Return the build's name, as far as it is known."""
+    return stack.conda_specs[0] if _is_from_conda_forge(stack) and not lock else stack.framework
 
 
 def _is_related(lock: Lock, wish: Mapping[str, Any], device: Device) -> bool:
     return bool(lock.stack and lock.stack.device == device) and all(lock.wish.get(k) == wish.get(k) for k in _CHOOSING)
 
 
-def _takes_condas(stack: Stack) -> bool:
+def _prefers_conda_forge(stack: Stack) -> bool:
     return stack.family == "torch" and stack.device == "cpu" and stack.source == "index"
 
 
-def _is_condas(stack: Stack) -> bool:
+def _is_from_conda_forge(stack: Stack) -> bool:
     return not stack.requirements and stack.source != "wheel"
 
 
 def _same_build(one: Stack, other: Stack) -> bool:
-    """An older GPU may need an older cuDNN under the same framework. The other constraints follow the packages."""
+    """Compare the framework and the limits on NVIDIA's packages, since an older GPU may need an older cuDNN."""
     limits = [{text for text in each.constraints if text.startswith("nvidia-")} for each in (one, other)]
     return one.device == other.device == "cpu" or (one.framework == other.framework and limits[0] == limits[1])
 
@@ -318,7 +324,7 @@ def _stack(lock: Lock) -> Stack:
 
 
 def _from_conda_forge(stack: Stack, environment: Environment) -> Stack:
-    """PyPI has no CPU build of PyTorch for Linux. conda-forge has, and a lab needs to reach it anyway."""
+    """Take PyTorch's CPU build from conda-forge, which a lab must reach anyway. PyPI has none for Linux."""
     try:
         pinned = len(Requirement(environment.framework).specifier) > 0 or environment.as_of is not None
     except InvalidRequirement:

@@ -24,6 +24,8 @@ REVISION = 2
 
 @dataclass(frozen=True)
 class Proof:
+    """What the verification of one environment must show on one host."""
+
     host: Host
     facts: Facts
     choice: EnvironmentChoice
@@ -42,7 +44,7 @@ class Proof:
         return " ".join(filter(None, [self.expect, asked, *([] if self.expect == "cpu" else hardware)]))
 
     def recipe(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> dict[str, Any]:
-        """For the start-up hook. `packages` gives the libraries of each further package."""
+        """Return the settings of the start-up hook. `packages` gives the libraries of each further package."""
         # A library with a search path of its own does not look in the environment, for OpenSSL or MPI either.
         rows = (row for row in self.facts.rows(CondaPackage) if row.spec in self.stack.conda_specs)
         besides = [*(name for row in rows for name in row.provides), *self.choice.loads, *self._needs.optional]
@@ -88,7 +90,7 @@ class Proof:
         return list(dict.fromkeys([*self._needs.libraries, *self.stack.libraries]))
 
     def _programs(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-        """The tools of CUDA that each framework in the environment needs."""
+        """List the tools of CUDA that each framework in the environment needs."""
         if self.stack.device == "cpu":
             return {}
         others = ((self.facts.framework(each.name), each.version) for each in lock.pip if each.name in packages)
@@ -101,6 +103,7 @@ class Proof:
 
 
 def unproved(environment: Environment, verification: Verification) -> list[Finding]:
+    """Report the GPUs and the packages that a verification could not try."""
     name, source = environment.name, "the verification"
     # As tensorflow-cpu and jax[cpu] are.
     for_cpu = {re.split(r"[^\w.-]", text)[0].lower() for text in environment.packages if re.search(r"\bcpu\b", text)}
@@ -109,7 +112,7 @@ def unproved(environment: Environment, verification: Verification) -> list[Findi
             Code.GPU_BUSY,
             "warning",
             f"{name} has not been tried on GPU {number}: {why}.",
-            "Run again when that GPU is free. It is then proved, and nothing is rebuilt.",
+            "Run again when that GPU is free. It is then verified, and nothing is rebuilt.",
             source,
         )
         for number, why in verification.passed_over

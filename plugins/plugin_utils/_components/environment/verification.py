@@ -24,7 +24,7 @@ MEANING = {
 
 
 def needs_of(report: Mapping[str, Any], os: str, facts: Facts) -> dict[str, Any]:
-    """For an interpreter with no lock: what the release in its first report must find, as arguments for a second."""
+    """Return what an interpreter with no lock must find, from its first report, as the arguments for a second."""
     framework, release = facts.framework(str(report["framework"])), str(report["version"]).partition("+")[0]
     if framework is None or framework.family == "torch":  # which links its libraries
         return {}
@@ -35,7 +35,7 @@ def needs_of(report: Mapping[str, Any], os: str, facts: Facts) -> dict[str, Any]
     cuda = cuda or (cudas.pop() if len(cudas) == 1 else None)
     if not builds or not (cuda or family == "mindspore"):  # whose plugin links its libraries
         finding = not_covered(f"The facts do not say what this {family} {release} needs to use a GPU.")
-        raise GpulabError("It can be proved only on a GPU.", "Use `expect: gpu` on a host that has one.", [finding])
+        raise GpulabError("It can be verified only on a GPU.", "Use `expect: gpu` on a host that has one.", [finding])
     needs = runtime_needs(family, release, cuda, os, facts)
     cudnn = [cudnn_library(build.cudnn, os) for build in builds if build.cudnn and _same_major(build.cuda, cuda)]
     libraries = [*needs.libraries, *sonames(cuda, framework.libraries, facts, os), *cudnn[:1]] if cuda else []

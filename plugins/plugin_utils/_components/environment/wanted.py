@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -12,6 +10,7 @@ from ..._config.environment import Environment
 from ..._core.findings import Code, Finding, GpulabError, InputError, errors
 from ..._facts import Facts
 from ..._rules.model import Device
+from ..._rules.proposals import for_an_inventory
 from ..generations.builder import Builder
 from .choice import Chooser, EnvironmentChoice, GivenWheel, GpuTarget
 from .container.placement import place
@@ -62,8 +61,7 @@ class Wanted:
         except InputError as error:
             raise InputError(f"Environment {environment.name}: {error.message}", error.fix) from None
         findings = [
-            replace(each, message=f"{environment.name}: {each.message}", fix=_for_an_inventory(each.fix))
-            for each in choice.findings
+            replace(for_an_inventory(each), message=f"{environment.name}: {each.message}") for each in choice.findings
         ]
         if choice.stack is None and not errors(findings):
             raise GpulabError(
@@ -85,13 +83,3 @@ def _without_gpu(devices: Sequence[tuple[Environment, Device | None]]) -> list[F
         message = f"This host has no NVIDIA GPU, so {', '.join(on_cpu)} gets the CPU build."
         return [Finding(Code.NO_GPU, "warning", message, assume, "the probe")]
     return []
-
-
-def _for_an_inventory(fix: str) -> str:
-    """The rules word another build or package as a pip command, which would be undone here."""
-    fix = re.sub(r"Run `pip install ([^`]*)`", _as_entry, fix)
-    return re.sub(r"([Tt])ake (\S+): `pip install [^`]*`", r"\1ake `framework: \2`", fix)
-
-
-def _as_entry(command: re.Match[str]) -> str:
-    return f"In the inventory, write {' and '.join(f'`{each}`' for each in shlex.split(command[1]))}"

@@ -34,7 +34,7 @@ def read_given_wheels(config: Config, artifacts: Artifacts) -> dict[str, GivenWh
 
 
 def locate(text: str, base_dir: Path, artifacts: Artifacts) -> CachedFile:
-    """A URL is downloaded, since only the wheel can tell what it needs. A local file is read where it lies."""
+    """Find a wheel's file. A URL is downloaded, since only the wheel can tell what it needs."""
     url = urlsplit(text)
     if url.scheme in ("http", "https"):
         sha256 = parse_qs(url.fragment).get("sha256")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ....module_utils._host.environment import activation
 from ....module_utils._host.lib import layout
@@ -14,10 +14,7 @@ from ..._artifacts.lock import Lock
 from ..._config.variables import Config
 from ..._remote.calls import Remote
 from ..step import Step
-from .system import PrefixSystem
-
-if TYPE_CHECKING:
-    from .builder import Builder
+from .system import PrefixSystem, ToolPlanner
 
 # micromamba and uv install the rest. The last is NVIDIA's stub of libcuda, for verifying where there is no driver.
 _TOOLS = ("micromamba", "uv", "cuda-driver-dev_linux-64")
@@ -32,10 +29,10 @@ class LinuxPrefix(PrefixSystem):
     vital_files = ("bin/python",)
     runs_containers = compiles_frameworks = True
 
-    def installer_steps(self, builder: Builder, role: str) -> list[Step]:
+    def installer_steps(self, builder: ToolPlanner, role: str) -> list[Step]:
         return builder.conda_packages(role, layout.TOOLS, "micromamba and uv", _TOOLS, _TOOLS_RECIPE).steps
 
-    def first_steps(self, builder: Builder, steps: Sequence[Step]) -> list[Step]:
+    def first_steps(self, builder: ToolPlanner, steps: Sequence[Step]) -> list[Step]:
         return []  # the steps run on the system's own Python
 
     def refuse_steps(self, config: Config, steps: Sequence[Step], artifacts: Artifacts) -> None:

@@ -3,20 +3,31 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
-from ..._artifacts.lock import Lock
+from ..._artifacts.lock import Lock, LockRequest
 from ..._config.variables import Config
 from ..._hostinfo.host import Host
 from ..._remote.calls import Remote
-from ..step import Step
+from ..step import Part, Step
 
-if TYPE_CHECKING:
-    from .builder import Builder
+
+class ToolPlanner(Protocol):
+    """What a system uses of the `Builder` to plan its tools."""
+
+    config: Config
+    running: str | None
+    writes: bool
+
+    def lock(self, request: LockRequest, upgrade: bool) -> Lock | None: ...
+
+    def conda_packages(
+        self, role: str, name: str, title: str, specs: Sequence[str], recipe: Mapping[str, Any]
+    ) -> Part: ...
 
 
 @dataclass(frozen=True)
@@ -29,11 +40,11 @@ class PrefixSystem(ABC):
     compiles_frameworks: ClassVar[bool]
 
     @abstractmethod
-    def installer_steps(self, builder: Builder, role: str) -> list[Step]:
+    def installer_steps(self, builder: ToolPlanner, role: str) -> list[Step]:
         """Plan the tools that must be there just before the first step that installs from a lock."""
 
     @abstractmethod
-    def first_steps(self, builder: Builder, steps: Sequence[Step]) -> list[Step]:
+    def first_steps(self, builder: ToolPlanner, steps: Sequence[Step]) -> list[Step]:
         """Plan what must come before all of these steps, whatever their role."""
 
     @abstractmethod

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ....module_utils._host.lib import layout
 from ..._artifacts.artifacts import Artifacts
@@ -17,11 +17,8 @@ from ..._systems.windows import tools_archive
 from ..._systems.windows.installers import need_admin
 from ..step import ROLES, Action, Run, Step
 from . import windows_paths
-from .system import PrefixSystem
+from .system import PrefixSystem, ToolPlanner
 from .wording import lock_detail, lock_label
-
-if TYPE_CHECKING:
-    from .builder import Builder
 
 
 @dataclass(frozen=True)
@@ -46,15 +43,15 @@ class WindowsPrefix(PrefixSystem):
     vital_files = ("python.exe", "msvcp140.dll")
     runs_containers = compiles_frameworks = False
 
-    def installer_steps(self, builder: Builder, role: str) -> list[Step]:
+    def installer_steps(self, builder: ToolPlanner, role: str) -> list[Step]:
         return []  # the tools come with gpulab's Python, in `first_steps`
 
-    def first_steps(self, builder: Builder, steps: Sequence[Step]) -> list[Step]:
+    def first_steps(self, builder: ToolPlanner, steps: Sequence[Step]) -> list[Step]:
         host, roles = self.host, [role for role in ROLES if any(step.role == role for step in steps)]
         assert host.windows is not None
         if not roles:
             return []
-        if builder.root:
+        if builder.config.scope == "system":
             need_admin(host, "`gpulab_scope: system`", "write `gpulab_scope: user`")
         if builder.writes or not host.windows.tools:
             windows_paths.refuse_prefix(host)

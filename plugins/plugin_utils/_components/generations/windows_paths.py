@@ -47,7 +47,7 @@ class Measure:
 
 
 def refuse_prefix(host: Host) -> None:
-    """From the prefix alone, so that check mode can tell."""
+    """Raise if the prefix itself is too long. This needs no download, so check mode can tell."""
     path = host.prefix.path
     if _limited(host) and _length(path) > _LONGEST_PREFIX:
         raise GpulabError(
@@ -71,7 +71,7 @@ def measure(host: Host, lock: Lock, files: Sequence[CachedFile]) -> Measure:
     """Raises GpulabError if a file that is needed would not fit. `files` are those of `lock.packages`."""
     where, build = layout.Layout(host.prefix.path), host.prefix.build(lock.name)
     root = where.generation(lock.name, max((each.number for each in build.generations), default=0) + 1)
-    by_pip = bool(lock.python and Version(lock.python).release < (3, 7))  # as in _host/install.py
+    by_pip = bool(lock.python and Version(lock.python).release < (3, 7))  # as in _host/environment/install.py
     needed = [where.join(where.store, file.sha256, file.name) for file in files]
     listings, data = [_conda_paths(file.path) for file in files[: len(lock.conda)]], []
     in_cache = 0
@@ -110,7 +110,7 @@ def _excess(path: str) -> int:
 
 @cache
 def _conda_paths(path: Path) -> tuple[str, ...] | None:
-    """None if the package is not on the controller, or is damaged; installing it then says so."""
+    """List a package's files. Return None if it is not on the controller or is damaged; installing it says so."""
     from rattler import PathsJson
 
     with suppress(Exception):  # rattler's errors have no common base
@@ -119,7 +119,7 @@ def _conda_paths(path: Path) -> tuple[str, ...] | None:
 
 
 def _wheel_paths(path: Path) -> Iterator[str]:
-    """Where its files go, from the environment's root."""
+    """List where a wheel's files go, from the environment's root."""
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as wheel:
         for name in wheel.namelist():
             found = re.fullmatch(r"[^/]+\.data/([^/]+)/(.*)", name)

@@ -39,6 +39,8 @@ class MakeLocks(Job):
         plan = (workable_plan if check else make_locks)(context, replace(host, gpu_processes=()), row.fail)
         if plan is None:
             return
+        if not check:
+            context.lock_store.keep_copies()
         row.add(plan.findings)
         row.locks = [describe(each.lock, context.lock_store.folder) for each in plan.environments if each.lock]
         compiled = {each.name for each in context.config.environments if each.build}

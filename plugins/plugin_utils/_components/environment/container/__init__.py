@@ -1,1 +1,1 @@
-"""Environments in containers: which go into one and on what base, and how a host comes by the image."""
+"""Environments in containers: which go into one and on what base, and how a host gets the image."""

@@ -30,28 +30,28 @@ def place(
     if asked and not docker:
         message = "It is to run in a container, but this host has no Docker."
         return _refused(environment, Code.CONTAINER_RUNTIME_MISSING, message, "Write `gpulab_docker: true`.")
-    asking = _Asking(chooser, config, environment, device, target)
+    placement = _Placement(chooser, config, environment, device, target)
     if asked:
-        return asking.contained("The inventory asks for a container.")
+        return placement.contained("The inventory asks for a container.")
 
     native = chooser.choose(environment, device, target)
     if not errors(native.findings) or environment.container == "false" or environment.build or not possible:
         return native
     blamed = [each for each in native.findings if each.code == Code.OS_UNSUPPORTED]
-    inside = asking.newest()
+    inside = placement.newest()
     if inside.stack is None:
-        # A container would cure the system's fault, so what remains in one is what to fix first.
+        # A container would fix the system's fault, so what remains in one is what to fix first.
         return inside if blamed and docker else native
     reasons = [each for each in errors(chooser.judged(inside, device, target)) if each.code == Code.OS_UNSUPPORTED]
     if not reasons:
         return native
     if not docker:
-        return replace(native, findings=(replace(reasons[0], fix=_ALLOW),))
-    return asking.contained(reasons[0].message)
+        return replace(native, findings=(replace(reasons[0], fix=_ALLOW, proposals=()),))
+    return placement.contained(reasons[0].message)
 
 
 @dataclass(frozen=True)
-class _Asking:
+class _Placement:
     chooser: Chooser
     config: Config
     environment: Environment
@@ -92,8 +92,8 @@ class _Asking:
         return replace(choice, container=choice.container and replace(choice.container, why=why))
 
     def _based(self) -> EnvironmentChoice:
-        wish = self.environment.container_base
-        named = wish if wish not in FLAVORS else None
+        asked = self.environment.container_base
+        named = asked if asked not in FLAVORS else None
         if named and (system := system_of(named, self.facts)):
             return _with_named_base(self.under(system.name, named), self.facts)
         best = self.newest()
@@ -105,9 +105,9 @@ class _Asking:
         assert plain and plain.container
         if named:
             return _with_named_base(plain, self.facts)
-        if not best.stack.cuda or not (wish or best.stack.runtime == "toolkit"):
+        if not best.stack.cuda or not (asked or best.stack.runtime == "toolkit"):
             return plain
-        return self._nvidias(best.stack, wish, plain.container.system)
+        return self._nvidias(best.stack, asked, plain.container.system)
 
     def _first(self, stack: Stack, bases: Sequence[tuple[str, str]]) -> EnvironmentChoice | None:
         choices = (self.under(*each) for each in bases)
@@ -130,7 +130,7 @@ class _Asking:
 
 
 def system_of(image: str, facts: Facts) -> System | None:
-    """As far as its name tells: ubuntu:22.04, nvidia/cuda:10.1-devel-ubuntu18.04, python:3.12-bookworm."""
+    """Read the system from a name like ubuntu:22.04, nvidia/cuda:10.1-devel-ubuntu18.04, python:3.12-bookworm."""
     name = image.partition("@")[0].rpartition("/")[2].lower()
     words = [f"{kind}-{release}" for kind, release in re.findall(r"(ubuntu|debian)[:-]?(\d+(?:\.\d\d(?!\d))?)", name)]
     found = map(facts.system, [*words, *re.findall("[a-z]+", name.partition(":")[2])])
@@ -141,7 +141,10 @@ def _with_named_base(choice: EnvironmentChoice, facts: Facts) -> EnvironmentChoi
     assert choice.container
     if choice.stack is None:
         fix = f"Name a newer image than {choice.container.base} in `container_base`, or take that key out."
-        findings = (replace(each, fix=fix) if each.code == Code.OS_UNSUPPORTED else each for each in choice.findings)
+        findings = (
+            replace(each, fix=fix, proposals=()) if each.code == Code.OS_UNSUPPORTED else each
+            for each in choice.findings
+        )
         return replace(choice, findings=tuple(findings))
     base = choice.container.base
     deleted = any(row.status == "deleted" and base in _tags(row) for row in facts.rows(CudaImage))
@@ -151,7 +154,7 @@ def _with_named_base(choice: EnvironmentChoice, facts: Facts) -> EnvironmentChoi
 
 
 def _misfits(base: str, stack: Stack) -> Iterator[Finding]:
-    """Between the versions in the tag of one of NVIDIA's images and those that the build loads."""
+    """Report where the tag of one of NVIDIA's images names other versions than the build loads."""
     tag = re.search(r"(?:^|/)cuda:(\d+\.\d+)[\d.]*(?:-cudnn(\d+))?", base)
     if not tag:
         return

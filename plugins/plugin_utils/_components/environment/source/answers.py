@@ -10,7 +10,7 @@ from .recipe import Recipe
 
 
 def answers(recipe: Recipe, capabilities: Sequence[str], compiler: str, homes: Sequence[str]) -> dict[str, str]:
-    """`homes` are the toolkit's and cuDNN's, for a release that takes them from the host."""
+    """Return the answers. `homes` are the toolkit's and cuDNN's, for a release that takes them from the host."""
     facts, published, clang = recipe.facts, recipe.published, "clang" in basename(compiler)
     cuda_home, cudnn_home = homes or ("", "")
     toolkit = facts.cuda(recipe.cuda) if recipe.cuda else None

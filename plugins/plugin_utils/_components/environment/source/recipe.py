@@ -1,4 +1,4 @@
-"""What one release of TensorFlow is built with: the wish, completed from the facts."""
+"""What one release of TensorFlow is built with: the inventory's settings, completed from the facts."""
 
 from __future__ import annotations
 
@@ -79,7 +79,7 @@ class Recipe:
         return Installer(url.replace("{version}", version), known.checksum if known else None)
 
     def capabilities(self, gpus: Sequence[str]) -> tuple[str, ...]:
-        """A GPU that is newer than the toolkit runs the PTX of the newest that it knows."""
+        """List what to compile for. A GPU that is newer than the toolkit runs the PTX of the newest that it knows."""
         toolkit, found = self.facts.cuda(self.cuda) if self.cuda else None, set()
         for name in gpus if toolkit else ():
             if (gpu := self.facts.gpu(name)) is None:
@@ -91,7 +91,7 @@ class Recipe:
         return in_order(found)
 
     def compiler(self, host: Host) -> str | None:
-        """The system's gcc if it fits, or else the newest that does."""
+        """Choose the system's gcc if it fits, or else the newest that does."""
         fitting = {
             gcc: numbers(version)
             for gcc, version in host.gcc.items()
@@ -109,7 +109,7 @@ class Recipe:
         return [major for major in range(ANY_GCC + 1) if holds(",".join(filter(None, bounds)), str(major))]
 
     def needs(self, capabilities: Sequence[str], read: WheelNeeds | None = None) -> WheelNeeds:
-        """The wheel to come; or the one that was `read`, with what its binaries do not tell, such as cuDNN's minor."""
+        """Describe the wheel to come. For one that was `read`, add what its binaries lack, such as cuDNN's minor."""
         python = release_of(self.python)
         needs = read or WheelNeeds(
             f"{self.label} from source", FAMILY, self.wish.release, "linux", (python,), None, (), (), (), None, None,
@@ -153,7 +153,7 @@ def make_recipe(environment: Environment, device: Device, facts: Facts) -> Recip
 
 
 def _libraries(environment: Environment, published: Build, facts: Facts) -> tuple[str, str]:
-    """Those asked for. Else the release's own, or for another CUDA the newest cuDNN of that major version."""
+    """Choose CUDA and cuDNN: as asked, or else the release's own. Another CUDA gets the newest such cuDNN."""
 
     def version(asked: str | None, usual: str | None) -> str:
         if asked and not all(part.isdecimal() for part in asked.split(".")):
