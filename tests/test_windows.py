@@ -21,11 +21,12 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import fi
 from ansible_collections.gpulab.stack.plugins.module_utils._host.windows import installers, system, toolkits
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import LockRequest
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.windows.installers import deliver, recipe
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.needs import Files
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.toolkit import Installer
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import rollback
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.found import read_found, search_terms
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.windows.installers import SetupProgram, recipe
 from tests.hosts import Lab
 from tests.hosts.scenario import recap
 from tests.hosts.system import wait_for
@@ -218,9 +219,10 @@ def test_only_the_right_signature_lets_an_installer_through(session, tmp_path):
 
     def offer(content, product):
         (tmp_path / "setup.exe").write_bytes(content)
-        return deliver(session.remote, host, Installer(str(tmp_path / "setup.exe")), recipe(facts, product), [])
+        setup = SetupProgram(Installer(str(tmp_path / "setup.exe")), recipe(facts, product))
+        return setup.send(session.remote, Files([setup.need], session.artifacts), host.prefix.store)
 
-    assert offer(signed, "visual_studio")["path"].endswith(r"\setup.exe")
+    assert offer(signed, "visual_studio").endswith(r"\setup.exe")
     altered = signed[:5000] + b"changed" + signed[5007:]
     for content, product in ((signed, "driver"), (altered, "visual_studio"), (programs.printing("hello"), "cuda")):
         with pytest.raises(GpulabError, match="not validly signed"):

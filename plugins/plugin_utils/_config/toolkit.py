@@ -31,7 +31,7 @@ class Installer:
 
 
 @dataclass(frozen=True)
-class CudnnWish:
+class CudnnEntry:
     version: str
     source: Literal["archive", "apt"] = "archive"
     installer: Installer | None = None
@@ -42,7 +42,7 @@ class ToolkitEntry:
     version: str
     source: Source = "auto"
     installer: Installer | None = None
-    cudnn: CudnnWish | None = None
+    cudnn: CudnnEntry | None = None
 
 
 @dataclass(frozen=True)
@@ -99,8 +99,8 @@ def _toolkit(entry: Values, base_dir: Path) -> ToolkitEntry:
     return ToolkitEntry(version, source, installer, cudnn)
 
 
-def _cudnn(entry: Values, base_dir: Path) -> CudnnWish:
-    wish = CudnnWish(
+def _cudnn(entry: Values, base_dir: Path) -> CudnnEntry:
+    wish = CudnnEntry(
         _version(entry, "9.10", AMBIGUOUS_CUDNN),
         entry.choice("source", ("archive", "apt"), "archive"),
         read_installer(entry, base_dir),

@@ -17,7 +17,7 @@ from .._components.environment.wanted import Wanted
 from .._components.environment.wsl import wsl_notes
 from .._components.generations.builder import Builder
 from .._components.step import ROLES, Part, Step
-from .._components.toolkit import ToolkitPlan, plan_toolkits, windows
+from .._components.toolkit import ToolkitPlan, plan_toolkits
 from .._config.variables import Config
 from .._core.findings import Code, Finding, GpulabError, errors
 from .._facts import Facts
@@ -163,22 +163,9 @@ class _Planner:
         host, config, builds = self.host, self.config, self.wanted.sources.toolkits(choices)
         native = (each.stack for each in choices if each.stack and not each.container)
         needs = [stack for stack in native if stack.runtime == "toolkit"]
-        if host.windows:
-            toolkits = windows.plan_toolkits(
-                host, config, self.facts, needs=needs, driver=driver, found=self.found, role=self.role
-            )
-        else:
-            toolkits = plan_toolkits(
-                host,
-                config.toolkits,
-                self.facts,
-                scope=config.scope,
-                needs=needs,
-                builds=builds,
-                driver=driver,
-                found=self.found,
-                assumed_gpus=config.assume.gpus if config.assume else (),
-            )
+        toolkits = plan_toolkits(
+            host, config, self.facts, needs=needs, builds=builds, driver=driver, found=self.found, role=self.role
+        )
         self.plan.take(wsl_notes(host, choices, self.facts))
         self._take(toolkits.part, for_environments=bool(needs or builds))
         return toolkits

@@ -167,6 +167,7 @@ def _folders(raw: dict[str, Any]) -> tuple[Folder, ...]:
             replace(
                 folder,
                 cudnn=cudnn if cudnn and folder.has(f"cudnn64_{cudnn.split('.')[0]}.dll") else None,
+                recorded_version=text(mark.get("version")) or None,
                 cudnn_for=text(mark.get("cuda")) or None,
                 cudnn_needs=_list(mark.get("needs")),
                 cudnn_from=text(copied.get("from")) if copied else None,

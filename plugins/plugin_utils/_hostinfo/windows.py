@@ -18,6 +18,7 @@ class Folder:
     version: str | None = None  # of the toolkit
     cudnn: str | None = None  # the version in it
     ours: bool = False
+    recorded_version: str | None = None  # of what gpulab installed in it
     cudnn_for: str | None = None  # the CUDA release, in a folder of gpulab's that holds a cuDNN alone
     cudnn_needs: tuple[str, ...] = ()  # DLLs from elsewhere
     cudnn_from: str | None = None  # the folder that gpulab copied its cuDNN from; "" if that was cut short

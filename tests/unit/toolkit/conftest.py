@@ -11,8 +11,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hosti
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit import plan_toolkits
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._config.toolkit import read_toolkits
-from ansible_collections.gpulab.stack.plugins.plugin_utils._config.values import Values
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import errors
 from tests import remotes
 from tests.hosts import serve
@@ -31,7 +30,7 @@ class Machine(remotes.Recorder):
         # With no compiler in sight, an old toolkit gets a warning where a new one would get conda-forge's.
         self.overrides = {"gpus": (), "glibc": "2.36"}
 
-    def plan(self, cuda=(), needs=(), **options):
+    def plan(self, cuda=(), needs=(), driver=None, **variables):
         host = _hostinfo.read(json.loads(json.dumps(probe.collect(str(self.prefix)))))
         private = {
             "toolkits": tuple(kit for kit in host.toolkits if kit.origin == "prefix"),
@@ -40,10 +39,10 @@ class Machine(remotes.Recorder):
             "packages": (),
         }
         host, facts = replace(host, **private | self.overrides), _facts.Facts(self.nvidia.facts)
-        config = read_toolkits(Values({"gpulab_cuda": list(cuda)}), self.folder)
+        variables = {"cuda": list(cuda), "scope": "user"} | variables
+        config = read_config({f"gpulab_{name}": value for name, value in variables.items()}, self.folder)
         self.found = _hostinfo.diagnose(host, facts)
-        options = {"scope": "user", "driver": None} | options
-        return plan_toolkits(host, config, facts, needs=needs, found=self.found, **options)
+        return plan_toolkits(host, config, facts, needs=needs, driver=driver, found=self.found)
 
     def converge(self, cuda=(), needs=()):
         """Runs the steps, and sees that none is left."""

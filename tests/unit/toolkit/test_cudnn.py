@@ -93,7 +93,7 @@ def test_another_version_replaces_gpulabs_own_links(machine):
 
 
 @pytest.mark.parametrize("fault", ["copy", "missing", "dangling", "private", "older"])
-def test_a_hand_copy_is_mended_and_nothing_is_downloaded(machine, fault):
+def test_a_hand_copy_is_fixed_and_nothing_is_downloaded(machine, fault):
     home = toolkit(machine, "8.0.61")
     plant(home, old_cudnn("5.1.10", "8.0"))
     link, real = home / "lib64/libcudnn.so.5", home / "lib64/libcudnn.so.5.1.10"
@@ -107,22 +107,52 @@ def test_a_hand_copy_is_mended_and_nothing_is_downloaded(machine, fault):
         link.symlink_to("libcudnn.so.5.0.5")
     elif fault == "older":
         link.write_text("someone's only copy of 5.0")
-    wish = [{"version": "8.0", "cudnn": "5.1"}]
+    entries = [{"version": "8.0", "cudnn": "5.1"}]
     if fault != "private":  # which is a finding only in a shared place
-        assert "library-link-broken" in machine.plan(wish).fixes
-    machine.converge(wish)
+        assert "library-link-broken" in machine.plan(entries).fixes
+    machine.converge(entries)
     assert (os.readlink(link), real.stat().st_mode & 0o044) == (real.name, 0o044)
     assert "library-link-broken" not in [finding.code for finding in machine.found]
     assert (home / "lib64/replaced-libcudnn.so.5").exists() == (fault == "older")
     assert not machine.server.requests
 
 
-def test_a_header_that_only_its_owner_may_read_is_mended(machine):
+def test_a_header_that_only_its_owner_may_read_is_fixed(machine):
     home = toolkit(machine, "8.0.61")
     plant(home, old_cudnn("5.1.10", "8.0"))
     (home / "include/cudnn.h").chmod(0o600)
     machine.converge([{"version": "8.0", "cudnn": "5.1"}])
     assert (home / "include/cudnn.h").stat().st_mode & 0o777 == 0o644
+
+
+def test_a_hand_copy_under_targets_is_fixed_with_its_header_and_a_copy_elsewhere_is_left_alone(machine):
+    home, elsewhere = toolkit(machine, "11.2.2"), machine.root / "mine"
+    for folder in (home, elsewhere):
+        plant(folder, old_cudnn("8.1.1", "11.2"))
+        (folder / "include/cudnn.h").chmod(0o600)
+        (folder / "lib64/libcudnn.so.8").unlink()
+    libraries = home / "targets/x86_64-linux/lib"  # the layout of NVIDIA's installers since 10.1
+    if not (home / "lib64").is_symlink():
+        libraries.parent.mkdir(parents=True)
+        (home / "lib64").rename(libraries)
+        (home / "lib64").symlink_to("targets/x86_64-linux/lib")
+    machine.overrides |= {"arch": "aarch64", "gxx": {}}  # so that no compiler is fetched
+    plan = machine.converge([{"version": "11.2", "cudnn": "8.1"}])
+    assert [step.title for step in plan.part.steps if step.role == "cudnn"] == [f"fix cuDNN in {libraries}"]
+    for folder, fixed in ((home, True), (elsewhere, False)):
+        assert (folder / "include/cudnn.h").stat().st_mode & 0o777 == (0o644 if fixed else 0o600)
+        assert (folder / "lib64/libcudnn.so.8").exists() == fixed
+
+
+def test_a_broken_link_of_another_library_is_not_taken_as_fixed(machine):
+    home = toolkit(machine, "8.0.61")
+    plant(home, old_cudnn("5.1.10", "8.0"))
+    (home / "lib64/libcudnn.so.5").unlink()
+    (home / "lib64/libcudnn.so.5").symlink_to("gone")
+    entries = [{"version": "8.0", "cudnn": "5.1"}]
+    assert "library-link-broken" in machine.plan(entries).fixes
+    (home / "lib64/libcudart.so.7.5").symlink_to("gone")
+    assert "library-link-broken" not in machine.plan(entries).fixes
 
 
 def test_a_hand_copy_of_another_version_stays_and_the_environment_gets_its_own(machine):
@@ -160,7 +190,9 @@ def test_every_old_tensorflow_gets_its_cudnn_without_a_login(machine, version):
 
 def test_the_gpu_limits_the_version(machine):
     for gpu, limited in (("V100", True), ("RTX 4090", False)):
-        title = machine.plan([{"version": "12.8", "cudnn": "9"}], assumed_gpus=[gpu]).part.steps[-1].title
+        title = (
+            machine.plan([{"version": "12.8", "cudnn": "9"}], assume={"gpu": gpu, "driver": "580"}).part.steps[-1].title
+        )
         assert ("cuDNN 9.10.2" in title) == limited
     machine.overrides["gpus"] = (Gpu("10de:1b06"),)
     assert "cuDNN 9.10.2" in machine.plan([{"version": "12.8", "cudnn": "9"}]).part.steps[-1].title

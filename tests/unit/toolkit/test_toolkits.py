@@ -7,9 +7,11 @@ import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host.toolkit import toolkit
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.install import belongs, components
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.archives import read_manifest
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.toolkit.debian import belongs_to
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import Gpu
+from ansible_collections.gpulab.stack.plugins.plugin_utils._systems.packages import Offer, Transaction, matches
 from tests.nvidia.contents import old_cudnn, old_toolkit, plant
 from tests.nvidia.downloads import component, runfile
 from tests.nvidia.packages import old_compiler
@@ -95,7 +97,8 @@ def test_toolkits_live_side_by_side_and_go_one_by_one(machine):
         machine.nvidia.runfile(version, old_toolkit(version))
     machine.converge(["9.0", "8.0"])
     assert "release 9.0" in in_shell(machine, "nvcc -V")
-    assert [step.title for step in machine.converge(["8.0", "9.0"]).part.steps] == ["make CUDA 8.0 the default"]
+    [step] = machine.converge(["8.0", "9.0"]).part.steps
+    assert step.title == f"make CUDA 8.0 the default, in place of {machine.root}/cuda-9.0"
     assert "release 8.0" in in_shell(machine, "nvcc -V")
     machine.converge([{"version": "9.0", "state": "absent"}])
     assert machine.contents() == ["cuda", "cuda-8.0", "cuda.sh"]
@@ -175,16 +178,16 @@ def test_a_wrong_installer_leaves_nothing(machine, data, cause):
 
 
 @pytest.mark.parametrize(
-    ("wish", "cause"),
+    ("entry", "cause"),
     [
         ("12.7", "No CUDA 12.7 is known"),
         ({"version": "8.0", "installer": "gone.run"}, "gone.run is missing"),
         ({"version": "12.8", "source": "apt"}, "scope `user` cannot"),
     ],
 )
-def test_what_cannot_be_had_is_refused_by_the_plan(machine, wish, cause):
+def test_what_cannot_be_had_is_refused_by_the_plan(machine, entry, cause):
     with pytest.raises(InputError, match=cause):
-        machine.plan([wish])
+        machine.plan([entry])
 
 
 def test_an_old_c_library_is_refused_and_a_misfit_is_a_warning(machine):
@@ -209,7 +212,7 @@ def test_nvidias_own_manifests_give_a_toolkit_and_no_driver(version):
     manifest = Path(os.environ["GPULAB_REFERENCE_DATA"], f"facts/redist/nvidia-cuda-redistrib_{version}.json")
     (where,) = _facts.load().rows(_facts.Redistribution)
     for platform in ("linux-x86_64", "linux-sbsa"):
-        names = {path.split("/")[0] for path, _ in components(manifest.read_bytes(), where, platform, version)}
+        names = {path.split("/")[0] for path, _ in read_manifest(manifest.read_bytes(), where, platform, version)}
         assert names >= {"cuda_nvcc", "cuda_cudart", "cuda_cupti", "cuda_cccl", "libcublas", "libcufft"}
         assert not names & {"nvidia_driver", "cuda_compat", "fabricmanager", "libnvidia_nscq", "libnvsdm", "nvidia_fs"}
 
@@ -219,7 +222,46 @@ def test_nvidias_own_manifests_give_a_toolkit_and_no_driver(version):
 )
 def test_a_bad_manifest_is_named(text):
     with pytest.raises(GpulabError, match=r"The manifest of CUDA 12\.8"):
-        components(text.encode(), _facts.load().rows(_facts.Redistribution)[0], "linux-x86_64", "12.8")
+        read_manifest(text.encode(), _facts.load().rows(_facts.Redistribution)[0], "linux-x86_64", "12.8")
+
+
+def test_an_error_page_that_was_cached_as_the_manifest_is_replaced(machine):
+    give_compiler(machine, "9.4.0")
+    machine.nvidia.archives("12.4.1", {"cuda_nvcc": component("cuda_nvcc", old_toolkit("12.4.1"))})
+    manifest = next(machine.nvidia.folder.rglob("redistrib_12.4.1.json"))
+    whole = manifest.read_bytes()
+    manifest.write_text("Access denied")
+    with pytest.raises(GpulabError, match="not in NVIDIA's format"):
+        machine.converge(["12.4.1"])
+    manifest.write_bytes(whole)
+    machine.converge(["12.4.1"])
+    assert "V12.4.1" in in_shell(machine, "nvcc -V")
+
+
+class Offering:
+    """A package manager that offers these packages."""
+
+    def __init__(self, *names):
+        self.names = names
+
+    def offers(self, *patterns):
+        return [Offer(name, "1", "") for name in self.names if matches(name, patterns)]
+
+    def resolve(self, change):
+        return Transaction(change, (), [], {})
+
+
+@pytest.mark.parametrize(("scope", "on_demand"), [("user", False), ("system", True)])
+def test_the_compiler_that_may_be_downloaded_is_named_before_the_host_is_asked(machine, scope, on_demand):
+    machine.overrides["gxx"] = {}
+    [step] = [step for step in machine.plan(["11.2"], scope=scope).part.steps if step.title.startswith("compile")]
+    [need] = step.action.resolve(machine.artifacts)
+    assert need.request.conda_specs[0].endswith("<11") and need.on_demand == on_demand
+    assert "install conda-forge's g++ 10 or older" in step.details[0]
+    if scope == "system":
+        chosen = step.action.choose_packages(Offering("g++-9", "g++-10", "g++-12"), None)
+        assert chosen.change.install == ("g++-10",)
+        assert step.action.choose_packages(Offering("g++-12"), None) is None
 
 
 def test_a_release_owns_its_packages_and_no_others():
@@ -232,7 +274,7 @@ def test_a_release_owns_its_packages_and_no_others():
         "libcudnn8",
         "gcc-11-1",
     ]
-    assert [name for name in own + others if belongs(name, "11.1")] == own
+    assert [name for name in own + others if belongs_to(name, "11.1")] == own
 
 
 @pytest.mark.root
@@ -262,14 +304,14 @@ def test_root_installs_no_toolkit_where_another_user_could_swap_it(machine):
 def test_hosts_that_share_a_prefix_and_planned_at_once_install_once(machine):
     machine.nvidia.runfile("7.5.18", old_toolkit("7.5.18"))
     machine.nvidia.cudnn("5.0", "7.5", old_cudnn("5.0.5", "7.5"))
-    wish = [{"version": "7.5", "cudnn": "5.0"}]
-    late = machine.plan(wish)
-    machine.converge(wish)
+    entry = [{"version": "7.5", "cudnn": "5.0"}]
+    late = machine.plan(entry)
+    machine.converge(entry)
     folders = {path: path.stat().st_ino for path in machine.root.glob("cud*-7.5/lib64")}
     for step in late.part.steps:
         carry_out([step], machine)
     assert len(folders) == 2 and folders == {path: path.stat().st_ino for path in folders}
-    assert not machine.plan(wish).part.steps
+    assert not machine.plan(entry).part.steps
 
 
 def test_a_toolkit_is_proved_again_when_the_c_library_outgrows_its_headers(machine):

@@ -1,25 +1,17 @@
-import hashlib
-import json
-import os
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components import holds
-from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError, errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Setup, check
 from tests import remotes
-from tests.hosts import serve
 from tests.hosts.system import CHECKOUT
 from tests.unit.plan.lab import Controller
-from tests.unit.windows.machines import GTX_1050_TI, PREFIX, RTX_4070, TOOLKITS, host, studio, toolkit
+from tests.unit.windows.machines import GTX_1050_TI, PREFIX, RTX_4070, host, toolkit
 
 TOOLS = "install Python, micromamba and uv"
 
@@ -133,18 +125,6 @@ def test_the_table_that_the_anaconda_lab_reported(release, cuda, works, fails):
     assert (refusals(works), refusals(fails)) == (set(), {"cudnn-mismatch"})
 
 
-def test_an_installer_whose_download_always_breaks_at_99_percent_arrives(plan, tmp_path):
-    content, remote = os.urandom(1 << 20), Recorder()
-    (tmp_path / "cuda.exe").write_bytes(content)
-    remote.artifacts = Artifacts(tmp_path / "cache", read_config({}, tmp_path).mirrors, remote.say)
-    with serve(tmp_path) as server:
-        server.break_after["cuda.exe"] = len(content) * 99 // 100
-        wish = {"version": "8.0", "installer": f"{server.url}/cuda.exe", "sha256": hashlib.sha256(content).hexdigest()}
-        [step] = [each for each in plan(host(), cuda=[wish]).steps if each.title.startswith("install CUDA")]
-        remotes.carry_out([step], remote, locks=LockStore(CHECKOUT, CHECKOUT / "no-run"))
-    assert remote.calls["from_installer"]["path"] == "cuda.exe" and len(server.requests) > 1
-
-
 def test_an_unpinned_tensorflow_stays_with_the_cuda_that_is_asked_for(plan):
     made = plan(
         host(GTX_1050_TI, driver="582.28"), environments=[{"name": "a", "framework": "tensorflow", "cuda": "8.0"}]
@@ -152,93 +132,8 @@ def test_an_unpinned_tensorflow_stays_with_the_cuda_that_is_asked_for(plan):
     assert made.environments[0].stack.framework == "tensorflow-gpu==1.4.0"
 
 
-def test_an_environment_gets_no_compiler_and_uses_what_is_there(plan):
-    machine = host(GTX_1050_TI, driver="582.28", folders=toolkit("8.0.61", "6.0.21"))
-    made = plan(machine, environments=[{"name": "a", "framework": "tensorflow==1.3.0"}])
-    assert titles(made) == ["install conda", "build a with tensorflow-gpu==1.3.0"]
-
-
 def test_a_host_with_no_wish_gets_no_python(plan):
     assert plan(host(GTX_1050_TI, driver="582.28"), driver="auto").steps == []
-
-
-@pytest.mark.parametrize("cuda", ["8.0", "9.0", "10.1", "11.2", "12.8", "13.0"])
-def test_the_toolkits_installer_is_never_asked_for_its_driver(plan, cuda):
-    made = plan(host(RTX_4070, driver="596.49"), cuda=[cuda], scope="system")
-    given = carry_out(made, "install CUDA", signature={"status": "Valid", "signer": "NVIDIA Corporation"}).calls
-    arguments = given["from_installer"]["arguments"]
-    assert given["from_installer"]["path"].endswith(".exe") and arguments[0] == "-s" and "-n" in arguments
-    parts = [word for word in arguments if not word.startswith("-")]
-    assert (f"demo_suite_{cuda}" in parts) == (cuda != "13.0")
-    assert f"cudart_{cuda}" in parts and all(word.endswith(f"_{cuda}") for word in parts)
-
-
-def test_without_rights_a_toolkit_comes_from_archives(plan):
-    machine = host(RTX_4070, driver="596.49", admin=False)
-    made = plan(machine, cuda=[{"version": "12.8", "cudnn": "9"}])
-    assert [title.split(" into")[0].rstrip("0123456789.") for title in titles(made)[:3]] == [
-        "install CUDA 12.8 from NVIDIA's archives",
-        "verify CUDA ",
-        "set the user's variables",
-    ]
-    assert codes(made) == {"compiler-mismatch": "warning"}
-    for config in (
-        {"cuda": ["9.0"]},
-        {"driver": "580"},
-        {"visual_studio": True},
-        {"cuda": ["12.8"], "scope": "system"},
-    ):
-        with pytest.raises(InputError, match="needs an administrator"):
-            plan(machine, **config)
-
-
-@pytest.mark.parametrize(
-    ("cuda", "studios", "component"),
-    [
-        ("12.8", [studio("17.14.1", "14.44.35207")], None),
-        ("11.8", [studio("17.14.1", "14.44.35207", "14.29.30133")], None),
-        ("11.8", [studio("17.14.1", "14.44.35207")], "VC.Tools.142.x86.x64"),
-        ("12.8", [studio("17.14.1")], "VC.Tools.x86.x64"),
-        ("12.8", [studio("18.8.1", "14.50.1")], "VC.Tools.x86.x64"),
-        ("9.0", [studio("15.9.1", "14.16.27023")], "VC.140"),
-        ("9.0", [studio("15.4.1", "14.11.25503")], None),
-    ],
-)
-def test_a_compiler_is_installed_only_where_none_fits(plan, cuda, studios, component):
-    made = plan(host(GTX_1050_TI, driver="582.28", studios=studios), cuda=[cuda])
-    assert ("visual_studio" in made.roles) == bool(component)
-    if component:
-        signed = {"status": "Valid", "signer": "Microsoft Corporation"}
-        assert carry_out(made, "install Build", signature=signed).calls["install"]["arguments"][-1].endswith(component)
-
-
-def test_build_tools_that_are_there_are_added_to(plan):
-    machine = host(studios=[studio("17.14.1", "14.44.35207", product="BuildTools")])
-    signed = {"status": "Valid", "signer": "Microsoft Corporation"}
-    arguments = carry_out(plan(machine, cuda=["11.8"]), "install Build", signature=signed).calls["install"]["arguments"]
-    assert arguments[0] == "modify" and r"C:\VS" in arguments
-
-
-def test_someone_elses_cudnn_is_not_overwritten(plan):
-    machine = host(GTX_1050_TI, driver="582.28", folders=toolkit("8.0.61", "5.1.10"))
-    made = plan(machine, environments=[{"name": "a", "framework": "tensorflow==1.3.0"}])
-    assert titles(made)[0] == "install cuDNN 6.0 for CUDA 8.0" and not any("copy" in title for title in titles(made))
-    assert codes(made)["library-shadowed"] == "warning"
-
-
-def test_device_query_is_run_once_the_driver_works(plan):
-    home = rf"{TOOLKITS}\v10.1"
-    folders = toolkit("10.1.243")
-    folders[home]["files"].append(r"extras\demo_suite\deviceQuery.exe")
-
-    def verified(proof, **state):
-        proofs = json.dumps({"format": 1, "toolkits": {home: proof}})
-        return "verify CUDA 10.1" in titles(
-            plan(host(GTX_1050_TI, folders=folders, proofs=proofs, **state), cuda=["10.1"])
-        )
-
-    assert verified("nvcc", driver="582.28")
-    assert not verified("nvcc") and not verified("deviceQuery with driver 582.28", driver="582.28")
 
 
 @pytest.mark.parametrize(
@@ -276,17 +171,6 @@ def test_a_conda_that_is_there_is_told_of_the_environments(plan):
     given = carry_out(made, "edit").calls["set_block"]
     assert given["path"].startswith(r"C:\Users\alice\.conda\condarc.d")
     assert yaml.safe_load(given["block"])["envs_dirs"] == [r"C:\Anaconda3\envs", "~/.conda/envs", rf"{PREFIX}\envs"]
-
-
-def test_the_default_toolkit_can_be_rolled_back_and_held(plan, tmp_path):
-    home = rf"{TOOLKITS}\v8.0"
-    variables = {"machine": {"CUDA_PATH": home, "CUDA_PATH_V8_0": home, "Path": rf"{home}\bin"}}
-    machine = host(folders=toolkit("8.0.61") | toolkit("9.0.176"), variables=variables)
-    config = {"cuda": ["9.0"], "visual_studio": False}
-    assert holds.state(machine, read_config({}, tmp_path))["cuda"] == "8.0"
-    assert [step.changes for step in plan(machine, **config).steps if step.changes] == ["cuda"]
-    held = replace(machine, prefix=replace(machine.prefix, notes={"cuda": {"wish": "9.0", "keeps": "8.0"}}))
-    assert not any(step.changes for step in plan(held, **config).steps)
 
 
 def test_advice_is_in_the_hosts_own_words():

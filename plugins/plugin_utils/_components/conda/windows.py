@@ -11,7 +11,7 @@ from ..._core.findings import InputError
 from ..._facts import Facts
 from ..._facts import windows as windows_facts
 from ..step import Step
-from ..toolkit.windows.publish import variables_step
+from ..windows_variables import variables_step
 from .system import ROLE, CondaSystem
 
 

@@ -10,26 +10,29 @@ from typing import Any
 
 from ....module_utils._host.lib import layout
 from ....module_utils._host.uninstall.sweep import Sweep
-from ....module_utils._host.windows import cudnn, toolkits, variables
+from ....module_utils._host.windows import cudnn, toolkits
 from ....module_utils._host.windows.variables import changes, inside
-from ..._components.toolkit.windows.installers import recipe
+from ..._components.toolkit.windows.remove import uninstallers_of
+from ..._components.windows_variables import EditVariables
 from ..._core.findings import GpulabError
 from ..._engine.executor import HostContext
 from ..._hostinfo.host import Host
 from ..._hostinfo.windows import Windows
 from ..._remote import powershell
 from ..._remote.calls import Remote
+from ..._systems.windows.installers import recipe
 
-Steps = Sequence[Mapping[str, str]]
+Records = Sequence[Mapping[str, str]]  # `Step.record` of each finished step, oldest first
 _BY_HAND = "Remove it in Windows' settings, under Apps."
 
 
 def sweep(found: Sweep, site: HostContext, host: Host, answer: Mapping[str, Any]) -> bool:
     """Returns whether something stays that a later run can remove. `answer` is that of the prefix's sweep."""
-    windows, steps, prefix = host.windows, answer["steps_done"], host.prefix.path
+    windows, prefix = host.windows, host.prefix.path
+    records = [step["record"] if "record" in step else _record_from_words(step) for step in answer["steps_done"]]
     assert windows is not None
     call = partial(site.remote.call, state=layout.Layout(prefix).private)
-    installed, stays = _installed(steps), False
+    installed, stays = _installed(records), False
     # A run that was cut off may have left variables that name a toolkit which is gone.
     named = [value for hive in windows.variables.values() for name, value in hive.items() if name.upper() != "PATH"]
     gone = [*installed, *(home for home in named if inside(home, [f"{prefix}\\toolkits"], {}))]
@@ -51,17 +54,17 @@ def sweep(found: Sweep, site: HostContext, host: Host, answer: Mapping[str, Any]
         if folder.cudnn_from is not None:
             detach = partial(call, cudnn.attach, toolkit=folder.path, home=None)
             found.remove(f"take gpulab's cuDNN out of {folder.path}", detach)
-        keys = [key for key in windows.uninstallers if re.search(rf"_CUDA\w*_{re.escape(folder.release or '')}$", key)]
+        keys = uninstallers_of(windows, folder.release or "")
         if own and keys:
             given = {"home": folder.path, "keys": keys, "flags": list(recipe(site.facts, "cuda").extra_flags)}
             title = f"remove CUDA {folder.release} from {folder.path}"
             found.remove(title, partial(call, toolkits.remove, **given))
     if not answer["used"]:
         gone.append(layout.Layout(prefix).link(layout.CONDA))
-    _variables(found, site.remote, windows, steps, gone, restore=not (stays or answer["used"]))
+    _variables(found, site.remote, windows, records, gone, restore=not (stays or answer["used"]))
 
-    for step in (step for step in steps if step["title"].startswith("install Build Tools")):
-        found.keep(f"Microsoft's Build Tools in {step['after']}", "other programs may compile with them", _BY_HAND)
+    for path in dict.fromkeys(record["build_tools"] for record in records if "build_tools" in record):
+        found.keep(f"Microsoft's Build Tools in {path}", "other programs may compile with them", _BY_HAND)
     if host.driver.version:
         found.keep(f"The NVIDIA driver {host.driver.version}", "screens and jobs rest on it", _BY_HAND)
     return stays
@@ -83,37 +86,52 @@ def sweep_python(found: Sweep, remote: Remote, host: Host, records_go: bool) -> 
         found.keep(host.prefix.path, "gpulab's Python in it is damaged", "Run `gpulab apply`, and then this again.")
 
 
-def _installed(steps: Steps) -> list[str]:
-    """The toolkits that gpulab has installed with NVIDIA's installer, and has not removed since."""
+def _installed(records: Records) -> list[str]:
+    """Return the toolkits that gpulab has installed with NVIDIA's installer, and has not removed since."""
     homes: list[str] = []
-    for step in steps:
-        if step["title"].startswith("install CUDA") and step["title"].endswith("from NVIDIA's installer"):
-            homes.append(step["after"])
-        elif step["title"].startswith("remove CUDA"):
-            homes = [home for home in homes if home != step["before"]]
+    for record in records:
+        if "installed_toolkit" in record:
+            homes.append(record["installed_toolkit"])
+        homes = [home for home in homes if home != record.get("removed_toolkit")]
     return homes
 
 
-def _variables(found: Sweep, remote: Remote, windows: Windows, steps: Steps, gone: list[str], restore: bool) -> None:
-    """With `restore`, CUDA_PATH and PATH also lose what gpulab has written about other people's toolkits."""
+def _variables(
+    found: Sweep, remote: Remote, windows: Windows, records: Records, gone: list[str], restore: bool
+) -> None:
+    """Take `gone` out of the variables. With `restore`, also undo what gpulab wrote about other people's toolkits."""
     for hive in ("machine", "user") if windows.admin else ("user",):
         stored = windows.variables[hive]
-        edits = [step for step in steps if step["title"] == f"set the {hive}'s variables"]
-        wish: dict[str, Any] = {"gone": list(gone), "values": {}}
-        for step in edits if restore else ():
-            had = _values(step["before"], "PATH")
-            wish["gone"] += [entry for entry in _values(step["after"], "PATH") if entry not in had]
-        moves = [step for step in edits if _values(step["after"], "CUDA_PATH")]
+        edits = [record for record in records if record.get("hive") == hive]
+        edit: dict[str, Any] = {"gone": list(gone), "values": {}}
+        for record in edits if restore else ():
+            had = record.get("old_path", "").split(";")
+            edit["gone"] += [entry for entry in record.get("new_path", "").split(";") if entry and entry not in had]
+        moves = [record for record in edits if record.get("new_cuda_path")]
         now = next((value for name, value in stored.items() if name.upper() == "CUDA_PATH"), "")
-        as_set = restore and moves and _values(moves[-1]["after"], "CUDA_PATH") == [now]
+        as_set = restore and moves and moves[-1]["new_cuda_path"] == now
         if as_set or not now or inside(now, gone, windows.expansions):
             left = [each.path for each in windows.folders if each.release and not inside(each.path, gone, {})]
-            first = _values(moves[0]["before"], "CUDA_PATH") if moves else left[-1:] if now else []
-            wish["values"] = {"CUDA_PATH": first[0]} if first and first[0] in left else {}
-        if changes(stored, windows.expansions, wish):
-            action = partial(remote.as_root(hive == "machine").call, variables.arrange, hive=hive, wish=wish)
+            first = moves[0].get("old_cuda_path") if moves else left[-1] if now and left else None
+            edit["values"] = {"CUDA_PATH": first} if first in left else {}
+        if changes(stored, windows.expansions, edit):
+            action = partial(EditVariables(hive, edit).write, remote)
             found.remove(f"take gpulab's values out of the {hive}'s variables", action)
 
 
-def _values(shown: str, name: str) -> list[str]:
-    return re.findall(rf"(?mi)^{name}: (.*)$", shown)
+def _record_from_words(step: Mapping[str, str]) -> dict[str, str]:
+    """Make the record of a step that release 0.1 wrote, which has only a title and what --diff showed."""
+    title = step["title"]
+    if title.startswith("install CUDA") and title.endswith("from NVIDIA's installer"):
+        return {"installed_toolkit": step["after"]}
+    if title.startswith("remove CUDA"):
+        return {"removed_toolkit": step["before"]}
+    if title.startswith("install Build Tools"):
+        return {"build_tools": step["after"]}
+    if hive := re.fullmatch(r"set the (machine|user)'s variables", title):
+        return {"hive": hive[1]} | {
+            f"{age}_{name}": ";".join(re.findall(rf"(?mi)^{name}: (.*)$", step[shown]))
+            for age, shown in (("old", "before"), ("new", "after"))
+            for name in ("path", "cuda_path")
+        }
+    return {}

@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from ...._artifacts.lock import LockRequest
 from ...._config.environment import Environment
+from ...._core.versions import minor
 from ...._facts import numbers
 from ...._rules.model import Stack
 from ...generations.builder import Builder
 from ...step import Part, Step
-from ...toolkit.site import release_of
 from ..choice import EnvironmentChoice, GivenWheel
 from .compilation import CompileWheel, no_compiler
 from .lookup import SourceWheel
@@ -104,5 +104,5 @@ class Sources:
         headers = ("zlib", *(["libffi"] if numbers(recipe.python) >= (3, 7) else []))
         specs = headers if recipe.wish.python.from_source else ()
         stack = replace(stack, source="pypi", device="cpu", requirements=packages, conda_specs=specs, extras=())
-        wish = {"for": release_of(recipe.wish.release), "python": recipe.python, "packages": [*packages, *specs]}
+        wish = {"for": minor(recipe.wish.release), "python": recipe.python, "packages": [*packages, *specs]}
         return [tools, LockRequest(f"_python-{name}", wish, stack, host.platform.subdir, host.glibc)]

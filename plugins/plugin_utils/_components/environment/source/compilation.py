@@ -17,10 +17,10 @@ from ...._artifacts.cache import FILE_NAME, SHA256, CachedFile, digest
 from ...._artifacts.lock import Lock
 from ...._artifacts.needs import Download, Need
 from ...._core.findings import Code, Finding, GpulabError, Severity
+from ...._core.versions import minor
 from ...._systems.installers import need_of
 from ...generations.installer import PrefixInstaller
 from ...step import Action, Run
-from ...toolkit.site import release_of
 from .answers import answers, arguments
 from .built_wheels import BuildHost, BuiltWheels
 from .recipe import ANY_GCC, FAMILY, Recipe, in_order
@@ -188,9 +188,9 @@ class _Compilation:
             "archives": dict(zip(files, paths, strict=True)),
             "tools": installer.send(self.run, action.bazel_lock),
             "python": installer.send(self.run, action.python_lock),
-            "python_version": release_of(recipe.python),
+            "python_version": minor(recipe.python),
             "bootstrap": recipe.bazel_rule.bootstrap,
-            "release": release_of(wish.release),
+            "release": minor(wish.release),
             "answers": answers(recipe, capabilities, action.compiler, action.homes),
             "arguments": arguments(recipe),
             "wheel_house": recipe.one("wheel_house"),
@@ -225,7 +225,7 @@ class _Compilation:
         )
         distribution, version, _, _ = parse_wheel_filename(name)
         framework = self.recipe.facts.framework(distribution)
-        same = f"{version.major}.{version.minor}" == release_of(self.recipe.wish.release)
+        same = f"{version.major}.{version.minor}" == minor(self.recipe.wish.release)
         if not (framework and framework.family == FAMILY and same and made_by.serves(self.host)):
             fix = "Check `options` and `configure`, and that `framework` names the source's release."
             raise GpulabError(f"The build made {name}, which is not {self.recipe.label} for this host.", fix)

@@ -14,13 +14,13 @@ from ...._config.build import BuildWish
 from ...._config.environment import Environment
 from ...._config.toolkit import Installer
 from ...._core.findings import InputError
+from ...._core.versions import admits, minor
 from ...._facts import Build, Facts, numbers
 from ...._facts.source import BazelRule, SourceArchive, SourceRule, Upstream
 from ...._facts.wheels.libraries import cudnn_library
 from ...._facts.wheels.needs import WheelNeeds
 from ...._hostinfo.host import Host
 from ...._rules.model import Device
-from ...toolkit.site import holds, release_of
 
 FAMILY = "tensorflow"
 ANY_GCC = 99
@@ -57,7 +57,7 @@ class Recipe:
 
     @property
     def bazel_rule(self) -> BazelRule:
-        return next(rule for rule in self.facts.rows(BazelRule) if holds(rule.bazel, self.bazel))
+        return next(rule for rule in self.facts.rows(BazelRule) if admits(rule.bazel, self.bazel))
 
     @property
     def bazel_is_packaged(self) -> bool:
@@ -69,7 +69,7 @@ class Recipe:
         """A digest of what makes one wheel differ from another, but for the source, the GPUs and the builder."""
         wish = self.wish
         return digest(
-            wish.release, release_of(self.python), self.cuda, self.cudnn, wish.bazel.version, wish.python.from_source,
+            wish.release, minor(self.python), self.cuda, self.cudnn, wish.bazel.version, wish.python.from_source,
             wish.compiler, wish.configure, wish.options,
         )  # fmt: skip
 
@@ -106,11 +106,11 @@ class Recipe:
         bounds = [self.one("gcc"), f"<={toolkit.max_gcc}" if toolkit and toolkit.max_gcc else None]
         bounds = [] if self.one("local_compiler") else bounds
         bounds += [] if self.bazel_is_packaged else [self.bazel_rule.gcc]
-        return [major for major in range(ANY_GCC + 1) if holds(",".join(filter(None, bounds)), str(major))]
+        return [major for major in range(ANY_GCC + 1) if admits(",".join(filter(None, bounds)), str(major))]
 
     def needs(self, capabilities: Sequence[str], read: WheelNeeds | None = None) -> WheelNeeds:
         """Describe the wheel to come. For one that was `read`, add what its binaries lack, such as cuDNN's minor."""
-        python = release_of(self.python)
+        python = minor(self.python)
         needs = read or WheelNeeds(
             f"{self.label} from source", FAMILY, self.wish.release, "linux", (python,), None, (), (), (), None, None,
             None, (), (),
@@ -128,12 +128,12 @@ class Recipe:
 def make_recipe(environment: Environment, device: Device, facts: Facts) -> Recipe:
     wish = environment.build
     assert wish is not None
-    rules = [r for r in facts.rows(SourceRule) if holds(r.tensorflow, wish.release) and r.device in ("any", device)]
+    rules = [r for r in facts.rows(SourceRule) if admits(r.tensorflow, wish.release) and r.device in ("any", device)]
     earlier = [
         build
         for build in facts.builds(FAMILY)
         if build.os == "linux" and build.version.replace(".", "").isdecimal()
-        if numbers(build.version) <= numbers(wish.release) or release_of(build.version) == release_of(wish.release)
+        if numbers(build.version) <= numbers(wish.release) or minor(build.version) == minor(wish.release)
     ]
     if not (rules and earlier):
         raise InputError(f"gpulab does not know how TensorFlow {wish.release} is built.", "Take 1.0 or later.")
@@ -158,7 +158,7 @@ def _libraries(environment: Environment, published: Build, facts: Facts) -> tupl
     def version(asked: str | None, usual: str | None) -> str:
         if asked and not all(part.isdecimal() for part in asked.split(".")):
             raise InputError(f"A build needs plain versions of CUDA and cuDNN, not {asked!r}.", 'Write "7.5".')
-        return release_of(usual if usual and asked in (None, usual.split(".")[0]) else asked or "")
+        return minor(usual if usual and asked in (None, usual.split(".")[0]) else asked or "")
 
     toolkit = facts.cuda(version(environment.cuda, published.cuda))
     if toolkit is None:
@@ -167,7 +167,7 @@ def _libraries(environment: Environment, published: Build, facts: Facts) -> tupl
     cudnn = version(environment.cudnn, usual)
     if "." in (environment.cudnn or ""):
         return toolkit.minor, cudnn
-    offered = [release_of(each.version) for each in facts.cudnn_archives(cuda=toolkit.minor) if each.linux_url]
+    offered = [minor(each.version) for each in facts.cudnn_archives(cuda=toolkit.minor) if each.linux_url]
     alike = [each for each in offered if numbers(each)[0] == numbers(cudnn)[0]]
     nearest = [each for each in alike if numbers(each) >= numbers(cudnn) and toolkit.minor == published.cuda]
     choices = nearest[:1] or alike

@@ -1,31 +1,60 @@
-"""A C++ compiler that each toolkit's nvcc accepts: one that is there, or else Microsoft's Build Tools."""
+"""Find a C++ compiler that each toolkit's nvcc accepts: one that is there, or else Microsoft's Build Tools."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
 
-from .....module_utils._host.windows import installers
-from ...._config.toolkit import Installer
-from ...._core.findings import Code, Finding, InputError
-from ...._facts import BuildTools, CudaRelease, Facts, VisualStudio
-from ...._hostinfo.host import Host
-from ...._hostinfo.windows import Studio
-from ...._remote.calls import Remote
-from ...step import Closure, Part, Step
-from .installers import deliver, need_admin, recipe
+from ....module_utils._host.windows import installers
+from ..._artifacts.artifacts import Artifacts
+from ..._artifacts.needs import Need
+from ..._config.toolkit import Installer
+from ..._core.findings import Code, Finding, InputError
+from ..._core.versions import major
+from ..._facts import BuildTools, CudaRelease, Facts, VisualStudio
+from ..._hostinfo.host import Host
+from ..._hostinfo.windows import Studio
+from ..._systems.windows.installers import SetupProgram, need_admin, recipe
+from ..step import Action, Part, Run, Step
 
 ROLE = "visual_studio"
 
 
-def plan_compilers(host: Host, wish: str, facts: Facts, releases: Sequence[CudaRelease]) -> Part:
-    """`releases` are the toolkits that are wanted for compiling. An environment alone compiles nothing."""
+@dataclass(frozen=True)
+class InstallBuildTools(Action):
+    name: str
+    setup: SetupProgram
+    arguments: tuple[str, ...]
+    store: str
+
+    def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
+        return [self.setup.need]
+
+    def apply(self, run: Run) -> None:
+        path, how = self.setup.send(run.remote, run.files, self.store), asdict(self.setup.recipe)
+        run.remote.say(f"installing {self.name}; the host downloads them from Microsoft")
+        run.remote.as_root().call(
+            installers.install, path=path, arguments=list(self.arguments), recipe=how, what=self.name
+        )
+
+
+def plan_visual_studio(
+    host: Host, facts: Facts, setting: str, releases: Sequence[CudaRelease], role: str | None = None
+) -> Part:
+    """Plan a compiler for each of `releases`, the toolkits in gpulab_cuda. An environment alone compiles nothing.
+
+    `setting` is gpulab_visual_studio. `role` is set when a role runs by itself; this one then installs a compiler.
+    """
     assert host.windows is not None
+    if role == ROLE and setting == "auto":
+        setting = "true"
     part, coming = Part(), list[BuildTools]()
-    year = wish if wish.isdigit() else None
+    year = setting if setting.isdigit() else None
     rows = [row for row in facts.rows(BuildTools) if year in (None, row.year)]
     studios = host.windows.studios
     of_year = year is None or any(_year(facts, studio) == year for studio in studios)
-    any_compiler: Sequence[CudaRelease | None] = [] if wish in ("auto", "false") else [None]
+    any_compiler: Sequence[CudaRelease | None] = [] if setting in ("auto", "false") else [None]
     for release in releases or any_compiler:
         name = f"CUDA {release.minor}" if release else "C++"
         there = [each for studio in studios for each in studio.compilers if _accepts(facts, release, each.msc_ver)]
@@ -36,7 +65,7 @@ def plan_compilers(host: Host, wish: str, facts: Facts, releases: Sequence[CudaR
             known = ", ".join(dict.fromkeys(row.year for row in facts.rows(BuildTools)))
             fix = f"Write `gpulab_visual_studio: true`, or another of {known}."
             raise InputError(f"gpulab knows no Build Tools {year} with a compiler for {name}.", fix)
-        elif release and (wish == "false" or not fitting or (wish == "auto" and host.uid != 0)):
+        elif release and (setting == "false" or not fitting or (setting == "auto" and host.uid != 0)):
             message = f"The nvcc of {name} accepts no compiler on this host. The libraries work without one."
             fix = "Set `gpulab_visual_studio: true`, and connect as an administrator."
             fix = fix if fitting else f"Install Visual Studio {release.visual_studio_newest}."
@@ -48,14 +77,13 @@ def plan_compilers(host: Host, wish: str, facts: Facts, releases: Sequence[CudaR
 
 
 def _versions(facts: Facts) -> list[tuple[str, str, int]]:
-    """Year, version and _MSC_VER of each update, oldest first."""
+    """Return the year, the version and _MSC_VER of each update, oldest first."""
     updates = ((row.year, *word.split(":")) for row in facts.rows(VisualStudio) for word in row.updates)
     return sorted(((year, version, int(msc)) for year, version, msc in updates), key=lambda each: each[2])
 
 
 def _year(facts: Facts, studio: Studio) -> str | None:
-    major = studio.version.split(".")[0]
-    return next((year for year, version, _ in _versions(facts) if version.split(".")[0] == major), None)
+    return next((year for year, version, _ in _versions(facts) if major(version) == major(studio.version)), None)
 
 
 def _accepts(facts: Facts, release: CudaRelease | None, msc_ver: int) -> bool:
@@ -67,7 +95,7 @@ def _accepts(facts: Facts, release: CudaRelease | None, msc_ver: int) -> bool:
 
 
 def _install(host: Host, facts: Facts, row: BuildTools, follows: bool) -> Step:
-    """`follows`: an earlier step installs these Build Tools, so this one adds to them."""
+    """Return the step. With `follows`, an earlier step installs these Build Tools, and this one adds to them."""
     assert host.windows is not None
     need_admin(host, "Installing the Build Tools", "write `gpulab_visual_studio: false`")
     how = recipe(facts, "visual_studio")
@@ -79,9 +107,9 @@ def _install(host: Host, facts: Facts, row: BuildTools, follows: bool) -> Step:
     arguments += [word for component in row.components for word in ("--add", component)]
     what = f"Build Tools {row.year} with MSVC {row.msc_ver[:2]}.{row.msc_ver[2:]}"
 
-    def run(remote: Remote) -> None:
-        given = deliver(remote, host, Installer(row.url, row.checksum), how, arguments)
-        remote.say(f"installing {what}; the host downloads them from Microsoft")
-        remote.as_root().call(installers.install, what=what, **given)
-
-    return Step(ROLE, f"install {what}", "", path, Closure(run))
+    action = InstallBuildTools(
+        what, SetupProgram(Installer(row.url, row.checksum), how), tuple(arguments), host.prefix.store
+    )
+    place = f"add to the Build Tools in {path}" if there or follows else f"install them in {path}"
+    details = (place, "the host downloads them from Microsoft, so it needs the internet")
+    return Step(ROLE, f"install {what}", "", path, action, details, record=(("build_tools", path),))
