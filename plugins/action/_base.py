@@ -23,12 +23,12 @@ from ..module_utils._host.probe import apt_state, survey
 from ..module_utils._host.probe import probe as host_probe
 from ..plugin_utils import _facts, _hostinfo
 from ..plugin_utils._artifacts.artifacts import Artifacts
-from ..plugin_utils._artifacts.cache import full_disk_explained
 from ..plugin_utils._artifacts.lock_store import LockStore
 from ..plugin_utils._components.environment.source.lookup import look_up_builds
 from ..plugin_utils._components.environment.wheels import read_given_wheels
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._config.variables import read_config, refuse_unknown_options, unheeded
+from ..plugin_utils._core.disk import full_disk_explained
 from ..plugin_utils._core.findings import GpulabError, InputError, printable
 from ..plugin_utils._core.run_state import RunState
 from ..plugin_utils._engine.plan import Plan, make_plan

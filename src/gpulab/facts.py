@@ -36,7 +36,7 @@ def _run(parser: Parser, *, writing: bool) -> int:
     def progress(text: str) -> None:
         say((text, "dim"), stderr=True)
 
-    result = run(given.frameworks, Index(given.index_url, default_cache()), progress, write=writing)
+    result = run(given.frameworks, Index(given.index_url, default_cache(), progress), progress, write=writing)
     differences = [difference for change in result.changes for difference in change.differences()]
 
     def show() -> None:

@@ -17,11 +17,11 @@ from pathlib import Path
 from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe as host_probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import full_disk_explained
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.web import Web
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.wheels import read_given_wheels
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.disk import full_disk_explained
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import rollback as rollback
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import converge
@@ -89,7 +89,7 @@ def left_to_do(site, job):
 
 
 def direct(order):
-    Web.pause, Web.patience = 0.02, 5  # the product's are 0.5 and 60 seconds
+    Web.pause, Web.timeout = 0.02, 5  # the product's are 0.5 and 60 seconds
     hook.watch(order["bench"], "controller")
     try:
         site = Site(order, Path(tempfile.mkdtemp(prefix="run-")))

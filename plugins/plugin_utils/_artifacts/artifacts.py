@@ -1,4 +1,4 @@
-"""The one door to downloads and locks. Importing it is cheap: the solvers and the HTTP client load when first used."""
+"""The entry point for downloads and locks. The solvers and the HTTP client are imported when first used."""
 
 from __future__ import annotations
 
@@ -46,19 +46,19 @@ class Artifacts:
         from .download import Downloader
 
         web, address = Downloader(self.cache, self.mirrors, self.say).web, self.mirrors.rewrite(url)
-        web.tries, web.patience = 1, 10
-        with web.persist(address, lambda: web.open(address, {"Accept-Encoding": "identity"}, "HEAD")) as response:
+        web.tries, web.timeout = 1, 10
+        with web.retry(address, lambda: web.open(address, {"Accept-Encoding": "identity"}, "HEAD")) as response:
             length = response.headers.get("Content-Length", "")
         return int(length) if length.isdecimal() else None
 
     def for_host(self) -> Artifacts:
-        """The same supplier, for addresses that a host named."""
+        """Return a copy whose downloads are restricted, for addresses that a host named."""
         from .download import Downloader
         from .restricted_http import RestrictedHttp
 
-        wary = copy(self)
-        wary._downloader = Downloader(self.cache, self.mirrors, self.say, RestrictedHttp)
-        return wary
+        restricted = copy(self)
+        restricted._downloader = Downloader(self.cache, self.mirrors, self.say, RestrictedHttp)
+        return restricted
 
     def add(self, path: Path) -> CachedFile:
         return self.cache.add(path)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import hashlib
 import os
 import re
@@ -14,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...module_utils._host.lib.layout import open_to_others
+from .._core.disk import full_disk_explained, raise_if_disk_was_full
 from .._core.findings import GpulabError, InputError
 from .leftovers import remove_credentials
 
@@ -43,19 +43,6 @@ def safe_name(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_.+!~=,-]", "_", name)[-200:].lstrip(".+!~=,-") or "file"
 
 
-@contextmanager
-def full_disk_explained() -> Iterator[None]:
-    """For what the controller writes outside its cache: locks, a run's notes, and temporary files."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        place = f" at {error.filename}" if error.filename else ""
-        fix = "Free some space in TMPDIR, in ~/.ansible/tmp and in gpulab_cache, then run again."
-        raise GpulabError(f"[disk-full] The controller's disk is full{place}.", fix) from None
-
-
 class Cache:
     """`files/SHA256/NAME` holds the bytes; a small note, filed under any text, leads to them or remembers a result."""
 
@@ -81,24 +68,20 @@ class Cache:
     @contextmanager
     def explained(self) -> Iterator[None]:
         """Turn the file system's errors into ones that say what to do."""
+        fix = "Free some space or set gpulab_cache to a larger disk, then run again: downloads resume."
         try:
-            yield
+            with full_disk_explained(self.directory, fix):
+                yield
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise GpulabError(
-                    f"[disk-full] The controller's disk is full at {self.directory}.",
-                    "Free some space or set gpulab_cache to a larger disk, then run again: downloads resume.",
-                ) from None
             raise GpulabError(
                 f"The cache at {self.directory} cannot be used: {error}.",
                 "Set gpulab_cache to a folder that you can write to.",
             ) from None
 
     def notice_full_disk(self, output: str) -> None:
-        """Other programs write here too, and report a full disk only in words."""
-        if os.strerror(errno.ENOSPC) in output:
-            with self.explained():
-                raise OSError(errno.ENOSPC, output)
+        """Raise if the output of a program that writes into the cache shows a full disk."""
+        with self.explained():
+            raise_if_disk_was_full(output)
 
     @contextmanager
     def only_one(self, key: str) -> Iterator[None]:

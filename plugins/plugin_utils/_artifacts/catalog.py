@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-import io
 import re
 import zipfile
 import zlib
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO
 from urllib.parse import urlsplit
 
 from packaging.utils import canonicalize_name
@@ -19,10 +18,10 @@ from .cache import CachedFile
 from .download import Downloader
 from .index import Index
 from .question import METADATA_LIMIT, Metadata, Question
-from .web import Described, DownloadError, Setback
+from .remote_file import TAIL, open_remote
+from .web import DownloadError, FileInfo
 
-_BLOCK = 1 << 16  # the least that is read of a remote wheel at a time
-_SMALL = 4 * _BLOCK  # a wheel up to this size is quicker to download than to read in parts
+_SMALL = 4 * TAIL  # a wheel up to this size is quicker to download than to read in parts
 _SAMPLES = 3
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, StopIteration, ValueError)
 
@@ -34,7 +33,7 @@ class Catalog:
         self.downloader = downloader
         self.pypi = Index(downloader)
         self._metadata: dict[str, bytes] = {}
-        self._samples: dict[str, list[Described]] = {}  # what each server said of its first files
+        self._samples: dict[str, list[FileInfo]] = {}  # what each server said of its first files
 
     def files(self, question: Question, name: str) -> list[DistributionPackage]:
         return question.vendor[name] if name in question.vendor else self.pypi.files(name)
@@ -102,15 +101,15 @@ class Catalog:
             with web.open(url, {}) as response:
                 return response.content
 
-        data, wanted = web.persist(url, attempt), (wheel.metadata_digests or {}).get("sha256")
+        data, wanted = web.retry(url, attempt), (wheel.metadata_digests or {}).get("sha256")
         return data if not wanted or hashlib.sha256(data).hexdigest() == wanted.lower() else None
 
     def _in_parts(self, wheel: DistributionPackage) -> bytes | None:
-        size, ranges = self.downloader.web.describe(wheel.url)
-        return _extract(RemoteFile(self.downloader, wheel.url, size)) if ranges and size and size > _SMALL else None
+        remote = open_remote(self.downloader.web, wheel.url, larger_than=_SMALL)
+        return _extract(remote) if remote else None
 
 
-def _extract(wheel: IO[bytes] | RemoteFile) -> bytes:
+def _extract(wheel: IO[bytes]) -> bytes:
     with zipfile.ZipFile(wheel) as archive:
         member = next(name for name in archive.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", name))
         with archive.open(member) as stream:
@@ -121,40 +120,3 @@ def _describes(data: bytes, wheel: DistributionPackage) -> bool:
     found = Metadata.parse(data)
     same_release = Version(found.version).public == Version(wheel.version or "").public
     return same_release and found.name == canonicalize_name(wheel.project or "")
-
-
-class RemoteFile(io.RawIOBase):
-    """A file on a server, of which only the parts that are read are downloaded."""
-
-    def __init__(self, downloader: Downloader, url: str, size: int) -> None:
-        self._web, self._url, self._size = downloader.web, url, size
-        self._position = 0
-        self._parts: dict[int, bytes] = {}  # by where they start
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = max(0, offset + (0, self._position, self._size)[whence])
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        first, end = self._position, min(self._position + len(buffer), self._size)
-        if first >= end:
-            return 0
-        start = next((at for at, part in self._parts.items() if at <= first and end <= at + len(part)), None)
-        if start is None:
-            start = min(first, self._size - _BLOCK)  # a zip archive is read from its end backwards
-            stop = max(end, start + _BLOCK)
-            self._parts[start] = self._web.persist(self._url, lambda: self._get(start, stop))
-        buffer[: end - first] = self._parts[start][first - start : end - start]
-        self._position = end
-        return end - first
-
-    def _get(self, start: int, stop: int) -> bytes:
-        with self._web.open(self._url, {"Accept-Encoding": "identity", "Range": f"bytes={start}-{stop - 1}"}) as answer:
-            if answer.headers.get("Content-Range") != f"bytes {start}-{stop - 1}/{self._size}":
-                raise zipfile.BadZipFile("the server sent something else than that part")
-            if len(answer.content) != stop - start:
-                raise Setback("the connection broke")
-            return answer.content

@@ -15,7 +15,7 @@ from .._config.mirrors import Mirrors, is_url
 from .._core.findings import InputError, megabytes
 from .._core.redact import redact
 from .cache import Cache, CachedFile, digest, safe_name
-from .web import DownloadError, Setback, Web
+from .web import DownloadError, TemporaryFailure, Web
 
 if TYPE_CHECKING:
     from requests import Response
@@ -83,7 +83,7 @@ class Downloader:
         # The second round starts from nothing, in case the fault lay in what an earlier run left.
         for _ in range(2):
             partial.touch()
-            self.web.persist(url, lambda: self._attempt(url, partial, name, bool(wanted)), lambda: _size(partial))
+            self.web.retry(url, lambda: self._attempt(url, partial, name, bool(wanted)), lambda: _size(partial))
             found = digest(partial, algorithm)
             if found == wanted or not wanted:
                 return self.cache.take(partial, name, found if algorithm == "sha256" else None)
@@ -109,14 +109,14 @@ class Downloader:
                 if response.headers.get("Content-Range") == f"bytes */{have}":
                     return
                 partial.write_bytes(b"")
-                raise Setback("the server's file is shorter than the part already here")
+                raise TemporaryFailure("the server's file is shorter than the part already here")
             start, total = _extent(response)
             if start not in (0, have):
                 partial.write_bytes(b"")
-                raise Setback("the server sent another part than was asked for")
+                raise TemporaryFailure("the server sent another part than was asked for")
             chunk = response.raw.read1(_CHUNK, decode_content=False)
             if not start and _WEB_PAGE.match(chunk) and not name.endswith((".html", ".htm")):
-                raise Setback("the server sent a web page, such as an error or a login, instead of the file")
+                raise TemporaryFailure("the server sent a web page, such as an error or a login, instead of the file")
             with partial.open("ab" if start else "wb") as stream:
                 if not start:
                     self.cache.write_note(f"version {partial.name}", _version(response))
@@ -129,7 +129,7 @@ class Downloader:
                         raise DownloadError(url, f"it is larger than {megabytes(self.web.largest)}", "Check it.")
                     chunk = response.raw.read1(_CHUNK, decode_content=False)
         if total is not None and _size(partial) < total:
-            raise Setback("the connection broke")
+            raise TemporaryFailure("the connection broke")
 
     def _reporter(self, name: str, start: int, total: int | None) -> Callable[[int], None]:
         began = last = time.monotonic()

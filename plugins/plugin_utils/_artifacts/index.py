@@ -13,7 +13,7 @@ from pypi_simple import ACCEPT_JSON_PREFERRED, DistributionPackage, ProjectPage,
 from .._rules.model import Stack
 from .cache import FILE_NAME
 from .download import Downloader, file_name
-from .web import DownloadError, Setback
+from .web import DownloadError, TemporaryFailure
 
 # The marks of a project's page, or of a plain folder, which may well list no file.
 _OF_AN_INDEX = re.compile(rb"pypi:repository-version|Links for|Index of|Directory listing", re.IGNORECASE)
@@ -54,7 +54,7 @@ class Index:
         with self._reading.setdefault(url, threading.Lock()):  # a page may be large, and several threads want it
             if url not in self._pages:
                 try:
-                    self._pages[url] = self._web.persist(url, lambda: self._read(url, name))
+                    self._pages[url] = self._web.retry(url, lambda: self._read(url, name))
                 except DownloadError as error:
                     # Indexes kept in object stores answer 403 for what they lack.
                     if error.status not in (403, 404):
@@ -70,7 +70,7 @@ class Index:
                 try:
                     files = ProjectPage.from_json_data(response.json(), response.url).packages
                 except ValueError:
-                    raise Setback("the index sent a page that cannot be read") from None
+                    raise TemporaryFailure("the index sent a page that cannot be read") from None
             else:
                 files = []
                 for link in RepositoryPage.from_html(body, response.url).links:
@@ -79,7 +79,9 @@ class Index:
                     with suppress(ValueError):
                         files.append(DistributionPackage.from_link(link, name or None))
                 if not (self._stack or _OF_AN_INDEX.search(body) or any(file.version for file in files)):
-                    raise Setback("the server sent a web page, such as an error or a login, instead of a list of files")
+                    raise TemporaryFailure(
+                        "the server sent a web page, such as an error or a login, instead of a list of files"
+                    )
         if self._stack:
             for file in files:
                 file.url = self._mirrors.rewrite_link(file.url, self._stack.location or "")

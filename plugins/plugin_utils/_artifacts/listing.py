@@ -16,10 +16,10 @@ import zstandard
 
 from .._core.findings import InputError
 from .cache import Cache, CachedFile
-from .catalog import RemoteFile
 from .download import Downloader
 from .lock import CondaPackage, PipPackage
 from .question import METADATA_LIMIT, Metadata
+from .remote_file import open_remote
 from .web import DownloadError
 
 _BINARY = re.compile(r".*\.(so(\.\d+)*|dll|pyd)", re.IGNORECASE)
@@ -47,8 +47,8 @@ def wheel_listing(
         if is_wheel and package.size > _SMALL and not cache.find(package.sha256, package.file) and (address := url()):
             # Where the server sends no parts, or wrong ones, the whole file and its checksum decide.
             with suppress(DownloadError, *_DAMAGE):
-                size, ranges = downloader.web.describe(address)
-                text = _listed(RemoteFile(downloader, address, size)) if ranges and size else None
+                remote = open_remote(downloader.web, address)
+                text = _listed(remote) if remote else None
         if text is None:
             try:
                 with whole().path.open("rb") as stream:
@@ -72,7 +72,7 @@ def conda_binaries(cache: Cache, package: CondaPackage, whole: Callable[[], Cach
         return found
 
 
-def _listed(stream: IO[bytes] | RemoteFile) -> str:
+def _listed(stream: IO[bytes]) -> str:
     with zipfile.ZipFile(stream) as archive:
         names = archive.namelist()
         with archive.open(next(name for name in names if re.fullmatch(r"[^/]+\.dist-info/METADATA", name))) as member:

@@ -1,4 +1,4 @@
-"""HTTP with patience: what is worth another try, how long to wait, and what to say when it fails."""
+"""The controller's HTTP client: credentials, time limits, retries, and what to say when a request fails."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class DownloadError(GpulabError):
         self.status = status
 
 
-class Setback(Exception):
+class TemporaryFailure(Exception):
     """A failure that may not happen next time."""
 
     def __init__(self, cause: str, wait: float = 0) -> None:
@@ -46,10 +46,10 @@ class Setback(Exception):
         self.wait = wait
 
 
-_PASSING = (Setback, requests.RequestException, urllib3.exceptions.HTTPError)
+_RETRIED = (TemporaryFailure, requests.RequestException, urllib3.exceptions.HTTPError)
 
 
-class Described(NamedTuple):
+class FileInfo(NamedTuple):
     size: int | None = None
     ranges: bool = False  # whether the server sends parts of the file
 
@@ -57,7 +57,7 @@ class Described(NamedTuple):
 class Web:
     tries = 6  # in a row that bring nothing new
     pause = 0.5  # seconds before the second try; doubles with each
-    patience = 60.0  # seconds of silence that count as a stall
+    timeout = 60.0  # seconds of silence that count as a stall
     largest = 1 << 62  # bytes of one file
 
     def __init__(self, mirrors: Mirrors, say: Callable[[str], None]) -> None:
@@ -65,7 +65,7 @@ class Web:
         self._say = say
         self._threads = threading.local()
         if (seconds := os.environ.get("UV_HTTP_TIMEOUT", "")).isdecimal() and int(seconds):
-            self.patience = int(seconds)
+            self.timeout = int(seconds)
 
     def session(self) -> requests.Session:
         return requests.Session()
@@ -81,7 +81,7 @@ class Web:
             headers=headers,
             auth=self._login(url),
             stream=True,
-            timeout=(min(self.patience, 15), self.patience),
+            timeout=(min(self.timeout, 15), self.timeout),
             verify=self._trusted,
             hooks={"response": self._note_redirect},
         )
@@ -91,24 +91,24 @@ class Web:
         response.close()
         if status in (408, 429) or status >= 500:
             wait = response.headers.get("Retry-After", "")
-            raise Setback(f"the server answered {status}", min(int(wait), 60) if wait.isdecimal() else 0)
+            raise TemporaryFailure(f"the server answered {status}", min(int(wait), 60) if wait.isdecimal() else 0)
         fix = _STATUS_FIXES.get(status, NETWORK_FIX)
         raise DownloadError(url, f"{self._redirected(url)}the server answered {status}", fix, status)
 
-    def describe(self, url: str) -> Described:
-        """What the server says of a file without sending it. A server that does not answer says nothing."""
+    def describe(self, url: str) -> FileInfo:
+        """Ask for a file's size and whether parts of it can be read. The result is empty if the request fails."""
         try:
             with self.open(url, {"Accept-Encoding": "identity"}, "HEAD") as response:
                 length = response.headers.get("Content-Length", "")
                 size = (
                     int(length) if length.isdecimal() and "html" not in response.headers.get("Content-Type", "") else 0
                 )
-                return Described(size or None, response.headers.get("Accept-Ranges") == "bytes")
-        except (DownloadError, *_PASSING):
-            return Described()
+                return FileInfo(size or None, response.headers.get("Accept-Ranges") == "bytes")
+        except (DownloadError, *_RETRIED):
+            return FileInfo()
 
     def with_login(self, url: str) -> str:
-        """A mirror's pages link to its files without credentials. They go to that scheme, host and port only."""
+        """Add a mirror's credentials to a link from its pages, if scheme, host and port are the mirror's."""
         parts = urlsplit(url)
         for known in map(urlsplit, self._known):
             if (known.scheme, without_login(known).netloc) == (parts.scheme, parts.netloc) and known.username:
@@ -120,20 +120,20 @@ class Web:
         headers = requests.Session().prepare_request(requests.Request("GET", url, auth=self._login(url))).headers
         return {name: str(value) for name, value in headers.items() if name == "Authorization"}
 
-    def persist(self, url: str, attempt: Callable[[], Result], progress: Callable[[], int] = lambda: 0) -> Result:
+    def retry(self, url: str, attempt: Callable[[], Result], progress: Callable[[], int] = lambda: 0) -> Result:
         """Repeat `attempt` until it works. One that gets further than any before does not count as a failure."""
         failures, best = 0, progress()
         while True:
             try:
                 return attempt()
-            except _PASSING as error:
-                setback = _setback(url, error, self._redirected(url))
+            except _RETRIED as error:
+                failure = _temporary(url, error, self._redirected(url))
             failures = 1 if progress() > best else failures + 1
             best = max(best, progress())
             if failures >= self.tries:
-                raise DownloadError(url, f"{setback}, {failures} times in a row")
-            wait = max(setback.wait, self.pause * 2 ** (failures - 1))
-            self._say(redact(f"{url} ({setback}): trying again in {wait:g} s"))
+                raise DownloadError(url, f"{failure}, {failures} times in a row")
+            wait = max(failure.wait, self.pause * 2 ** (failures - 1))
+            self._say(redact(f"{url} ({failure}): trying again in {wait:g} s"))
             time.sleep(wait)
 
     def _note_redirect(self, response: requests.Response, **_: object) -> None:
@@ -166,10 +166,10 @@ class Web:
         return HTTPBasicAuth(unquote(parts.username).encode(), unquote(parts.password or "").encode())
 
 
-def _setback(url: str, error: Exception, where: str) -> Setback:
-    """The libraries' own messages quote paths with their queries, and proxies with their passwords: none is shown."""
-    if isinstance(error, Setback):
-        return Setback(f"{where}{error}", error.wait)
+def _temporary(url: str, error: Exception, where: str) -> TemporaryFailure:
+    """Describe a failure, or raise if it is final. The libraries' messages can hold secrets, so none is used."""
+    if isinstance(error, TemporaryFailure):
+        return TemporaryFailure(f"{where}{error}", error.wait)
     causes = list(_causes(error))
     if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes):
         fix = "If your site has its own certificate authority, name its file in SSL_CERT_FILE."
@@ -178,12 +178,12 @@ def _setback(url: str, error: Exception, where: str) -> Setback:
         raise DownloadError(url, "its address, a redirect or the proxy's address is not valid") from None
     if isinstance(error, requests.exceptions.ProxyError):
         # http.client gives the status of a refused tunnel only in its message.
-        return Setback("the proxy wants credentials" if " 407 " in str(error) else "the proxy did not connect")
+        return TemporaryFailure("the proxy wants credentials" if " 407 " in str(error) else "the proxy did not connect")
     if any(isinstance(cause, TimeoutError) for cause in causes):
-        return Setback(f"{where}the server stalled")
+        return TemporaryFailure(f"{where}the server stalled")
     reasons = (cause.strerror for cause in causes if isinstance(cause, OSError) and not isinstance(cause, ssl.SSLError))
     reason = next((reason for reason in reasons if isinstance(reason, str)), "the connection broke")
-    return Setback(where + reason.lower())
+    return TemporaryFailure(where + reason.lower())
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

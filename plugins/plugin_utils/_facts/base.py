@@ -4,22 +4,49 @@ To add a table, write a frozen, keyword-only dataclass on `Record` in this packa
 in `__init__`, and read it with `facts.rows(YourRecord)`. Its fields are its JSON Schema, and a lab can override it.
 """
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
-# The second argument is the pattern that the schema holds a value to, the third an example for error messages.
-Number = Annotated[str, r"^\d+(\.\d+)*$", "12.4"]
-Release = Annotated[str, r"^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?$", "2.5.1"]
-Day = Annotated[str, r"^\d{4}-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?$", "2024-10-29"]
-Url = Annotated[str, r"^https?://\S+$", "https://example.org/file"]
-Checksum = Annotated[str, r"^(sha256:[0-9a-f]{64}|md5:[0-9a-f]{32})$", "sha256: and 64 hex digits"]
-Specifier = Annotated[str, r"^((==|!=|<=|>=|<|>|~=)\d+(\.\d+)*(\.post\d+|\.\*)?(,(?!$)|$))*$", ">=2.1,<2.3"]
-Requirement = Annotated[str, "requirement", "numpy<2"]
+from .._core.versions import requirement
+
+
+class Written:
+    """How a field is written in a file: as one text that matches a pattern. With no pattern, as a pip requirement."""
+
+    def __init__(self, pattern: str | None, example: str) -> None:
+        self.pattern, self.example = pattern, example
+
+    def _check(self, value: object) -> str:
+        from pydantic_core import PydanticCustomError
+
+        with suppress(ValueError):
+            if isinstance(value, str) and (re.search(self.pattern, value) if self.pattern else requirement(value)):
+                return value
+        raise PydanticCustomError("written", "Write it like {example}", {"example": self.example})
+
+    def __get_pydantic_core_schema__(self, *_: object) -> Any:
+        from pydantic_core import core_schema  # slow to import, and only a lab's own file is checked
+
+        return core_schema.no_info_plain_validator_function(self._check)
+
+    def __get_pydantic_json_schema__(self, *_: object) -> dict[str, Any]:
+        return {"type": "string", "examples": [self.example]} | ({"pattern": self.pattern} if self.pattern else {})
+
+
+Number = Annotated[str, Written(r"^\d+(\.\d+)*$", "12.4")]
+Release = Annotated[str, Written(r"^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?$", "2.5.1")]
+Day = Annotated[str, Written(r"^\d{4}-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01]))?$", "2024-10-29")]
+Url = Annotated[str, Written(r"^https?://\S+$", "https://example.org/file")]
+Checksum = Annotated[str, Written(r"^(sha256:[0-9a-f]{64}|md5:[0-9a-f]{32})$", "sha256: and 64 hex digits")]
+Specifier = Annotated[str, Written(r"^((==|!=|<=|>=|<|>|~=)\d+(\.\d+)*(\.post\d+|\.\*)?(,(?!$)|$))*$", ">=2.1,<2.3")]
+Requirement = Annotated[str, Written(None, "numpy<2")]
 
 # A tuple of these is written as one text, with spaces between the words.
-Words = Annotated[tuple[str, ...], r"^\S*( \S+)*$", "one two"]
-Pythons = Annotated[tuple[str, ...], r"^(\d\.\d+t?( |$))*$", "3.11 3.12"]
-Capabilities = Annotated[tuple[str, ...], r"^(\d+\.\d[af]?( |$))*$", "7.5 8.6"]
+Words = Annotated[tuple[str, ...], Written(r"^\S*( \S+)*$", "one two")]
+Pythons = Annotated[tuple[str, ...], Written(r"^(\d\.\d+t?( |$))*$", "3.11 3.12")]
+Capabilities = Annotated[tuple[str, ...], Written(r"^(\d+\.\d[af]?( |$))*$", "7.5 8.6")]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from .base import Capabilities, Day, Number, Pythons, Record, Release, Requirement, Specifier, Url, Words
+from .base import Capabilities, Day, Number, Pythons, Record, Release, Requirement, Specifier, Url, Words, Written
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +58,7 @@ class Build(Record):
     glibc: Number | None = None
     loads: Words = ()  # libraries that it links, beyond those of its framework
     requires: tuple[Requirement, ...] = ()  # declared dependencies that people collide with
-    files: tuple[Annotated[str, r"^\d\.\d+ [0-9a-f]{64} https?://\S+$", "PYTHON SHA256 URL"], ...] = ()
+    files: tuple[Annotated[str, Written(r"^\d\.\d+ [0-9a-f]{64} https?://\S+$", "PYTHON SHA256 URL")], ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from .base import Record, Words
+from .base import Record, Words, Written
 
-PciId = Annotated[str, r"^[0-9a-f]{4}$", "2236"]
+PciId = Annotated[str, Written(r"^[0-9a-f]{4}$", "2236")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +15,7 @@ class VirtualGpus(Record):
     FILE, TABLE, KEY = "hardware", "virtual_gpus", ("id",)
 
     id: PciId
-    subsystems: Annotated[tuple[str, ...], r"^([0-9a-f]{4}(-[0-9a-f]{4})?( |$))+$", "14b6-14cb 2207"]
+    subsystems: Annotated[tuple[str, ...], Written(r"^([0-9a-f]{4}(-[0-9a-f]{4})?( |$))+$", "14b6-14cb 2207")]
 
     def has(self, subsystem: str) -> bool:
         return any(each[:4] <= subsystem <= each[-4:] for each in self.subsystems)

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from .files import Document, Entry
+from .files import Document
 
 _MAX_DEPTH = 10
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+if TYPE_CHECKING or not yaml.__with_libyaml__:
+    from yaml import BaseLoader as _TextLoader
+else:
+    from yaml import CBaseLoader as _TextLoader
+
+
+class _Loader(_TextLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        mapping = super().construct_mapping(node, deep)
+        if len(mapping) < len(node.value):  # PyYAML would keep the last value, and say nothing
+            raise yaml.YAMLError(f"the entry that begins at line {node.start_mark.line + 1} repeats a key.")
+        return mapping
 
 
 class _Dumper(yaml.SafeDumper):
@@ -21,36 +31,20 @@ class _Dumper(yaml.SafeDumper):
 
 
 def parse(text: bytes) -> Document:
-    """Built straight from the parser's events, which takes a third of the time of `yaml.load`."""
-    open_nodes: list[list[Any]] = [[]]
-    for event in yaml.parse(text, _Loader):
-        if isinstance(event, yaml.ScalarEvent):
-            open_nodes[-1].append(event.value)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            open_nodes.append([])
-            if len(open_nodes) > _MAX_DEPTH:
-                raise yaml.YAMLError(f"line {_line(event)} is nested too deeply.")
-        elif isinstance(event, yaml.CollectionEndEvent):
-            items = open_nodes.pop()
-            open_nodes[-1].append(_mapping(items, event) if isinstance(event, yaml.MappingEndEvent) else items)
-        elif isinstance(event, yaml.AliasEvent):
-            raise yaml.YAMLError(f"line {_line(event)} has an alias; write the value out.")
-    if len(open_nodes[0]) > 1:
-        raise yaml.YAMLError("it holds several documents.")
-    document: Document = open_nodes[0][0] if open_nodes[0] else {}
-    return document
+    document: Document | None = yaml.load(text, _Loader)
+    return {} if document is None else document
 
 
-def _mapping(items: list[Any], end: yaml.Event) -> Entry:
-    with suppress(TypeError):
-        mapping = dict(zip(items[::2], items[1::2], strict=True))
-        if len(mapping) * 2 == len(items):
-            return mapping
-    raise yaml.YAMLError(f"the entry that ends at line {_line(end)} repeats a key, or has one that is not text.")
-
-
-def _line(event: yaml.Event) -> int:
-    return event.start_mark.line + 1 if event.start_mark else 0
+def check_limits(text: bytes) -> None:
+    """Refuse deep nesting, on which libyaml crashes, and aliases, which can make a small file huge."""
+    depth = 0
+    for event in yaml.parse(text, _TextLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        line = event.start_mark.line + 1 if event.start_mark else 0
+        if depth >= _MAX_DEPTH:
+            raise yaml.YAMLError(f"line {line} is nested too deeply.")
+        if isinstance(event, yaml.AliasEvent):
+            raise yaml.YAMLError(f"line {line} has an alias; write the value out.")
 
 
 def inline(value: Any) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from .._core.versions import minor
-from .base import Checksum, Day, Number, Record, Specifier, Url, Words
+from .base import Checksum, Day, Number, Record, Specifier, Url, Words, Written
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ class Capability(Record):
 class Device(Record):
     FILE, TABLE, KEY = "gpus", "gpus", ("id",)
 
-    id: Annotated[str, r"^[0-9a-f]{4}$", "2684"]  # the PCI device id under vendor 10de
+    id: Annotated[str, Written(r"^[0-9a-f]{4}$", "2684")]  # the PCI device id under vendor 10de
     name: str
     chip: str
     alias: str | None = None  # what nvidia-smi calls it, where that differs
@@ -142,7 +142,7 @@ class CudnnArchive(Record):
 class System(Record):
     FILE, TABLE, KEY = "systems", "systems", ("name",)
 
-    name: Annotated[str, r"^[a-z]+-[0-9a-z.-]+$", "ubuntu-22.04"]
+    name: Annotated[str, Written(r"^[a-z]+-[0-9a-z.-]+$", "ubuntu-22.04")]
     codename: str | None = None
     glibc: Number | None = None
     gcc: Number | None = None  # the default compiler
@@ -153,7 +153,9 @@ class VisualStudio(Record):
     FILE, TABLE, KEY = "systems", "visual_studio", ("year",)
 
     year: Number
-    updates: Annotated[tuple[str, ...], r"^(\d+\.\d+:\d{4}( |$))+$", "17.0:1930 17.10:1940"]  # version:_MSC_VER
+    updates: Annotated[
+        tuple[str, ...], Written(r"^(\d+\.\d+:\d{4}( |$))+$", "17.0:1930 17.10:1940")
+    ]  # version:_MSC_VER
 
 
 @dataclass(frozen=True, kw_only=True)

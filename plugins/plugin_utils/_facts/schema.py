@@ -1,23 +1,32 @@
-"""The JSON Schema of a file of facts, derived from the records, and the check of a lab's own file against it."""
+"""Checking a file of facts against the records. pydantic is slow to import, so only a lab's own file is checked."""
 
 from __future__ import annotations
 
 from dataclasses import MISSING, fields
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
-from types import NoneType
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal
 
 import yaml
-from packaging.requirements import InvalidRequirement, Requirement
+from pydantic import BaseModel, ValidationError, create_model
 
 from .._core.findings import InputError
 from .._core.records import refuse_newer
-from . import conda, images, packaging, source, toolkits, windows  # noqa: F401 (their records are tables too)
+from . import conda, hardware, images, notation, packaging, source, toolkits, windows  # noqa: F401 (they hold tables)
 from .base import Day, Record
-from .files import FORMAT, Document, read
+from .files import FORMAT, Document
+
+if TYPE_CHECKING:
+    from pydantic_core import ErrorDetails
 
 _MAX_BYTES = 4 << 20
+_SHAPES = {"list_type": "a list", "tuple_type": "a list", "string_type": "one text"}
+
+
+class _Source(BaseModel, extra="forbid"):
+    cite: str
+    checked: Day
 
 
 def tables() -> dict[str, type[Record]]:
@@ -28,36 +37,31 @@ def required(kind: type[Record]) -> list[str]:
     return [field.name for field in fields(kind) if field.default is MISSING and field.default_factory is MISSING]
 
 
-def schema(*, partial: bool = False) -> dict[str, Any]:
-    """With `partial`, an entry needs only its key, as when a lab changes one field of a built-in entry."""
-    cited = _object({"cite": _value(str), "checked": _value(Day)}, ["cite", "checked"])
-    properties: dict[str, Any] = {
-        "format": {"const": FORMAT},
-        "about": _value(str),
-        "sources": {"type": "object", "additionalProperties": cited},
-    }
-    for name, kind in tables().items():
-        needed = [field for field in required(kind) if not partial or field in kind.KEY]
-        entry = _object({field.name: _value(field.type) for field in fields(kind)}, needed)
-        properties[name] = {"type": "array", "items": entry}
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_object(properties, ["format"])}
+def schema() -> dict[str, Any]:
+    """Return the JSON Schema of a file of facts."""
+    return _file_model(tuple(tables()), partial=False).model_json_schema()
 
 
 def problems(document: Any, *, partial: bool = False) -> list[tuple[str, str]]:
-    """What is wrong with a document, each as a cause and a fix."""
-    import jsonschema  # slow to import, and only a lab's own file needs it
+    """List what is wrong with a document, each as a cause and a fix.
 
-    formats = jsonschema.FormatChecker(())
-    formats.checks("requirement", InvalidRequirement)(lambda text: not isinstance(text, str) or bool(Requirement(text)))
-    validator = jsonschema.Draft202012Validator(schema(partial=partial), format_checker=formats)
-    return [_describe(error) for error in validator.iter_errors(document)]
+    With `partial`, an entry needs only its key, as when a lab changes one field of a built-in entry.
+    """
+    used = tuple(name for name in tables() if isinstance(document, dict) and name in document)
+    try:
+        _file_model(used, partial).model_validate(document)
+    except ValidationError as error:
+        # A misspelt key comes first, since it is often why another is missing.
+        return list(map(_describe, sorted(error.errors(), key=lambda each: each["type"] != "extra_forbidden")))
+    return []
 
 
 def read_lab_file(path: Path) -> Document:
     try:
         if not path.is_file() or path.stat().st_size > _MAX_BYTES:
             raise InputError(f"The facts file {path} is missing, or is no file of up to 4 MB.", "Correct its path.")
-        document = read(path)
+        notation.check_limits(text := path.read_bytes())
+        document = notation.parse(text)
     except (OSError, yaml.YAMLError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"The facts file {path} cannot be read: {cause}", "Correct it; see docs/facts.md.") from None
@@ -69,38 +73,38 @@ def read_lab_file(path: Path) -> Document:
     return document
 
 
-def _object(properties: dict[str, Any], needed: list[str]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": needed, "additionalProperties": False}
+@cache
+def _file_model(names: tuple[str, ...], partial: bool) -> type[BaseModel]:
+    parts: dict[str, Any] = {"format": (Literal[FORMAT], ...), "about": (str, ""), "sources": (dict[str, _Source], {})}
+    for name in names:
+        kind = tables()[name]
+        needed = [field for field in required(kind) if not partial or field in kind.KEY]
+        values: dict[str, Any] = {each.name: (each.type, ... if each.name in needed else None) for each in fields(kind)}
+        entry = create_model(kind.__name__, __config__={"extra": "forbid"}, **values)
+        parts[name] = (list[entry], [])  # type: ignore[valid-type]
+    return create_model("Facts", __config__={"extra": "forbid"}, **parts)
 
 
-def _value(hint: Any) -> dict[str, Any]:
-    origin, arguments = get_origin(hint), get_args(hint)
-    if origin is Annotated:
-        rule = "format" if arguments[1] == "requirement" else "pattern"
-        return {"type": "string", rule: arguments[1], "examples": [arguments[2]]}
-    if origin is Literal:
-        return {"enum": list(arguments)}
-    if origin is tuple:
-        return {"type": "array", "items": _value(arguments[0])}
-    if NoneType in arguments:
-        return _value(arguments[0])
-    return {"type": "string"}
-
-
-def _describe(error: Any) -> tuple[str, str]:
-    where = ", ".join(f"entry {part + 1}" if isinstance(part, int) else part for part in error.path) or "the file"
-    rule = error.schema
-    if error.validator == "additionalProperties":
-        key = next(key for key in error.instance if key not in rule["properties"])
-        close = get_close_matches(key, rule["properties"], 1)
-        fix = f"Write `{close[0]}`." if close else f"The keys are: {', '.join(rule['properties'])}."
+def _describe(error: ErrorDetails) -> tuple[str, str]:
+    kind, path = error["type"], list(error["loc"])
+    key = str(path.pop()) if kind in ("extra_forbidden", "missing") else ""
+    where = ", ".join(f"entry {part + 1}" if isinstance(part, int) else part for part in path) or "the file"
+    if kind == "extra_forbidden":
+        known = _keys(str(path[0]) if path else None)
+        close = get_close_matches(key, known, 1)
+        fix = f"Write `{close[0]}`." if close else f"The keys are: {', '.join(known)}."
         return f"{where} has the unknown key `{key}`.", fix
-    if error.validator == "required":
-        key = next(key for key in rule["required"] if key not in error.instance)
+    if kind == "missing":
         return f"{where} lacks `{key}`.", f"Add `format: {FORMAT}`." if key == "format" else f"Add `{key}`."
-    shapes = {"object": "keys and values", "array": "a list", "string": "one text"}
-    if "examples" in rule:
-        wanted = f"it like `{rule['examples'][0]}`"
+    details = error.get("ctx", {})
+    if "example" in details:
+        wanted = f"it like `{details['example']}`"
     else:
-        wanted = shapes.get(rule.get("type")) or " or ".join(rule.get("enum") or [rule["const"]])
-    return f"{where} cannot be {str(error.instance)[:80]!r}.", f"Write {wanted}."
+        wanted = details.get("expected", "").replace("'", "") or _SHAPES.get(kind, "keys and values")
+    return f"{where} cannot be {str(error['input'])[:80]!r}.", f"Write {wanted}."
+
+
+def _keys(table: str | None) -> list[str]:
+    if table is None:
+        return ["format", "about", "sources", *tables()]
+    return list(_Source.model_fields) if table == "sources" else [field.name for field in fields(tables()[table])]

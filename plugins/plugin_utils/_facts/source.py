@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from .base import Checksum, Number, Record, Specifier, Words
+from .base import Checksum, Number, Record, Specifier, Words, Written
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +41,9 @@ class Upstream(Record):
     FILE, TABLE, KEY = "source", "upstreams", ("name",)
 
     name: str
-    url: Annotated[str, r"^[a-z]+://\S+$", "https://example.org/tensorflow.git"]  # {version} stands for the release
+    url: Annotated[
+        str, Written(r"^[a-z]+://\S+$", "https://example.org/tensorflow.git")
+    ]  # {version} stands for the release
 
 
 @dataclass(frozen=True, kw_only=True)

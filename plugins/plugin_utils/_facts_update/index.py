@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-import pypi_simple
-import requests
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
-from requests.adapters import HTTPAdapter
-from urllib3.util import Retry
+from pypi_simple import DistributionPackage
 
+from .._artifacts import index
+from .._artifacts.cache import Cache
+from .._artifacts.catalog import Catalog
+from .._artifacts.download import Downloader
+from .._artifacts.remote_file import open_remote
+from .._artifacts.web import DownloadError
+from .._config.mirrors import Mirrors
 from .._core.findings import GpulabError
 from .._facts.wheels import WheelNeeds, declared, read_wheel
 from .._facts.wheels.cache import remembered
 from .._facts.wheels.reader import read_stream
-from .remote import TIMEOUT, NoRanges, RemoteFile
 
 
 @dataclass(frozen=True)
@@ -32,32 +36,27 @@ class Release:
     pythons: tuple[str, ...]
     released: date | None
     yanked: bool
-    sample: pypi_simple.DistributionPackage  # the one wheel that is read: the one for the newest Python
+    sample: DistributionPackage  # the one wheel that is read: the one for the newest Python
 
 
 class Index:
-    def __init__(self, url: str | None, cache_dir: Path) -> None:
-        self._session = requests.Session()
-        for scheme in ("http://", "https://"):
-            retry = Retry(total=3, backoff_factor=0.2, status_forcelist=(429, 502, 503, 504))
-            self._session.mount(scheme, HTTPAdapter(max_retries=retry))
-        self._client = pypi_simple.PyPISimple(url or pypi_simple.PYPI_SIMPLE_ENDPOINT, session=self._session)
+    def __init__(self, url: str | None, cache_dir: Path, say: Callable[[str], None]) -> None:
+        self._downloader = Downloader(Cache(cache_dir), Mirrors({"pypi": url} if url else {}), say)
+        self._pages = index.Index(self._downloader)
         self._cache_dir = cache_dir
 
     def releases(self, distribution: str) -> list[Release]:
-        """Final releases for x86-64, newest first."""
+        """List the final releases for x86-64, newest first."""
         try:
-            page = self._client.get_project_page(distribution, timeout=TIMEOUT)
-        except pypi_simple.NoSuchProjectError:
-            return []
-        except (requests.RequestException, pypi_simple.UnsupportedRepoVersionError, ValueError) as error:
-            raise GpulabError(
-                f"Cannot list {distribution} on the package index: {error}",
-                "Check the connection, or name a mirror with --index-url.",
-            ) from error
+            packages = self._pages.files(canonicalize_name(distribution))
+            if self._pages.refusal:  # or a wrong password would look like an index with no news
+                raise self._pages.refusal
+        except DownloadError as error:
+            fix = "Check the connection and the credentials, or name a mirror with --index-url."
+            raise GpulabError(error.message, fix) from None
 
         groups = defaultdict(list)
-        for package in page.packages:
+        for package in packages:
             try:
                 _, version, _, tags = parse_wheel_filename(package.filename)
             except (InvalidWheelFilename, InvalidVersion):
@@ -74,22 +73,19 @@ class Index:
         return releases
 
     def read(self, release: Release) -> WheelNeeds:
-        """Answers are kept by checksum, so a survey that was interrupted goes on where it stopped."""
+        """Read what a release's wheel needs. The result is cached, so an interrupted run goes on where it stopped."""
         wheel = release.sample
         try:
             return remembered(self._cache_dir, wheel.filename, lambda: wheel.digests or None, lambda: self._read(wheel))
-        except (OSError, pypi_simple.DigestMismatchError) as error:
-            raise GpulabError(f"Cannot fetch {wheel.filename}: {error}", "Run the command again.") from error
+        except OSError as error:
+            raise GpulabError(f"Cannot read {wheel.filename}: {error}", "Run the command again.") from error
 
-    def _read(self, wheel: pypi_simple.DistributionPackage) -> WheelNeeds:
-        try:
-            with RemoteFile(self._session, wheel.url) as file:
-                return read_stream(file, wheel.filename)
-        except NoRanges:
-            with tempfile.TemporaryDirectory() as scratch:
-                path = Path(scratch, Path(wheel.filename).name)
-                self._client.download_package(wheel, path, verify=bool(wheel.digests), timeout=TIMEOUT)
-                return read_wheel(path)
+    def _read(self, wheel: DistributionPackage) -> WheelNeeds:
+        if remote := open_remote(self._downloader.web, wheel.url):
+            return read_stream(remote, wheel.filename)
+        with tempfile.TemporaryDirectory() as scratch:  # the wheels of a whole run would fill the lab's cache
+            once = Downloader(Cache(Path(scratch)), self._downloader.mirrors, self._downloader.say)
+            return read_wheel(Catalog(once).fetch(wheel).path)
 
 
 def _newest(pythons: tuple[str, ...]) -> Version:

@@ -63,7 +63,7 @@ def test_upstream_urls_go_to_the_mirror(server, supply):
 @pytest.mark.parametrize("checksum", [SUM, None])
 @pytest.mark.parametrize("faults", [["break"], ["stall"], ["drip"] * 9, [503, 500], ["break", "page", 503]], ids=str)
 def test_a_download_resumes_and_no_byte_comes_twice(server, supply, url, monkeypatch, faults, checksum):
-    monkeypatch.setattr(web.Web, "patience", 0.5 if "stall" in faults else 60)
+    monkeypatch.setattr(web.Web, "timeout", 0.5 if "stall" in faults else 60)
     server.faults["/a.run"] = list(faults)
     assert supply().download(url, checksum).path.read_bytes() == DATA
     assert server.sent < len(DATA) + 100

@@ -53,4 +53,4 @@ def test_check_starts_without_ansible_or_the_heavy_libraries():
     code = "import sys, gpulab.cli as c; c.main(['check', 'torch', '--gpu', '3090']); print(*sys.modules)"
     modules = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split())
     assert "gpulab.check" in modules
-    assert not modules & {"ansible", "jsonschema", "rattler", "requests", "elftools", "jinja2", "rich"}
+    assert not modules & {"ansible", "pydantic", "rattler", "requests", "elftools", "jinja2", "rich"}

@@ -21,6 +21,14 @@ def test_a_file_meets_the_schema(path):
     assert schema.problems(files.read(path)) == []
 
 
+def test_the_json_schema_takes_a_right_file_and_refuses_a_wrong_one():
+    validator = jsonschema.Draft202012Validator(schema.schema())
+    document = files.read(files.DATA / "drivers.yml")
+    assert validator.is_valid(document)
+    document["drivers"][0]["branch"] = "latest"
+    assert not validator.is_valid(document)
+
+
 @each_file
 def test_every_entry_has_a_source_a_date_and_a_key_of_its_own(path):
     for table in set(files.read(path)) & set(schema.tables()):

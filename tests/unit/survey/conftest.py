@@ -5,6 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.web import Web
+
 
 class Handler(BaseHTTPRequestHandler):
     """A simple index over a folder of wheels."""
@@ -14,7 +16,9 @@ class Handler(BaseHTTPRequestHandler):
         status, headers = 200, {"Content-Type": "text/html"}
         if name.endswith(".whl"):
             body = (index.folder / name).read_bytes()
-            index.asked.append((name, self.headers["Range"]))
+            index.asked += [(name, self.headers["Range"])] * (self.command == "GET")
+            if index.ranges:
+                headers = {"Accept-Ranges": "bytes"}
             if index.ranges and self.headers["Range"]:
                 first, last = self.headers["Range"].removeprefix("bytes=").split("-")
                 last = int(last or len(body) - 1)
@@ -29,7 +33,10 @@ class Handler(BaseHTTPRequestHandler):
         if status == 206 and len(body) > 1 and index.breaks:
             index.breaks -= 1
             body = body[: len(body) // 2]
-        self.wfile.write(body)
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    do_HEAD = do_GET
 
     def link(self, path):
         yanked = " data-yanked" if path.name in self.server.yanked else ""
@@ -40,7 +47,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def index(tmp_path):
+def index(tmp_path, monkeypatch):
+    monkeypatch.setattr(Web, "pause", 0)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.folder = tmp_path / "index"
         server.folder.mkdir()

@@ -66,6 +66,7 @@ def test_compare_reports_and_writes_nothing(index, facts, data, ranges, breaks):
     expected = {("conflict", "sass", "7.0 8.0", "7.5 8.0"), ("gap", "ptx", None, ""), ("gap", "glibc", None, "2.28")}
     assert found(report) == expected
     assert (data / "torch.yml").read_text() == TORCH
+    assert {bool(part) for _, part in index.asked} == {ranges}
 
 
 def test_update_adds_a_release_and_leaves_nothing_to_do(index, facts):

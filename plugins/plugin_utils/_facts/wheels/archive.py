@@ -95,6 +95,6 @@ def is_binary(member: zipfile.ZipInfo) -> bool:
 def unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
     """The member as a nameless file on disk: parsers jump about, and a deflate stream cannot."""
     with archive.open(member) as stream, tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(stream, copy, 1 << 20)
+        shutil.copyfileobj(stream, copy, 4 << 20)  # of a wheel on a server, each piece is one request
         copy.seek(0)
         yield copy

@@ -63,7 +63,7 @@ def _rehearsed(context: HostContext, steps: Sequence[Step], scales: _Scales) -> 
 
 def _impatient(downloader: Downloader) -> Downloader:
     """A plan must not wait long for a figure."""
-    downloader.web.tries, downloader.web.patience = 1, 10
+    downloader.web.tries, downloader.web.timeout = 1, 10
     return downloader
 
 
@@ -89,7 +89,7 @@ class _Scales(Steady):
         if fresh or _LISTS_OTHERS.search(url):
             return super().download(url, checksum, fresh=fresh)
         web, address = self._downloader.web, self.mirrors.rewrite(url)
-        with web.persist(address, lambda: web.open(address, {"Accept-Encoding": "identity"}, "HEAD")) as response:
+        with web.retry(address, lambda: web.open(address, {"Accept-Encoding": "identity"}, "HEAD")) as response:
             length = response.headers.get("Content-Length", "")
         if not length.isdecimal():
             raise GpulabError("The server does not tell the size.")
