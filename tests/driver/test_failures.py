@@ -115,7 +115,7 @@ def test_the_old_module_survives_when_nothing_can_be_built(tmp_path):
         made.host.write("/etc/standin/broken-builds", f"{OLD}\n{NEW}\n")
         status, output = made.run(driver=580)
         assert status != 0
-        assert "Going back failed for nvidia-dkms-535" in output
+        assert "The rollback failed for nvidia-dkms-535" in output
         made.host.reboot()
         assert made.loaded() == OLD
 
@@ -123,4 +123,4 @@ def test_the_old_module_survives_when_nothing_can_be_built(tmp_path):
 @pytest.mark.slow
 def test_too_little_room_is_found_before_anything_is_removed(tmp_path):
     with rig(tmp_path, *OLD_DRIVER, disks={"/var/lib/dkms": "300M"}) as made:
-        assert "/var/lib/dkms is too full: the packages need 600 MB" in made.fails(driver=580)
+        assert "/var/lib/dkms is too full: 600 MB are needed" in made.fails(driver=580)

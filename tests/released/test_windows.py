@@ -3,10 +3,12 @@
 The host is the one in the saved audit: a person installed CUDA 8.0, and then the release installed CUDA 9.0.
 """
 
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.journal_files import own_file
 from ansible_collections.gpulab.stack.plugins.module_utils._host.uninstall.sweep import Sweep, journal_steps
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import saved
@@ -25,7 +27,10 @@ def uninstall(tmp_path):
 
     def uninstall(journal):
         site = SimpleNamespace(remote=Recorder(), facts=_facts.load())
-        answer = {"steps_done": journal_steps(str(tmp_path / journal)), "needs": {}, "used": False}
+        own = Path(own_file(str(tmp_path), ".jsonl"))
+        own.parent.mkdir(parents=True)
+        (tmp_path / journal).rename(own)
+        answer = {"steps_done": journal_steps(str(tmp_path)), "needs": {}, "used": False}
         uninstall_windows.sweep(plan := Sweep(None), site, record.host(), answer)
         uninstall_windows.sweep(done := Sweep(plan.steps), site, record.host(), answer)
         return site.remote.calls, " ".join(each["what"] for each in done.kept)

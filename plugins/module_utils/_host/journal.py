@@ -7,23 +7,46 @@ import contextlib
 import json
 import os
 import time
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Mapping, Optional, cast
 
 from .driver import driver_record
-from .lib import layout
+from .lib import journal_files, layout
 from .lib.base import WINDOWS, HostError, read_json, write_json
-from .lib.journal_files import age_of, folder_of, last_entries, own_file
+from .lib.journal_files import age_of, folder_of, own_file
 from .lib.mutex import is_held, locked
+from .lib.shapes import TypedDict
 
-Json = Dict[str, Any]
+# The run that is changing a host.
+Holder = TypedDict(
+    "Holder",
+    {
+        "run": str,
+        "by": str,  # user@host
+        "controller": str,  # where `pid` means this process
+        "pid": int,
+    },
+)
+Refusal = TypedDict(
+    "Refusal",
+    {
+        "holder": Holder,  # another run
+        "path": str,  # of its claim
+        "stale": bool,  # the host has changed since the probe
+    },
+    total=False,
+)
+# The controller's own records. The host keeps them as they are, and reads only an entry's `run`.
+Entry = Mapping[str, object]
 
 FORMAT = 1
 # A controller elsewhere cannot be asked whether it lives. Its claim ends when nothing has been at work for this long.
 CLAIM_RESTS = 20 * 60
 
 
-def claim(prefix: Optional[str], holder: Json, entry: Json, probed: float, dead: Optional[Json]) -> Optional[Json]:
-    """Take this host's turn and record `entry`; or say why not: another's `holder`, or a plan that is `stale`.
+def claim(
+    prefix: Optional[str], holder: Holder, entry: Entry, probed: float, dead: Optional[Holder]
+) -> Optional[Refusal]:
+    """Take this host's lock and record `entry`, or return why not.
 
     The plan rests on a probe of `probed` seconds ago. `dead` is a holder whose process is known to have ended.
     """
@@ -35,7 +58,7 @@ def claim(prefix: Optional[str], holder: Json, entry: Json, probed: float, dead:
         other = _rival(prefix, holder, dead)
         if other:
             return {"holder": other, "path": path}
-        last = last_entries(prefix)[-1:]
+        last = journal_files.entries(prefix)[-1:]
         if last and last[0].get("run") != entry["run"] and 0 <= age_of(own_file(prefix, ".jsonl")) < probed:
             return {"stale": True}
         write_json(path, holder)
@@ -43,7 +66,7 @@ def claim(prefix: Optional[str], holder: Json, entry: Json, probed: float, dead:
     return None
 
 
-def release(prefix: Optional[str], holder: Json, entry: Json) -> None:
+def release(prefix: Optional[str], holder: Holder, entry: Entry) -> None:
     with contextlib.suppress(OSError, HostError):
         if read_json(_guarded(prefix, ".claim")) == holder:
             try:
@@ -52,12 +75,12 @@ def release(prefix: Optional[str], holder: Json, entry: Json) -> None:
                 os.unlink(own_file(prefix, ".claim"))
 
 
-def history(prefix: str) -> List[Json]:
-    entries = last_entries(prefix) + ([] if WINDOWS else last_entries(None))
+def history(prefix: str) -> List[Dict[str, Any]]:
+    entries = journal_files.entries(prefix) + ([] if WINDOWS else journal_files.entries(None))
     return sorted(entries, key=lambda entry: str(entry.get("time")))
 
 
-def set_note(prefix: Optional[str], name: str, note: Optional[Json]) -> None:
+def set_note(prefix: Optional[str], name: str, note: Optional[Entry]) -> None:
     _guarded(prefix, "")
     path = os.path.join(folder_of(prefix), "notes", name + ".json")
     if note is not None:
@@ -66,7 +89,7 @@ def set_note(prefix: Optional[str], name: str, note: Optional[Json]) -> None:
         os.unlink(path)
 
 
-def _rival(prefix: Optional[str], holder: Json, dead: Optional[Json]) -> Optional[Json]:
+def _rival(prefix: Optional[str], holder: Holder, dead: Optional[Holder]) -> Optional[Holder]:
     path = own_file(prefix, ".claim")
     other = read_json(path)
     if not isinstance(other, dict) or "run" not in other or other in (holder, dead):
@@ -75,12 +98,12 @@ def _rival(prefix: Optional[str], holder: Json, dead: Optional[Json]) -> Optiona
         if any(map(is_held, _mutexes(prefix))):
             os.utime(path)
         if abs(age_of(path)) < CLAIM_RESTS:
-            return other
+            return cast(Holder, other)
     return None
 
 
 def _mutexes(prefix: Optional[str]) -> List[str]:
-    """Those that a run holds during its long calls."""
+    """Return the mutexes that a run holds during its long calls."""
     if prefix is None:
         return [driver_record.LOCK]
     where = layout.Layout(prefix)
@@ -99,7 +122,7 @@ def _driver_changed(probed: float) -> bool:
     return False
 
 
-def _append(prefix: Optional[str], entry: Json) -> None:
+def _append(prefix: Optional[str], entry: Entry) -> None:
     now = time.time()
     stamp = "{}.{:06d}Z".format(time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)), int(now % 1 * 1e6))
     with open(own_file(prefix, ".jsonl"), "ab+") as stream:
@@ -110,7 +133,7 @@ def _append(prefix: Optional[str], entry: Json) -> None:
 
 
 def _guarded(prefix: Optional[str], ending: str) -> str:
-    """Root writes nothing where another user could have laid a link."""
+    """Return a journal file to write. Raise for root if another user could have put a link there."""
     if prefix is not None:
         layout.refuse_shared_root(prefix)
     return own_file(prefix, ending)

@@ -180,7 +180,7 @@ function Test-Change($State, [int]$Tries) {
 # The task and a run may come at the same moment.
 $alone = [IO.FileMode]::OpenOrCreate, [IO.FileAccess]::ReadWrite, [IO.FileShare]::None, 1, [IO.FileOptions]::DeleteOnClose
 for ($try = 1; ; $try++) {
-    try { $turn = New-Object IO.FileStream (@("$folder.lock") + $alone); break }
+    try { $lockFile = New-Object IO.FileStream (@("$folder.lock") + $alone); break }
     catch { if ($try -ge 900) { throw }; Start-Sleep -Seconds 2 }
 }
 try {
@@ -204,6 +204,6 @@ try {
     }
 } finally {
     try { [IO.Directory]::Delete($folder) } catch { $null = $_ }  # only if it is empty
-    $turn.Close()
+    $lockFile.Close()
 }
 Write-Reply @{ value = $failure }

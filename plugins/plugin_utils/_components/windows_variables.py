@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from ...module_utils._host.windows import variables
 from .._hostinfo.windows import Windows
@@ -16,7 +15,7 @@ from .step import Action, Run, Step
 @dataclass(frozen=True)
 class EditVariables(Action):
     hive: str  # machine or user
-    edit: Mapping[str, Any]  # as `variables.changes` takes it
+    edit: variables.Edit
 
     def apply(self, run: Run) -> None:
         self.write(run.remote)
@@ -26,7 +25,7 @@ class EditVariables(Action):
 
 
 def variables_step(
-    role: str, windows: Windows, hive: str, edit: Mapping[str, Any], after_installer: bool = False
+    role: str, windows: Windows, hive: str, edit: variables.Edit, after_installer: bool = False
 ) -> list[Step]:
     """Return the step, if the edit changes anything. An installer changes the variables too, so it is due after one."""
     stored = windows.variables[hive]

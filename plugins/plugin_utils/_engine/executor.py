@@ -150,10 +150,10 @@ class _Journal:
         by = f"{os.getuid()}@{socket.gethostname()}"
         with suppress(KeyError, OSError):  # a container's user may have no name
             by = f"{getpass.getuser()}@{socket.gethostname()}"
-        self._holder = {"by": by, "controller": _controller(), "pid": os.getpid(), "run": run}
+        self._holder: host_journal.Holder = {"by": by, "controller": _controller(), "pid": os.getpid(), "run": run}
         self._entry = {"run": run, "by": by, "job": job, "role": role}
         self._deadline = time.monotonic() + _TIMEOUT
-        self._other: dict[str, Any] | None = None
+        self._other: host_journal.Holder | None = None
 
     def claim(self, host: Host, steps: Sequence[Step], probed: float) -> bool:
         self._host = host
@@ -205,7 +205,9 @@ class _Journal:
         ]
         return self._entry | {"outcome": outcome, "was": was, "steps": redact_data(listed)}
 
-    def _claim(self, entry: dict[str, Any], probed: float, dead: dict[str, Any] | None) -> Any:
+    def _claim(
+        self, entry: dict[str, Any], probed: float, dead: host_journal.Holder | None
+    ) -> host_journal.Refusal | None:
         caller, prefix = self._place()
         return caller.call(
             host_journal.claim, prefix=prefix, holder=self._holder, entry=entry, probed=probed, dead=dead

@@ -39,7 +39,7 @@ def gather_on_host(
     """Have the host download the lock's files, and return them all. Not all are then in the controller's cache."""
     from .._artifacts.download import in_parallel
 
-    named = {each: {"sha256": each.sha256, "name": each.file, "size": each.size} for each in lock.packages}
+    named = {each: host_store.File(sha256=each.sha256, name=each.file, size=each.size) for each in lock.packages}
     offsets = remote.as_root(root).call(host_store.offsets, store=store, files=list(named.values()), growth=growth)
     missing = [package for package, offset in zip(named, offsets, strict=True) if offset >= 0]
     # An address with credentials stays on the controller.
@@ -47,7 +47,7 @@ def gather_on_host(
     urls = {package: url for package, url in urls.items() if url == redact(url)}
     if urls:
         remote.say(f"downloading {len(urls)} files on the host, {megabytes(sum(package.size for package in urls))}")
-        files = [named[package] | {"url": url} for package, url in urls.items()]
+        files: list[fetch.RemoteFile] = [{**named[package], "url": url} for package, url in urls.items()]
         problems = remote.as_root(root).call(fetch.download, store=store, files=files)
         missing = [each for each in missing if dict(zip(urls, problems, strict=True)).get(each, "not tried")]
         if failed := list(filter(None, problems)):

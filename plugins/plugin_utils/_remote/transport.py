@@ -92,7 +92,9 @@ class Transport(Remote):
                 sent += len(block)
 
         for pieces in _batches(missing, _STREAM if streams else _PIECE):
-            listed = [named(file) | {"offset": offset, "length": length} for file, offset, length in pieces]
+            listed: list[host_store.Piece] = [
+                {**named(file), "offset": offset, "length": length} for file, offset, length in pieces
+            ]
             call = HostCall.of(host_store.receive, root, store=store, pieces=listed)
             if streams:
                 given = partial(blocks, pieces, python_request(call.name, call.arguments))
@@ -104,7 +106,7 @@ class Transport(Remote):
 
     def _send_directly(self, missing: Sequence[tuple[CachedFile, int]], store: str, root: bool) -> bool:
         """Bring the files in a quicker way than through the connection, if there is one."""
-        sources = [named(file) | {"source": str(file.path)} for file, _ in missing]
+        sources: list[host_store.LocalFile] = [{**named(file), "source": str(file.path)} for file, _ in missing]
         with self._rechecking(missing):
             return bool(self._channel.local and self.as_root(root).call(host_store.copy, store=store, files=sources))
 
@@ -195,7 +197,7 @@ def _no_reply(call: HostCall, status: int, output: str) -> GpulabError:
     )
 
 
-def named(file: CachedFile) -> dict[str, Any]:
+def named(file: CachedFile) -> host_store.File:
     return {"sha256": file.sha256, "name": file.name, "size": file.size}
 
 

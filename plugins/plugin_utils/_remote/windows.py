@@ -17,8 +17,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ...module_utils._host.lib import fetch as host_fetch
 from ...module_utils._host.lib import power
-from ...module_utils._host.lib import store as host_store
 from ...module_utils._host.probe import probe, survey
 from ...module_utils._host.windows import system
 from .._artifacts.artifacts import Artifacts
@@ -110,7 +110,9 @@ class WindowsTransport(Transport):
         worth = sum(file.size - offset for file, offset in missing) >= _WORTH_SERVING
         return worth and self._downloaded(
             files,
-            lambda url: self.as_root(root).call(host_store.pull, store=store, url=url, files=list(map(named, files))),
+            lambda url: self.as_root(root).call(
+                host_fetch.from_controller, store=store, url=url, files=list(map(named, files))
+            ),
         )
 
     def _downloaded(self, files: Sequence[CachedFile], fetch: Callable[[str], str | None]) -> bool:

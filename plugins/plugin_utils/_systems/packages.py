@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from ...module_utils._host.driver.driver_build import Kernel
+from ...module_utils._host.packages import apt
 from ...module_utils._host.packages.apt_names import matches as matches
 from ...module_utils._host.packages.apt_names import upstream_version as upstream_version
 from .._artifacts.cache import CachedFile
@@ -68,7 +70,7 @@ class Change:
     room: Mapping[str, int] = field(default_factory=dict)  # bytes that the packages' scripts write, by folder
     lists: str = ""  # the bundle's indexes by which `resolve` worked it out
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> apt.Change:
         return {
             "install": list(self.install),
             "remove": list(self.remove),
@@ -97,6 +99,9 @@ class Move:
     old: str
     new: str
 
+    def as_json(self) -> apt.Action:
+        return {"name": self.name, "old": self.old, "new": self.new}
+
 
 @dataclass
 class Transaction:
@@ -104,7 +109,7 @@ class Transaction:
 
     change: Change
     actions: tuple[Move, ...]
-    downloads: list[dict[str, Any]]
+    downloads: list[apt.Download]
     room: dict[str, int]
 
 
@@ -133,7 +138,7 @@ class PackageResolver(Protocol):
     def offers(self, *patterns: str) -> list[Offer]:
         """Return the versions on offer of the packages that match; each package's newest comes first."""
 
-    def kernels(self) -> Mapping[str, Mapping[str, Any]]:
+    def kernels(self) -> Mapping[str, Kernel]:
         """Return what the host has for building a module, for each of its kernels."""
 
     def kept_driver(self) -> Mapping[str, str]:

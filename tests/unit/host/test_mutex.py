@@ -16,7 +16,7 @@ def hold(request, tmp_path, monkeypatch):
     monkeypatch.setattr(mutex, "_BEAT", 0.05)
     if request.param == "lease":  # a file system without locks
         monkeypatch.setattr(mutex, "_kernel_lock", lambda descriptor: None)
-    return lambda patience=120: mutex.locked(str(tmp_path / "mutex"), patience)
+    return lambda timeout=120: mutex.locked(str(tmp_path / "mutex"), timeout)
 
 
 def test_one_holder_at_a_time(hold, tmp_path):
@@ -49,7 +49,7 @@ def test_a_live_holder_keeps_it_and_a_killed_one_does_not(hold):
     holder.start()
     try:
         assert holding.wait(60)
-        with pytest.raises(HostError, match="still holds"), hold(patience=3):
+        with pytest.raises(HostError, match="still holds"), hold(timeout=3):
             pass
     finally:
         os.kill(holder.pid, signal.SIGKILL)

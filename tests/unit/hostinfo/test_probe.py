@@ -56,7 +56,7 @@ def test_a_tool_that_hangs_or_a_pipe_does_not_stop_the_probe(tmp_path, monkeypat
     (tmp_path / "toolkits/x").mkdir(parents=True)
     os.mkfifo(tmp_path / "toolkits/x/version.txt")
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    monkeypatch.setattr(probe_tools, "PATIENCE", 0.3)
+    monkeypatch.setattr(probe_tools, "TIMEOUT", 0.3)
     assert "No answer" in _hostinfo.read(probe.collect(str(tmp_path), "user")).driver.smi_error
 
 

@@ -5,7 +5,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import store
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import fetch
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.file_server import serve
@@ -25,16 +25,16 @@ def test_a_download_that_broke_at_99_percent_goes_on(file, tmp_path):
     folder, cut = tmp_path / "store", len(DATA) * 99 // 100
     file.path.write_bytes(DATA[:cut])
     with serve([file], "127.0.0.1", 0) as url:
-        assert store.pull(str(folder), url, [named(file)])
+        assert fetch.from_controller(str(folder), url, [named(file)])
         file.path.write_bytes(bytes(cut) + DATA[cut:])  # so only the rest can have been fetched
-        assert store.pull(str(folder), url, [named(file)]) is None
+        assert fetch.from_controller(str(folder), url, [named(file)]) is None
     assert (folder / file.sha256 / file.name).read_bytes() == DATA
 
 
 def test_a_changed_file_is_not_taken(file, tmp_path):
     file.path.write_bytes(DATA[::-1])
     with serve([file], "127.0.0.1", 0) as url, pytest.raises(HostError, match="wrong checksum"):
-        store.pull(str(tmp_path / "store"), url, [named(file)])
+        fetch.from_controller(str(tmp_path / "store"), url, [named(file)])
 
 
 def test_only_the_listed_files_are_given_only_with_the_secret_and_only_for_the_while(file):

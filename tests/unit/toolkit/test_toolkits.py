@@ -135,7 +135,7 @@ def test_a_disk_without_room_is_not_filled(machine, monkeypatch):
     monkeypatch.setattr(
         shutil, "disk_usage", lambda at: real(at)._replace(free=9) if "toolkits" in str(at) else real(at)
     )
-    with pytest.raises(GpulabError, match="0 MiB free"):
+    with pytest.raises(GpulabError, match="and 0 MB are free"):
         machine.converge(["8.0"])
     assert machine.contents() == []
 

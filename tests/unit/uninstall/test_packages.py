@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import installed_packages
+from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import apt_undo, installed_packages
 from ansible_collections.gpulab.stack.plugins.module_utils._host.uninstall import packages
 from ansible_collections.gpulab.stack.plugins.module_utils._host.uninstall.sweep import IF_LAST, Sweep
 
@@ -53,12 +53,12 @@ def test_the_record_outlasts_the_history_and_yields_to_a_later_one(logs):
 
 def going(logs, monkeypatch, automatic="gcc-11", held="", drivers=(), **others):
     def package(name, needs="", provides=""):
-        return packages.Package("1", True, name == held, needs, provides, "")
+        return apt_undo.Known("1", "install", "installed", name == held, 0, needs, provides, "")
 
     known = {"g++-11": package("g++-11", "gcc-11 (= 11.3)"), "gcc-11": package("gcc-11", provides="c-compiler")}
     known |= {name: package(name, needs) for name, needs in others.items()}
     logs["history.log"] = FIRST
-    monkeypatch.setattr(packages, "_read", lambda: known)
+    monkeypatch.setattr(apt_undo, "known", lambda: known)
     monkeypatch.setattr(
         packages, "read_text", lambda _: f"Package: {automatic}\nArchitecture: all\nAuto-Installed: 1\n"
     )

@@ -7,25 +7,27 @@ import re
 import shlex
 import socket
 import sys
-from typing import Any, Dict, List, Optional, Sequence
+from typing import List, Optional, Sequence
 
 from ..lib import layout
 from ..lib.base import run, source_of, write_json, write_text
+from ..lib.recipe import Recipe
 from ..lib.systems import system
 from . import images
 from .inside_launcher import ENVIRONMENT, HOME, docker
 
-Json = Dict[str, Any]
-
-_FRONT = """#!/bin/sh
+_LAUNCHER = """#!/bin/sh
 # Made by gpulab. This environment is in a container, built from ../image/Dockerfile.
 [ -e {mark} ] && exec {program} "$@"
 exec {python} -IS {launcher} launch {program} "$@"
 """
 
 
-def fill(where: layout.Layout, name: str, root: str, recipe: Json) -> List[str]:
-    """As install.fill."""
+def fill(where: layout.Layout, name: str, root: str, recipe: Recipe) -> List[str]:
+    """Build the recipe's image, and write its launchers at `root`.
+
+    Return the files without which it would not start.
+    """
     identity = recipe["image"]["id"]
     repository = images.REPOSITORY + re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
     tag = "{}:{}-{}-{}".format(repository, identity, _owner(where, name), os.path.basename(root))
@@ -48,7 +50,7 @@ def fill(where: layout.Layout, name: str, root: str, recipe: Json) -> List[str]:
             "python": "/usr/bin/python3" if os.path.exists("/usr/bin/python3") else sys.executable,
             "launcher": os.path.join(root, "launcher.py"),
         }
-        text = _FRONT.format(**{key: shlex.quote(value) for key, value in words.items()})
+        text = _LAUNCHER.format(**{key: shlex.quote(value) for key, value in words.items()})
         write_text(_below(os.path.join(root, "bin"), program), text, 0o755)
     write_text(os.path.join(root, "launcher.py"), source_of("container.inside_launcher"))
     write_text(os.path.join(root, layout.IN_USE), "")
@@ -56,7 +58,7 @@ def fill(where: layout.Layout, name: str, root: str, recipe: Json) -> List[str]:
 
 
 def update(root: str) -> List[str]:
-    """Give an image of an earlier release the new start-up hook. Returns the files that were written."""
+    """Give a generation of release 0.2 the current start-up hook and launcher. Return the files that were written."""
     files = {
         os.path.join(site, "_gpulab_startup.py"): source_of("environment.inside_startup")
         for site in system.site_packages(root)
@@ -67,7 +69,7 @@ def update(root: str) -> List[str]:
     return list(files)
 
 
-def attach(root: str, recipe: Json) -> None:
+def attach(root: str, recipe: Recipe) -> None:
     """Give a generation its image on this host."""
     images.ask(
         "name the image", "tag", images.obtain(os.path.join(root, "image"), recipe), layout.container_of(root)["image"]
@@ -79,14 +81,14 @@ def detach(root: str) -> None:
 
 
 def set_gpus(root: str, arguments: Sequence[str]) -> None:
-    """By host, since hosts that share a prefix may reach their GPUs in different ways. "" serves all others."""
+    """Record how Docker gives this host's GPUs to the container. The entry "" serves other hosts that share it."""
     settings, own = layout.container_of(root), {"": list(arguments), socket.gethostname(): list(arguments)}
     if settings["gpus"].get(socket.gethostname()) != own[""] and os.access(root, os.W_OK):
         write_json(os.path.join(root, layout.CONTAINER), dict(settings, gpus=dict(settings["gpus"], **own)))
 
 
 def sweep(where: layout.Layout, name: str) -> None:
-    """Take their names from the images of generations that are gone. Docker deletes an image with its last name."""
+    """Remove the names of the images of deleted generations. Docker deletes an image with its last name."""
     used = {layout.container_of(where.generation(name, number)).get("image") for number in where.numbers(name)}
     for tag in set(present() or ()) - used:
         if "-{}-".format(_owner(where, name)) in tag.rpartition(":")[2]:
@@ -94,7 +96,7 @@ def sweep(where: layout.Layout, name: str) -> None:
 
 
 def present() -> Optional[List[str]]:
-    """The names of gpulab's images, or None when Docker does not tell this user."""
+    """Return the names of gpulab's images, or None when Docker does not tell this user."""
     found = images.names(images.REPOSITORY + "*")
     return None if found is None else sorted(found)
 
@@ -104,5 +106,5 @@ def _owner(where: layout.Layout, name: str) -> str:
 
 
 def _below(folder: str, path: str) -> str:
-    """What an image says stays inside the generation."""
+    """Join a path that an image has named to a folder, so that it cannot lead outside the folder."""
     return os.path.join(folder, os.path.normpath("/" + path).lstrip("/"))

@@ -16,7 +16,7 @@ from . import docker_bridges, docker_cdi, docker_settings
 # This machine's own daemon, whichever context root has chosen.
 DOCKER = ["docker", "--host", "unix:///var/run/docker.sock"]
 WRAPPER = "/usr/local/bin/nvidia-docker"
-_PATIENCE = 20  # seconds for a reload to show
+_RELOAD_TIMEOUT = 20  # seconds for a reload to show
 
 WRAPPER_TEXT = r"""#!/bin/sh
 # Written by gpulab. docker, with NVIDIA's runtime for `run` and `create`. NV_GPU=0,1 picks GPUs.
@@ -42,11 +42,11 @@ def start() -> None:
     if docker_bridges.spare():
         _run("systemctl", "daemon-reload")
     if _run("systemctl", "start", "docker").status:
-        raise HostError("Docker does not start.", "Mend what its log names, then run again.", output=_log())
+        raise HostError("Docker does not start.", "Fix what its log names, then run again.", output=_log())
 
 
 def configure() -> None:
-    """Give the running daemon NVIDIA's runtime, by a reload. If it will not take it, the file goes back."""
+    """Give the running daemon NVIDIA's runtime, by a reload. If the daemon refuses, restore the old file."""
     path = settings_path()
     if "--add-runtime" in _command_line():  # with runtimes in the file too, dockerd would refuse to start
         if _has_runtime():
@@ -69,12 +69,12 @@ def configure() -> None:
 
 
 def restart() -> bool:
-    """Return False, and do nothing, if a container runs."""
+    """Restart Docker. If a container runs, do nothing and return False."""
     if must(DOCKER + ["ps", "--quiet"], "list Docker's containers", timeout=60, env=ENVIRONMENT).strip():
         return False
     _reload(settings_path())  # a daemon that cannot read its settings would not come back
     if _run("systemctl", "restart", "docker").status:
-        raise HostError("Docker did not come back.", "Mend what its log names, then start it.", output=_log())
+        raise HostError("Docker did not come back.", "Fix what its log names, then start it.", output=_log())
     return True
 
 
@@ -113,12 +113,12 @@ def write_cdi(files: List[List[str]]) -> Optional[str]:
 
 
 def daemon() -> str:
-    """Tells this start of dockerd from any other."""
+    """Return a stamp that tells this start of dockerd from any other."""
     return docker_settings.daemon_stamp(_pid())
 
 
 def _reload(path: str) -> None:
-    fix = "Mend what Docker names, then run again. The file and the daemon are as they were."
+    fix = "Fix what Docker names, then run again. The file and the daemon are as they were."
     if "--validate" in _run("dockerd", "--help").out:
         ran = _run("dockerd", "--validate", "--config-file", path)
         if ran.status:
@@ -126,7 +126,7 @@ def _reload(path: str) -> None:
     # A reload reports nothing to whoever asked for it. It has worked when the daemon tells of it as an event.
     began = "{:.6f}".format(time.time())
     _run("systemctl", "kill", "--kill-who=main", "--signal=HUP", "docker")
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _RELOAD_TIMEOUT
     while time.monotonic() < deadline:
         until = "{:.6f}".format(time.time() + 0.3)
         events = _run(*(DOCKER + ["events", "--since", began, "--until", until, "--filter", "type=daemon"]))

@@ -17,7 +17,7 @@ _LINE = "ExecStartPre=-/bin/sh -c 'iptables -w -C {0} || iptables -w -A {0}'\n"
 
 
 def spare() -> bool:
-    """Call this before Docker starts. Returns whether systemd has a new file to read."""
+    """Call this before Docker starts. Return whether systemd has a new file to read."""
     names = re.findall(
         r"(?m)^\d+: ([^:@\s]+)", run(["ip", "-o", "link", "show", "type", "bridge"], 60, ENVIRONMENT).out
     )

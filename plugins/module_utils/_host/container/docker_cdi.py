@@ -32,7 +32,10 @@ WantedBy=multi-user.target
 
 
 def files(old_schema: bool) -> Dict[str, str]:
-    """The options stand apart from the units, since systemd reads a changed unit only when it is reloaded."""
+    """Return the text of each file, by its path.
+
+    The options stand apart from the units, since systemd reads a changed unit only when it is reloaded.
+    """
     drop_in = "[Service]\nEnvironmentFile=-{}\n".format(OPTIONS)
     return {
         "/etc/systemd/system/" + UNIT: _HEAD + _UNIT_TEXT,

@@ -10,9 +10,10 @@ import re
 import shutil
 import tarfile
 import tempfile
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional  # noqa: F401
 
 from ..lib.base import HostError, Ran, must, run, write_json
+from ..lib.shapes import TypedDict
 from ..packages.apt_undo import ENVIRONMENT
 from . import docker, docker_settings
 
@@ -22,8 +23,17 @@ _LIST = ["nvidia-smi", "-L"]
 _ALSO = ("libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1")  # apart from libc before glibc 2.34
 _APART = ["run", "--rm", "--network=none", "--env=PATH=" + ENVIRONMENT["PATH"] + ":/usr/lib/wsl/lib"]
 
+Proof = TypedDict(
+    "Proof",
+    {
+        "gpus": int,
+        "late": bool,  # `--gpus` works only after Docker's next start
+        "podman": str,  # its complaint, or ""
+    },
+)
 
-def prove(gpu_args: List[str], flag: bool, versions: Dict[str, Optional[str]]) -> Dict[str, Any]:
+
+def prove(gpu_args: List[str], flag: bool, versions: Dict[str, Optional[str]]) -> Proof:
     """Raise unless Docker gives all GPUs for `gpu_args`. Also try `--gpus` if `flag`, and Podman if it has a version.
 
     What was proven is recorded under `versions`, and returned with Podman's complaint.

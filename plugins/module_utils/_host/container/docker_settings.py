@@ -11,14 +11,14 @@ STANDARD = "/etc/docker/daemon.json"
 BACKUP = "/var/lib/gpulab/daemon.json.before"
 RUNTIME = "nvidia"
 ENTRY = {"path": "nvidia-container-runtime"}
-MEND = "Correct the file, or move it away, and run again. Docker itself may not start with it."
+FIX = "Correct the file, or move it away, and run again. Docker itself may not start with it."
 
 
 def content(path: str) -> Optional[bytes]:
     if not os.path.exists(path):
         return None
     if not os.path.isfile(path):
-        raise HostError(path + " is not a file.", MEND)
+        raise HostError(path + " is not a file.", FIX)
     with open(path, "rb") as stream:
         return stream.read()
 
@@ -30,14 +30,14 @@ def parse(data: Optional[bytes], path: str) -> Dict[str, Any]:
         settings = json.loads(text, object_pairs_hook=_unique)
         json.dumps(settings, allow_nan=False)
     except (ValueError, RecursionError) as error:
-        raise HostError("{} cannot be read as JSON: {}.".format(path, error), MEND) from None
+        raise HostError("{} cannot be read as JSON: {}.".format(path, error), FIX) from None
     if not isinstance(settings, dict) or not isinstance(settings.get("runtimes"), (dict, type(None))):
-        raise HostError(path + ' must hold one JSON object, and its "runtimes" another.', MEND)
+        raise HostError(path + ' must hold one JSON object, and its "runtimes" another.', FIX)
     return settings
 
 
 def with_runtime(data: Optional[bytes], path: str) -> Optional[bytes]:
-    """The file with NVIDIA's runtime in it. One that names it already, however, stays as it is."""
+    """Return the file with NVIDIA's runtime in it. One that names it already, however, stays as it is."""
     settings = parse(data, path)
     runtimes = settings.get("runtimes") or OrderedDict()
     if RUNTIME in runtimes:
@@ -70,7 +70,10 @@ def back_up(path: str = STANDARD) -> Optional[List[int]]:
 
 
 def put_back(owner: int, group: int, mode: int) -> None:
-    """nvidia-docker2 calls the file its own, so undoing its installation deletes it."""
+    """Restore the file from its backup if it is gone.
+
+    nvidia-docker2 calls the file its own, so undoing its installation deletes it.
+    """
     if not os.path.exists(STANDARD):
         write_text(STANDARD, (content(BACKUP) or b"").decode("utf-8", "surrogateescape"), mode)
         os.chown(STANDARD, owner, group)

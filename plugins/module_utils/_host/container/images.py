@@ -10,18 +10,19 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, Optional
 
-from ..lib import layout, store
-from ..lib.base import FREE_SPACE, HostError, must, read_json, run, write_json, write_text
-from ..lib.paths import existing
+from ..lib import disk, layout, store, versions
+from ..lib.base import HostError, must, read_json, run, write_json, write_text
+from ..lib.recipe import ImageRecipe, Recipe
+from ..lib.shapes import TypedDict
 from .inside_launcher import docker
 
-Json = Dict[str, Any]
+Exported = TypedDict("Exported", {"size": int, "sha256": str})
 
 REPOSITORY = "localhost/gpulab/"  # so that Docker never looks for one of these on Docker Hub
 
-_PATIENCE = 30
+_TIMEOUT = 30
 
 
 def ask(doing: str, *arguments: str, fix: str = "", **options: Any) -> str:
@@ -29,32 +30,33 @@ def ask(doing: str, *arguments: str, fix: str = "", **options: Any) -> str:
 
 
 def names(pattern: str = "") -> Optional[Dict[str, str]]:
-    """The id of each image by its name, or None when Docker does not tell this user."""
+    """Return the id of each image by its name, or None when Docker does not tell this user."""
     shape = "{{.Repository}}:{{.Tag}} {{.ID}}"
-    ran = run(docker("images", "--no-trunc", "--format", shape, *filter(None, [pattern])), _PATIENCE)
+    ran = run(docker("images", "--no-trunc", "--format", shape, *filter(None, [pattern])), _TIMEOUT)
     pairs = (line.split(" ", 1) for line in ran.out.splitlines() if "<none>" not in line)
     return None if ran.status else dict(pairs)
 
 
 def find(identity: str) -> Optional[str]:
-    """The newest image that was built for this, whichever prefix or environment it was built for."""
+    """Return the newest image that was built for this, whichever prefix or environment it was built for."""
     found = ask("ask Docker for its images", "images", "--quiet", "--no-trunc", REPOSITORY + "*:" + identity + "-*")
     return next(iter(found.split()), None)
 
 
 def need_room(size: int) -> None:
-    """A full disk would stop other people's containers too."""
+    """Raise unless Docker's disk has room for `size` bytes.
+
+    A full disk would stop other people's containers too.
+    """
     told = ask("ask Docker for its folder", "info", "--format={{.DockerRootDir}}\n{{.DriverStatus}}")
     # With containerd's image store, images are not in Docker's own folder (moby/moby#50517).
     folders = told.splitlines()[:1] + (["/var/lib/containerd"] if "io.containerd.snapshotter" in told else [])
-    free, folder = min((shutil.disk_usage(existing(each)).free, each) for each in folders)
-    if size > free:
-        message = "{} MB are needed in {}, which has {} MB free.".format(size >> 20, folder, free >> 20)
-        raise HostError(message, FREE_SPACE, "disk-full")
+    for folder in folders:
+        disk.require_room({folder: size})
 
 
-def obtain(folder: str, recipe: Json) -> str:
-    """The id of the recipe's image: one that is here, or that another host has built, or a new one from `folder`."""
+def obtain(folder: str, recipe: Recipe) -> str:
+    """Return the id of the recipe's image. It is found here, loaded from another host's, or built in `folder`."""
     image = recipe["image"]
     write_text(os.path.join(folder, "Dockerfile"), image["dockerfile"])
     if image.get("saved"):
@@ -72,21 +74,22 @@ def obtain(folder: str, recipe: Json) -> str:
 
 
 def pulled_record(prefix: str) -> str:
-    """It names the base images that gpulab has brought to this host, so that an uninstallation takes no other."""
+    """Return the file that lists the base images that gpulab has fetched. An uninstallation removes no other."""
     return os.path.join(layout.Layout(prefix).private, "pulled", socket.gethostname() + ".json")
 
 
 def id_of(name: str) -> str:
-    """Empty if there is no such image."""
-    return run(docker("image", "inspect", "--format={{.Id}}", name), _PATIENCE).out.strip()
+    """Return an image's id, or "" if there is no such image."""
+    return run(docker("image", "inspect", "--format={{.Id}}", name), _TIMEOUT).out.strip()
 
 
-def _base(image: Json, record: str) -> str:
-    """The name under which the base is here, after fetching it if it was not."""
+def _base(image: ImageRecipe, record: str) -> str:
+    """Return the name under which the base is here, after fetching it if it was not."""
     candidates = (image["base"], image["pull"])
     if not any(map(_is_here, candidates)):
-        if image["archive"]:
-            _load_base(image["archive"], image["base"])
+        archive = image["archive"]
+        if archive:
+            _load_base(archive, image["base"])
         else:
             ask("pull " + image["pull"], "pull", image["pull"], fix=image["pull_fix"])
         pulled = (read_json(record) or {}).get("images", {})
@@ -96,18 +99,14 @@ def _base(image: Json, record: str) -> str:
     bare = ["run", "--rm", "--network=none", "--env=NVIDIA_VISIBLE_DEVICES=void", "--entrypoint=getconf", base]
     fix = "Name a newer one, of Ubuntu or Debian, in `container_base`."
     glibc = ask("find the glibc of " + base, *bare, "GNU_LIBC_VERSION", fix=fix).split()[-1]
-    if _numbers(glibc) < _numbers(image["glibc"]):
+    if versions.order(glibc) < versions.order(image["glibc"]):
         message = "{} has glibc {}, and the environment needs {}.".format(base, glibc, image["glibc"])
         raise HostError(message, fix, "os-unsupported")
     return base
 
 
-def _numbers(version: str) -> List[int]:
-    return [int(part) for part in re.findall(r"\d+", version)]
-
-
 def _is_here(name: str) -> bool:
-    return not run(docker("image", "inspect", name), _PATIENCE).status
+    return not run(docker("image", "inspect", name), _TIMEOUT).status
 
 
 def _load_base(archive: str, base: str) -> None:
@@ -125,7 +124,7 @@ def _load_base(archive: str, base: str) -> None:
         raise HostError(message, fix + " Or name what it holds in `container_base`.")
 
 
-def _write_context(folder: str, recipe: Json) -> None:
+def _write_context(folder: str, recipe: Recipe) -> None:
     image = recipe["image"]
     shutil.rmtree(os.path.join(folder, "packages"), ignore_errors=True)
     os.makedirs(os.path.join(folder, "packages"))
@@ -139,7 +138,7 @@ def _write_context(folder: str, recipe: Json) -> None:
                 shutil.copyfile(path, os.path.join(folder, name))
         return "/build/" + name
 
-    carried(image["tools"]["micromamba"])
+    carried(image["tools"]["micromamba"] or "")
     tools = "".join(carried(package["path"]) + "\n" for package in image["tools"]["conda"])
     write_text(os.path.join(folder, "tools.txt"), "@EXPLICIT\n" + tools)
     inside = {key: value for key, value in recipe.items() if key != "image"}
@@ -166,7 +165,7 @@ def _build(folder: str, base: str) -> str:
             run(docker("rmi", stage))
 
 
-def export(prefix: str, name: str) -> Json:
+def export(prefix: str, name: str) -> Exported:
     """Save the image of the current generation, for `read`. It has no name there, so each host gives it its own."""
     where = layout.Layout(prefix)
     with open(os.path.join(where.link(name), "container.json")) as stream:

@@ -7,12 +7,13 @@ import re
 import shutil
 import signal
 import time
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Dict, List, Optional, Sequence
 
 from ..lib.base import HostError, Ran, must, read_text, run, write_json, write_text
 from ..lib.paths import matches
 from ..packages.apt_undo import ENVIRONMENT
 from . import driver_build, gpu_holders, pci
+from .driver_record import DriverState
 
 REBOOT = "/var/lib/gpulab/reboot.json"
 BLACKLIST = "/etc/modprobe.d/gpulab-nouveau.conf"
@@ -28,25 +29,25 @@ _NOVA = ("nova_drm", "nova", "nova_core")
 _RIVALS = _NOVA + ("nouveau",)
 _CDI_UNITS = ("nvidia-cdi-refresh.service", "gpulab-cdi.service")
 _FABRIC = "nvidia-fabricmanager"
-_SMI_PATIENCE = 60  # seconds; twice the probe's, since a module that was just loaded has every GPU to start
+_SMI_TIMEOUT = 60  # seconds; twice the probe's, since a module that was just loaded has every GPU to start
 _CONTAINER = re.compile(r"\b(docker|libpod|cri-containerd|crio)-[0-9a-f]{64}\.scope")
 
 
-def holders() -> List[Dict[str, Any]]:
-    return gpu_holders.collect(run(["nvidia-smi"], timeout=_SMI_PATIENCE, env=ENVIRONMENT).out)
+def holders() -> List[gpu_holders.Holder]:
+    return gpu_holders.collect(run(["nvidia-smi"], timeout=_SMI_TIMEOUT, env=ENVIRONMENT).out)
 
 
 def require_physical() -> None:
-    """Before a driver is installed. Only root can tell a virtual GPU that has no driver, and that the facts lack."""
+    """Raise if a GPU is virtual. Only root can recognise a vGPU that has no driver and is not in the facts."""
     for address in pci.virtual_gpus():
         message = "The GPU at {} is a vGPU, which no public driver can drive. The driver was left alone."
         fix = "Ask the hypervisor's administrator for NVIDIA's vGPU guest driver, and write `gpulab_driver: keep`."
         raise HostError(message.format(address), fix, "os-unsupported")
 
 
-def state() -> Dict[str, Any]:
-    """The loaded version, whether it answers, and which of the driver's services and the desktop run."""
-    smi = run(["nvidia-smi", "-L"], timeout=_SMI_PATIENCE, env=ENVIRONMENT)
+def state() -> DriverState:
+    """Return the loaded version, whether it answers, and which of the driver's services and the desktop run."""
+    smi = run(["nvidia-smi", "-L"], timeout=_SMI_TIMEOUT, env=ENVIRONMENT)
     banner = read_text("/proc/driver/nvidia/version") or ""
     version = re.search(r"\b\d{3}\.\d+(\.\d+)?", banner)
     return {
@@ -67,7 +68,7 @@ def boot_id() -> str:
     return (read_text("/proc/sys/kernel/random/boot_id") or "").strip()
 
 
-def load(version: str, blacklisted: bool, stop_desktop: bool, before: Optional[Dict[str, Any]] = None) -> Optional[str]:
+def load(version: str, blacklisted: bool, stop_desktop: bool, before: Optional[DriverState] = None) -> Optional[str]:
     """Put the installed driver to work, or record and return why that takes a reboot. Raises if it does not work."""
     before = before or state()
     # Beside a driver that answered, they have only GPUs that it does not drive, such as a card for the console.
@@ -93,8 +94,8 @@ def load(version: str, blacklisted: bool, stop_desktop: bool, before: Optional[D
     return due
 
 
-def revive(before: Dict[str, Any], blacklisted: bool, stop_desktop: bool) -> str:
-    """Run again what ran `before`, now that its files are back. Returns how that went."""
+def revive(before: DriverState, blacklisted: bool, stop_desktop: bool) -> str:
+    """Run again what ran `before`, now that its files are back. Return how that went."""
     bans = {BLACKLIST: blacklisted, NOVA_BLACKLIST: before.get("nova_banned", True)}
     added = [path for path in bans if not bans[path] and os.path.exists(path)]
     if added:  # or the next boot would leave the screen with no driver
@@ -124,14 +125,17 @@ def require_after_reboot(version: str) -> None:
         raise _refusal("After the reboot, driver {} does not answer".format(version), ran.err.strip() or now["said"])
 
 
-def require_fabric(before: Dict[str, Any]) -> None:
-    """With NVSwitches, CUDA does not start without Fabric Manager, though nvidia-smi answers."""
+def require_fabric(before: DriverState) -> None:
+    """Start Fabric Manager if it ran before, or raise.
+
+    With NVSwitches, CUDA does not start without Fabric Manager, though nvidia-smi answers.
+    """
     if _FABRIC in before["running"] and _run("systemctl", "start", _FABRIC).status:
         fix = "See /var/log/fabricmanager.log on the host."
         raise HostError("Fabric Manager does not start:\n" + _log_of(_FABRIC), fix, "fabric-manager-mismatch")
 
 
-def reload(stop_desktop: bool, restart: List[str], modules: List[str], rivals: bool = True) -> Dict[str, Any]:
+def reload(stop_desktop: bool, restart: List[str], modules: List[str], rivals: bool = True) -> Dict[str, str]:
     """Load the module that is on disk, and bring back the `modules` that rested on it and the units `restart`.
 
     `outcome` is "loaded"; "held" when the old module will not leave; or "refused" when the new one does not work.
@@ -247,7 +251,7 @@ def _nova_is_unbanned() -> bool:
 
 
 def _stop_desktop(manager_runs: bool) -> str:
-    """Log the desktop's users out. Returns what stands in the way instead, if a job has started meanwhile."""
+    """Log the desktop's users out. Return what stands in the way instead, if a job has started meanwhile."""
     found = holders()
     for process in (process for process in found if not process["desktop"]):
         return "{user} ({command}, pid {pid}) uses the GPU".format(**process)

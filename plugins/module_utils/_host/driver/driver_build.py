@@ -3,10 +3,12 @@
 import glob
 import os
 import re
-from typing import Any, Dict, List, Optional
+from typing import Dict, List, Optional
 
 from ..lib.base import HostError, must, read_text, run, set_link, write_text
 from ..lib.paths import within
+from ..lib.shapes import TypedDict
+from ..lib.versions import order
 from ..packages.apt_undo import ENVIRONMENT
 from . import module_files
 from .driver_stash import STASH
@@ -23,12 +25,25 @@ if [ -n "$gpulab_gcc" ] && [ -n "${MAKE[0]}" ] && command -v "$gpulab_gcc" > /de
 fi
 """
 
+Kernel = TypedDict(
+    "Kernel",
+    {
+        "version": Optional[str],  # of its NVIDIA module
+        "signed": bool,
+        "headers": bool,
+        "initramfs": int,  # bytes
+        "compiler": Optional[str],
+    },
+)
+# The arguments of `require`.
+ModuleNeeds = TypedDict("ModuleNeeds", {"version": str, "kernels": List[str], "prebuilt": bool, "signed": bool})
 
-def survey() -> Dict[str, Dict[str, Any]]:
-    """For the running and each installed kernel: its module's version and signature, its headers and its compiler."""
+
+def survey() -> Dict[str, Kernel]:
+    """Return what is known of the running kernel and of each installed one, by release."""
     paths, compilers = module_files.kernel_modules(), module_files.kernel_compilers()
     images = [path[len("/boot/vmlinuz-") :] for path in glob.glob("/boot/vmlinuz-[0-9]*")]
-    kernels = {}
+    kernels = {}  # type: Dict[str, Kernel]
     for release in set(images + [os.uname().release]):
         path = paths.get(release)
         about = run(["modinfo", path], env=ENVIRONMENT).out if path else ""
@@ -46,7 +61,7 @@ def survey() -> Dict[str, Dict[str, Any]]:
 def require(version: str, kernels: List[str], prebuilt: bool, signed: bool) -> None:
     """Raise unless these kernels and the next boot's have this driver's module. What is missing is built first."""
     found = survey()
-    needed = sorted(set(kernels) | {max(found, key=lambda release: list(map(int, re.findall(r"\d+", release))))})
+    needed = sorted(set(kernels) | {max(found, key=order)})
     # A package's own script skips a kernel whose headers came in the same transaction, and may hide a failure.
     missing = [release for release in needed if found[release]["version"] != version]
     if missing and not prebuilt:
@@ -88,7 +103,7 @@ def _build(version: str, kernels: List[str]) -> None:
 
 
 def build_errors(version: str) -> str:
-    """The compiler's complaints. DKMS only says where its log is, and the log goes when the package does."""
+    """Return the compiler's complaints. DKMS only says where its log is, and the log goes when the package does."""
     logs = glob.glob("/var/lib/dkms/nvidia*/{}/build/make.log".format(glob.escape(version)))
     logs = [log for log in logs if os.path.getmtime(log) >= os.path.getmtime(STASH)]  # not an earlier attempt's
     lines = [line for log in logs for line in (read_text(log) or "").splitlines()]
@@ -96,7 +111,7 @@ def build_errors(version: str) -> str:
 
 
 def unenrolled_key(ubuntu: bool) -> Optional[str]:
-    """The certificate with which DKMS signs, unless it is enrolled. A missing one is made, to be enrolled."""
+    """Return the certificate with which DKMS signs, unless it is enrolled. A missing one is made, to be enrolled."""
     settings = ["/etc/dkms/framework.conf"] + sorted(glob.glob("/etc/dkms/framework.conf.d/*.conf"))
     named = re.findall(r"^\s*mok_certificate=[\"']?([^\"'\s]+)", "\n".join(read_text(p) or "" for p in settings), re.M)
     key, certificate = (_SHIM_KEY + ".priv", _SHIM_KEY + ".der") if ubuntu else (_DKMS_KEY + ".key", _DKMS_KEY + ".pub")
@@ -114,7 +129,7 @@ def unenrolled_key(ubuntu: bool) -> Optional[str]:
 
 
 def _ends_in_signature(path: str) -> bool:
-    """Old modinfo shows no signature."""
+    """Whether a module's file is signed. An old modinfo shows no signature."""
     with open(path, "rb") as stream:
         stream.seek(max(0, os.path.getsize(path) - 40))
         return stream.read().endswith(b"~Module signature appended~\n")

@@ -12,15 +12,25 @@ import contextlib
 import errno
 import os
 import shutil
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Iterator, List, Optional
 
-from ..lib.base import FREE_SPACE, HostError, read_json, write_json
+from ..lib import disk
+from ..lib.base import FREE_SPACE, HostError, read_json, read_record, write_json
 from ..lib.mutex import locked_with_commands
+from ..lib.shapes import TypedDict
 from ..packages import apt, apt_locks, apt_undo
 from . import driver, driver_build, driver_pins, driver_previous, driver_repair, driver_stash, driver_watch
-from .driver_record import FOLDER, FORMAT, LOCK, RECORD, unsettled
+from .driver_record import FOLDER, FORMAT, LOCK, RECORD, ChangeRecord, DriverState, Loading, unsettled
 
-Json = Dict[str, Any]
+Circumstances = TypedDict(
+    "Circumstances",
+    {
+        "before": DriverState,  # in place of what runs now
+        "for_kernel": str,  # for a change at boot
+        "running_only": bool,  # a newer kernel gets no module
+    },
+    total=False,
+)
 
 _PACKAGES = FOLDER + "/packages"
 _RESERVE = FOLDER + "/reserve"
@@ -40,8 +50,8 @@ def exclusively() -> Iterator[None]:
         yield
 
 
-def prepare(touched: List[str], runfile: bool, previous: Optional[Json] = None) -> None:
-    """Keep the way back. It changes nothing that anyone uses.
+def prepare(touched: List[str], runfile: bool, previous: Optional[driver_previous.OldDriver] = None) -> None:
+    """Back up the old driver. This changes nothing that anyone uses.
 
     With `previous`, which is for driver_previous.describe, the old packages also outlast a change that works.
     """
@@ -68,19 +78,21 @@ def prepare(touched: List[str], runfile: bool, previous: Optional[Json] = None) 
 
 
 def abandon() -> None:
-    """After `prepare`, when the change is not to be made."""
+    """Delete the backup that `prepare` made, when the change is not to be made."""
     with exclusively():
         if not os.path.exists(RECORD):
             _clear()
 
 
 def make(
-    change: apt.Change, actions: List[Json], module: Json, loading: Json, runfile: bool, more: Optional[Json] = None
-) -> Json:
-    """Returns the record. `module` is for driver_build.require, and `loading` for driver.load.
-
-    `more` goes into the record: `for_kernel` for a change at boot, or `running_only` if a newer kernel gets no module.
-    """
+    change: apt.Change,
+    actions: List[apt.Action],
+    module: driver_build.ModuleNeeds,
+    loading: Loading,
+    runfile: bool,
+    more: Optional[Circumstances] = None,
+) -> ChangeRecord:
+    """Make the change that `prepare` has prepared, or roll it back. Return its record."""
     with exclusively():
         if os.path.exists(RECORD) or not os.path.exists(_RESERVE):
             raise HostError("Another run has just changed the driver.", "Run again.", transient=True)
@@ -91,8 +103,8 @@ def make(
             "units": driver_repair.unit_states(),
             "runfile": runfile,
             "loading": loading,
-        }  # type: Json
-        record.update(more or {})
+        }  # type: ChangeRecord
+        record = {**record, **(more or Circumstances())}
         before = record["before"]
         try:
             driver_watch.start()
@@ -115,7 +127,8 @@ def make(
             driver_pins.refresh()
             if os.path.exists(_PREVIOUS):
                 driver_previous.keep(read_json(_PREVIOUS), _PACKAGES)
-            _note(record, "waiting" if due else "done", due=due)
+            record["due"] = due
+            _note(record, "waiting" if due else "done")
         except (HostError, OSError) as error:
             cause = HostError.of(error)
             if "for_kernel" in record and cause.details["code"] not in ("", "disk-full"):
@@ -125,7 +138,7 @@ def make(
         return record
 
 
-def settle() -> Optional[Json]:
+def settle() -> Optional[ChangeRecord]:
     """Wait for a change that is under way, and end one that was cut off or whose reboot has come."""
     if not os.path.exists(RECORD) and not os.path.exists(FOLDER):
         return None
@@ -133,9 +146,9 @@ def settle() -> Optional[Json]:
         return _settle()
 
 
-def _settle() -> Optional[Json]:
-    record = read_json(RECORD)  # type: Json
-    if not isinstance(record, dict) or record.get("format") != FORMAT:
+def _settle() -> Optional[ChangeRecord]:
+    record = read_record(RECORD, FORMAT)  # type: ChangeRecord
+    if not record:
         driver_watch.stop()
         return None
     if not unsettled(record, driver.boot_id()):
@@ -149,18 +162,19 @@ def _settle() -> Optional[Json]:
     now = apt_undo.present(apt_undo.known())
     untouched = all((now[name].version if name in now else "") == new for name, new in record["packages"].items())
     try:
-        # Nothing is gained by going back to a driver that did not work, or over someone's later change.
+        # Nothing is gained by rolling back to a driver that did not work, or over someone's later change.
         if untouched and record["before"]["answers"]:
             driver.require_after_reboot(record["version"])
             driver.require_fabric(record["before"])
     except HostError as error:
-        return _undo(dict(record, failed_on=os.uname().release), error)
+        record["failed_on"] = os.uname().release
+        return _undo(record, error)
     _note(record, "done")
     _clear()
     return record
 
 
-def _commit(change: apt.Change, actions: List[Json], version: str) -> None:
+def _commit(change: apt.Change, actions: List[apt.Action], version: str) -> None:
     answer = apt.commit(change, actions)
     if not answer["failed"]:
         return
@@ -171,15 +185,18 @@ def _commit(change: apt.Change, actions: List[Json], version: str) -> None:
     if log:
         fix = "This driver may not suit that kernel or its compiler: ask for another branch."
         raise HostError(message + " The module did not build:\n" + log, fix, "dkms-not-built", answer["output"])
-    raise HostError(message, "Mend what the output names, then run again.", output=answer["output"])
+    raise HostError(message, "Fix what the output names, then run again.", output=answer["output"])
 
 
 def _disk_is_full() -> bool:
-    """DKMS hides why a copy failed, and its log is on the same disk."""
-    return any(shutil.disk_usage(folder).free < 1 << 20 for folder in ("/usr", "/var/lib"))
+    """Whether a disk that DKMS writes to is full.
+
+    DKMS hides why a copy failed, and its log is on the same disk.
+    """
+    return any(disk.free_bytes(folder) < 1 << 20 for folder in ("/usr", "/var/lib"))
 
 
-def _undo(record: Json, cause: HostError) -> Json:
+def _undo(record: ChangeRecord, cause: HostError) -> ChangeRecord:
     with contextlib.suppress(FileNotFoundError):
         os.unlink(_RESERVE)
     record.setdefault("failure", cause.details)
@@ -197,27 +214,28 @@ def _undo(record: Json, cause: HostError) -> Json:
             told = "The old driver has no module for this kernel: boot the earlier kernel, or ask for another branch."
         driver_pins.refresh()
     except (HostError, OSError) as error:
-        outcome = "Going back failed too, and the next run tries again: {}".format(error)
-        return dict(record, state="undoing", outcome=outcome)
+        record["state"] = "undoing"
+        record["outcome"] = "The rollback failed too, and the next run tries again: {}".format(error)
+        return record
     if back["astray"]:
-        outcome = "Going back failed for {}; the old packages are kept in {} for `dpkg -i`:\n{}\n{}"
-        _note(
-            record, "stuck", outcome=outcome.format(", ".join(back["astray"]), _PACKAGES, back["output"][-1500:], told)
-        )
+        outcome = "The rollback failed for {}; the old packages are kept in {} for `dpkg -i`:\n{}\n{}"
+        record["outcome"] = outcome.format(", ".join(back["astray"]), _PACKAGES, back["output"][-1500:], told)
+        _note(record, "stuck")
         driver_watch.stop()
     else:
-        _note(record, "undone", outcome="The packages are as they were before. " + told)
+        record["outcome"] = "The packages are as they were before. " + told
+        _note(record, "undone")
         _clear()
     return record
 
 
-def _note(record: Json, state: str, **more: Any) -> None:
-    record.update(more, format=FORMAT, state=state, boot_id=driver.boot_id())
+def _note(record: ChangeRecord, state: str) -> None:
+    record.update({"format": FORMAT, "state": state, "boot_id": driver.boot_id()})
     write_json(RECORD, record)
 
 
 def _flush() -> None:
-    """The way back must outlast a loss of power."""
+    """Write the backup to the disk, so that it survives a loss of power."""
     for folder, _, names in os.walk(FOLDER):
         for name in names + ["."]:
             descriptor = os.open(os.path.join(folder, name), os.O_RDONLY)
@@ -228,7 +246,7 @@ def _flush() -> None:
 
 
 def _clear() -> None:
-    """The large part first, while the unit would still finish this after a crash."""
+    """Delete the backup. The large part is first, while the unit would still finish this after a crash."""
     shutil.rmtree(_PACKAGES, ignore_errors=True)
     for path in (_RESERVE, driver_stash.STASH):
         with contextlib.suppress(FileNotFoundError):

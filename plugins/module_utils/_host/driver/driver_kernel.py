@@ -11,17 +11,17 @@ import os
 import re
 import shutil
 import time
-from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple
+from typing import Callable, Dict, Iterator, List, Optional, Tuple  # noqa: F401
 
-from ..lib.base import HostError, read_json, read_text, run, write_json
+from ..lib import disk
+from ..lib.base import HostError, read_json, read_record, read_text, run, write_json
+from ..lib.versions import order
 from ..packages import apt, apt_undo
-from ..packages.apt_names import driver_version, matches, order, prebuilt_parts
+from ..packages.apt_names import driver_version, matches, prebuilt_parts
 from . import driver, driver_build, driver_change, driver_pins, driver_stash
-from .driver_record import FORMAT, NEXT, NEXT_FOLDER, RECORD, unsettled
+from .driver_record import FORMAT, NEXT, NEXT_FOLDER, RECORD, ChangeRecord, DriverState, Loading, NextRecord, unsettled
 
-Json = Dict[str, Any]
-
-_NETWORK_PATIENCE = 90  # seconds, at a boot for which nothing was downloaded
+_NETWORK_TIMEOUT = 90  # seconds, at a boot for which nothing was downloaded
 _SWITCHED_OFF = re.compile(r"^(alias nvidia off|install nvidia /)", re.M)
 
 
@@ -44,12 +44,14 @@ class _Host:
         later = [about["version"] for release, about in kernels.items() if order(release) >= order(running)]
         if booted and self.family and not any(later):  # the boot loader prefers it to a kernel of another kind
             self.kernel = running
-        self.about = kernels.get(self.kernel, {})
+        about = kernels.get(self.kernel)
+        self.has_headers, self.compiler = (about["headers"], about["compiler"]) if about else (False, None)
+        has_module = about and about["version"]
         packaged = self.version and (self.family or "dkms" in self.packages)
-        self.waits = bool(packaged and not self.about.get("version") and not os.path.exists(driver_stash.UNINSTALLER))
+        self.waits = bool(packaged and not has_module and not os.path.exists(driver_stash.UNINSTALLER))
 
     def resolve(self, failed: List[str], moving: bool = True) -> Optional[Tuple[str, List[str]]]:
-        """The release that gives the kernel a module, and each NAME=VERSION to install for it."""
+        """Return the release that gives the kernel a module, and each NAME=VERSION to install for it."""
         offers = apt.offers([name.partition(":")[0] for name in self.pinned] + self._tools())
         needed = [name for name in self._tools() if any(offer["name"] == name for offer in offers)]
         for version, names in self._releases(offers) if moving else [(self.version, [])]:
@@ -62,7 +64,7 @@ class _Host:
                     return version, ["{name}={new}".format(**each) for each in answer["actions"] if each["new"]]
         return None
 
-    def accepts(self, answer: Json, version: str) -> bool:
+    def accepts(self, answer: apt.Simulation, version: str) -> bool:
         """Whether apt would bring this release and the kernel's module, and remove only other kernels' modules."""
         if "refusal" in answer or answer["held"]:
             return False
@@ -75,25 +77,28 @@ class _Host:
             if version == self.version and action["name"] in self.pinned:
                 return False
         coming = {action["name"] for action in answer["actions"] if action["new"]}
-        return bool(coming) and (bool(self.about.get("headers") and not self.family) or self._tools()[0] in coming)
+        return bool(coming) and ((self.has_headers and not self.family) or self._tools()[0] in coming)
 
     def _tools(self) -> List[str]:
-        """What the kernel needs beside the driver itself. The one that it cannot do without comes first."""
+        """Return what the kernel needs beside the driver itself. The one that it cannot do without comes first."""
         if self.family:
             return [self.family + "-" + self.kernel]
-        if self.about.get("headers"):
+        if self.has_headers:
             return []
-        compiler = self.about.get("compiler")
+        compiler = self.compiler
         return ["linux-headers-" + self.kernel] + ([compiler] if compiler and compiler not in self.packages else [])
 
     def _metapackages(self) -> List[str]:
-        """They bring later kernels' modules. If they bring a later kernel now, that must come whole."""
+        """Return the installed metapackages of the modules and the kernel.
+
+        They bring later kernels' modules. If they bring a later kernel now, that must come whole.
+        """
         modules = [name for name in self.packages if self.family and prebuilt_parts(name) == (self.family, "")]
         images = [name for name in self.packages if re.match(r"linux-image-(?!unsigned|extra)[a-z]", name)]
         return sorted(modules + images) if modules else []
 
-    def _releases(self, offers: List[Json]) -> Iterator[Tuple[str, List[str]]]:
-        """The installed release, then each later one of its branch that one source offers whole, newest first."""
+    def _releases(self, offers: List[apt.Offer]) -> Iterator[Tuple[str, List[str]]]:
+        """Yield the installed release, then each later one of its branch that one source offers whole, newest first."""
         yield self.version, []
         # Firmware has the release in its name, and the next release brings its own.
         names = [n for n, full in self.pinned.items() if driver_version(full) == self.version and self.version not in n]
@@ -116,14 +121,16 @@ def needs_newer_driver() -> bool:
     """Whether the newest kernel, installed or on offer, cannot get a module of the installed release."""
     host = _Host()
     if not host.family:
-        return host.waits and bool(host.about["headers"])  # DKMS has tried
+        return host.waits and host.has_headers  # DKMS has tried
     images = (re.match(r"linux-image-(?:unsigned-)?(\d.*)", name) for name in apt.upgrades())
     host = _Host(max((image.group(1) for image in images if image), key=order, default=""))
     return host.waits and not host.resolve([], moving=False)
 
 
-def prepare(booted: bool = False, again: bool = True, say: Callable[[str], None] = lambda line: None) -> Optional[Json]:
-    """Download what the newest kernel lacks. Returns the record of that, or None if it lacks nothing.
+def prepare(
+    booted: bool = False, again: bool = True, say: Callable[[str], None] = lambda line: None
+) -> Optional[NextRecord]:
+    """Download what the newest kernel lacks. Return the record of that, or None if it lacks nothing.
 
     Without `again`, an attempt that has failed is not repeated. Unattended upgrades call this after each package.
     """
@@ -136,13 +143,13 @@ def prepare(booted: bool = False, again: bool = True, say: Callable[[str], None]
         return state
     if state.get("version") not in state["failed"] and _ready(host, state):
         return state
-    state = {key: state[key] for key in ("format", "kernel", "installed", "failed")}
+    state = NextRecord(format=FORMAT, kernel=host.kernel, installed=host.version, failed=state["failed"])
     try:
         found = host.resolve(state["failed"])
         if found:
             say("downloading driver {} for kernel {}.".format(found[0], host.kernel))
             _download(found[1])
-            state.update(version=found[0], packages=found[1])
+            state["version"], state["packages"] = found
         else:
             shutil.rmtree(NEXT_FOLDER, ignore_errors=True)
             others = " other than " + ", ".join(state["failed"]) if state["failed"] else ""
@@ -160,7 +167,7 @@ def forget() -> None:
 
 
 def finish() -> Iterator[str]:
-    """At boot: give the newest kernel its module if it has none, and say what happened."""
+    """Give the newest kernel its module at boot if it has none, and say what happened."""
     last = read_json(RECORD)
     # driver_watch is ending a run's change now. It may start the desktop, which waits for this unit.
     if unsettled(last, driver.boot_id()) and "for_kernel" not in last:
@@ -170,11 +177,11 @@ def finish() -> Iterator[str]:
         host = _Host(booted=True)
         if not host.waits or not _may_act(host):
             return
-        if not host.family and host.about["headers"] and _builds(host):
+        if not host.family and host.has_headers and _builds(host):
             yield "DKMS has built driver {} for kernel {}.".format(host.version, host.kernel)
             return
         for _ in range(2):  # the installed release, then the newest
-            state = _prepare_patiently()
+            state = _prepare_with_retries()
             if not state or "problem" in state:
                 yield "Kernel {} has no NVIDIA module: {}.".format(host.kernel, state and state["problem"])
                 return
@@ -192,7 +199,10 @@ def finish() -> Iterator[str]:
 
 
 def _may_act(host: _Host) -> bool:
-    """A failed build also keeps a kernel from the boot loader, and then the host boots the one before."""
+    """Whether the driver may be changed at this boot.
+
+    A failed build also keeps a kernel from the boot loader, and then the host boots the one before.
+    """
     unfinished = any(
         each.state != "installed" for name, each in host.packages.items() if name.endswith("-" + host.kernel)
     )
@@ -213,8 +223,8 @@ def _builds(host: _Host) -> bool:
     return True
 
 
-def _prepare_patiently() -> Optional[Json]:
-    state, deadline = prepare(booted=True), time.monotonic() + _NETWORK_PATIENCE
+def _prepare_with_retries() -> Optional[NextRecord]:
+    state, deadline = prepare(booted=True), time.monotonic() + _NETWORK_TIMEOUT
     while state and "problem" in state and time.monotonic() < deadline:
         unreachable = apt.refresh()["failed"]
         state = prepare(booted=True)
@@ -224,28 +234,35 @@ def _prepare_patiently() -> Optional[Json]:
     return state
 
 
-def _install(host: _Host, state: Json) -> Json:
+def _install(host: _Host, state: NextRecord) -> ChangeRecord:
     change = _local_change()
     answer = apt.simulate(change)
     old = answer["old_bytes"]
-    apt.check_room({"/usr": answer["new_bytes"], "/var/lib/gpulab": 2 * sum(old)})
+    disk.require_room({"/usr": answer["new_bytes"], "/var/lib/gpulab": 2 * sum(old)})
     manual = set(run(["apt-mark", "showmanual"]).out.split())
     driver_change.prepare([action["name"] for action in answer["actions"]], runfile=False)
     kernels = [host.kernel] + ([] if host.family else [os.uname().release])
-    module = {"version": state["version"], "kernels": kernels, "prebuilt": bool(host.family), "signed": False}
-    loading = {"blacklisted": True, "stop_desktop": False}
-    more = {"before": _before(host), "for_kernel": host.kernel, "running_only": host.kernel != host.newest}
+    module = driver_build.ModuleNeeds(
+        version=state["version"], kernels=kernels, prebuilt=bool(host.family), signed=False
+    )
+    loading = Loading(blacklisted=True, stop_desktop=False)
+    more = driver_change.Circumstances(
+        before=_before(host), for_kernel=host.kernel, running_only=host.kernel != host.newest
+    )
     record = driver_change.make(change, answer["actions"], module, loading, runfile=False, more=more)
     if "failure" not in record:
         apt_undo.configure_pending()
-        # apt takes a file for a wish of the administrator's, and would never remove this kernel again.
+        # apt marks a package from a file as installed by hand, and would never remove this kernel again.
         new = [action["name"] for action in answer["actions"] if action["new"] and action["name"] not in manual]
         run(["apt-mark", "auto"] + new)
     return record
 
 
-def _before(host: _Host) -> Json:
-    """The driver's services could not start without a module. They count as running, so that they are started."""
+def _before(host: _Host) -> DriverState:
+    """Return the driver's state before a change at boot.
+
+    The driver's services could not start without a module. They count as running, so that they are started.
+    """
     state = driver.state()
     enabled = [
         unit
@@ -255,20 +272,25 @@ def _before(host: _Host) -> Json:
     ]
     for unit in enabled:
         run(["systemctl", "reset-failed", unit], timeout=60)
-    return dict(state, running=sorted(set(state["running"] + enabled)))
+    state["running"] = sorted(set(state["running"] + enabled))
+    return state
 
 
-def _state(host: _Host) -> Json:
-    """The record, if it is for this kernel and this driver. A release that has failed here is not tried again."""
-    state, fresh = read_json(NEXT), {"format": FORMAT, "kernel": host.kernel, "installed": host.version}
-    if not isinstance(state, dict) or any(state.get(key) != value for key, value in fresh.items()):
-        state = fresh
+def _state(host: _Host) -> NextRecord:
+    """Return the record, if it is for this kernel and this driver.
+
+    A release that has failed here is not tried again.
+    """
+    state = read_record(NEXT, FORMAT)  # type: NextRecord
+    if (state.get("kernel"), state.get("installed")) != (host.kernel, host.version):
+        state = NextRecord(format=FORMAT, kernel=host.kernel, installed=host.version, failed=[])
     last = read_json(RECORD)
     failed = [last["version"]] if isinstance(last, dict) and last.get("failed_on") == host.kernel else []
-    return dict(state, failed=sorted(set(state.get("failed", []) + failed)))
+    state["failed"] = sorted(set(state.get("failed", []) + failed))
+    return state
 
 
-def _ready(host: _Host, state: Json) -> bool:
+def _ready(host: _Host, state: NextRecord) -> bool:
     change = _local_change()
     return bool(state.get("version") and change["install"]) and host.accepts(apt.simulate(change), state["version"])
 
@@ -284,8 +306,10 @@ def _download(packages: List[str]) -> None:
 
 
 def _local_change() -> apt.Change:
-    """From the downloaded files alone: at boot there may be no network, and the archive may have moved on."""
-    return dict(_change(sorted(glob.glob(NEXT_FOLDER + "/*.deb")), ""), offline=True)
+    """Return the change that installs the downloaded files. At boot there may be no network."""
+    change = _change(sorted(glob.glob(NEXT_FOLDER + "/*.deb")), "")
+    change["offline"] = True
+    return change
 
 
 def _change(install: List[str], pins: str) -> apt.Change:

@@ -8,7 +8,7 @@ them.
 import os
 from typing import Any, Dict, List, Mapping
 
-from ..lib.base import read_json, read_text, write_text
+from ..lib.base import read_record, read_text, write_text
 from ..packages import apt_undo
 from ..packages.apt_names import driver_version, matches, prebuilt_parts
 from .driver_record import FORMAT, PINS, UPDATES
@@ -21,18 +21,17 @@ _MODULES = "linux-modules-nvidia-"
 
 
 def settings() -> Dict[str, Any]:
-    """What driver_updates.set_up was given. Empty if gpulab does not look after this host's updates."""
-    found = read_json(UPDATES)
-    return found if isinstance(found, dict) and found.get("format") == FORMAT else {}
+    """Return what driver_updates.set_up was given. Empty if gpulab does not look after this host's updates."""
+    return dict(read_record(UPDATES, FORMAT))
 
 
 def pinned(patterns: List[str]) -> Dict[str, str]:
-    """The installed packages that are numbered after a driver, with their versions."""
+    """Return the installed packages that are numbered after a driver, with their versions."""
     return _numbered(_installed(), patterns)
 
 
 def pins_for(installed: Mapping[str, str], patterns: List[str]) -> str:
-    """The pins for a host that has these packages, by name and version.
+    """Return the pins for a host that has these packages, by name and version.
 
     A pin does not keep `apt full-upgrade` from removing a package, so two upgrades that would do that are refused too.
     One is to a kernel's objects and signatures, when Canonical rebuilds them for a later release. The other is to the

@@ -3,16 +3,22 @@
 import contextlib
 import os
 import shutil
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Optional
 
 from ..lib.base import read_json, write_json
+from ..lib.shapes import TypedDict
 from ..packages import apt_undo
 from ..packages.apt_names import matches
 from .driver_record import FORMAT, PREVIOUS, PREVIOUS_FOLDER
 
+# The arguments of `describe`.
+OldDriver = TypedDict("OldDriver", {"version": str, "flavor": Optional[str], "own": List[str], "companions": List[str]})
 
-def describe(touched: List[str], version: str, flavor: str, own: List[str], companions: List[str]) -> Dict[str, Any]:
-    """The record of the installed driver: all of its `own` packages, and those `companions` that a change touches."""
+
+def describe(
+    touched: List[str], version: str, flavor: Optional[str], own: List[str], companions: List[str]
+) -> Dict[str, Any]:
+    """Return the installed driver's record: all its `own` packages, and the `companions` that a change touches."""
     packages = {
         name: package.version
         for name, package in apt_undo.present(apt_undo.known()).items()
@@ -36,7 +42,7 @@ def keep(record: Dict[str, Any], packed: str) -> None:
 
 
 def files() -> Dict[str, str]:
-    """Each kept package's file, or nothing if one is missing. It needs no root."""
+    """Return each kept package's file, or nothing if one is missing. It needs no root."""
     record = read_json(PREVIOUS)
     names = record.get("packages", ()) if isinstance(record, dict) else ()
     found = {name: apt_undo.archive(PREVIOUS_FOLDER, name) for name in names}

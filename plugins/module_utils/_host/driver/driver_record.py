@@ -1,7 +1,9 @@
 """The driver's records and files on a host, which the host writes and the plan reads."""
 
-from typing import Any, Optional
+from typing import Any, Dict, List, Optional
 
+from ..lib.base import Failure, has_format
+from ..lib.shapes import NotRequired, TypedDict
 from ..packages.apt_names import DRIVER_PINS
 
 FORMAT = 1
@@ -22,10 +24,75 @@ NEXT = "/var/lib/gpulab/driver-next.json"  # see driver_kernel
 NEXT_FOLDER = "/var/lib/gpulab/driver-next"
 FOR_UPDATES = (HOOKS, PINS, BOOT_UNIT_LINK, BOOT_UNIT, UPDATES, PROGRAM, NEXT, NEXT_FOLDER)
 
+DriverState = TypedDict(
+    "DriverState",
+    {
+        "version": Optional[str],  # of the loaded module
+        "answers": bool,
+        "said": str,  # by nvidia-smi
+        "nouveau": bool,
+        "nova": bool,
+        "nova_banned": bool,
+        "barred": bool,  # a scheduler keeps this login from the GPUs
+        "modules": List[str],  # the loaded ones that depend on nvidia
+        "running": List[str],  # the units of the driver and the desktop
+        "boot_id": str,
+    },
+)
+# The arguments of driver.load.
+Loading = TypedDict("Loading", {"blacklisted": bool, "stop_desktop": bool})
+# In RECORD.
+ChangeRecord = TypedDict(
+    "ChangeRecord",
+    {
+        "format": int,
+        "state": str,  # see driver_change
+        "boot_id": str,
+        "version": str,
+        "packages": Dict[str, str],  # the new version of each, or ""
+        "before": DriverState,
+        "units": Dict[str, str],
+        "runfile": bool,
+        "loading": Loading,
+        "for_kernel": str,  # only in a change at boot
+        "running_only": bool,
+        "due": Optional[str],  # why a reboot is due
+        "failure": Failure,
+        "failed_on": str,  # the kernel on which this driver does not work
+        "outcome": str,  # of the rollback
+    },
+    total=False,
+)
+# In UPDATES.
+UpdateSettings = TypedDict(
+    "UpdateSettings",
+    {
+        "format": int,
+        "patterns": List[str],  # of the driver's packages
+        "at_boot": bool,
+        "fabric": bool,  # the host has NVSwitches
+        "program": Optional[str],  # a digest of the code in PROGRAM
+        "user": str,
+    },
+)
+# In NEXT.
+NextRecord = TypedDict(
+    "NextRecord",
+    {
+        "format": int,
+        "kernel": str,
+        "installed": str,  # the driver's version
+        "failed": List[str],  # versions that are not tried again
+        "version": NotRequired[str],  # that is downloaded for the kernel
+        "packages": NotRequired[List[str]],
+        "problem": NotRequired[str],
+    },
+)
+
 
 def unsettled(record: Any, boot_id: Optional[str]) -> bool:
     """Whether driver_change's record tells of one that is under way, was cut off, or has had its reboot since."""
-    if not isinstance(record, dict) or record.get("format") != FORMAT:
+    if not has_format(record, FORMAT):
         return False
     if not {"version", "packages", "before", "runfile", "loading"} <= set(record):
         return False

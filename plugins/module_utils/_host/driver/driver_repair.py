@@ -23,7 +23,7 @@ _KNOWN = "/var/lib/systemd/deb-systemd-helper-enabled/{}.dsh-also"
 
 
 def unit_states() -> Dict[str, str]:
-    """Which of the driver's units are enabled, and which the administrator has disabled."""
+    """Return which of the driver's units are enabled, and which the administrator has disabled."""
     states = {unit: _state(unit) for _, _, unit in _UNIT.findall(_shipped())}
     return {unit: state for unit, state in states.items() if state == "enabled" or os.path.exists(_KNOWN.format(unit))}
 
@@ -45,7 +45,7 @@ def repair(states: Dict[str, str]) -> None:
 
 
 def repair_host() -> None:
-    """The same for a purge that happened earlier, beside a driver that may be in use."""
+    """Repair what an earlier purge has damaged, beside a driver that may be in use."""
     repair(unit_states())
     if not run(["systemctl", "is-failed", _DAEMON], timeout=60).status and os.path.isdir("/sys/module/nvidia"):
         _systemctl("reset-failed", _DAEMON)
@@ -53,7 +53,10 @@ def repair_host() -> None:
 
 
 def _configure(package: str, script: str) -> None:
-    """Debian's policy lets a postinst run any number of times."""
+    """Run an installed package's postinst again.
+
+    Debian's policy lets a postinst run any number of times.
+    """
     columns = "${Status}\t${Package}\t${Architecture}\t${Version}"
     fields = run(["dpkg-query", "--show", "--showformat", columns, package]).out.split("\t")
     if fields[0].endswith(" installed"):

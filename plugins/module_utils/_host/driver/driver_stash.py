@@ -31,7 +31,10 @@ def remove_runfile() -> None:
 
 
 def put_back(runfile: bool) -> None:
-    """A module that DKMS has built again stays. The rest matter when it cannot: the compiler or the disk has failed."""
+    """Restore the old driver's files.
+
+    A module that DKMS has built again stays. The rest matter when it cannot: the compiler or the disk has failed.
+    """
     clashes = "--overwrite" if runfile else "--skip-old-files"
     command = ["tar", "--extract", "--absolute-names", "--keep-directory-symlink", clashes, "--file", STASH]
     if os.path.exists(STASH):

@@ -6,13 +6,24 @@ Without it gpulab changes no driver, so the pins are lifted while a new kernel n
 
 import contextlib
 import os
-from typing import Any, Callable, Dict
+from typing import Callable, Optional
 
-from ..lib.base import HostError, read_json, set_link, write_json, write_text
+from ..lib.base import HostError, read_record, set_link, write_json, write_text
 from ..lib.mutex import is_held, locked
 from ..packages import apt_locks
 from . import driver_kernel, driver_pins, driver_repair, driver_watch
-from .driver_record import BOOT_UNIT, BOOT_UNIT_LINK, HOOKS, LOCK, NEXT, PROGRAM, UPDATES
+from .driver_record import (
+    BOOT_UNIT,
+    BOOT_UNIT_LINK,
+    FORMAT,
+    HOOKS,
+    LOCK,
+    NEXT,
+    PROGRAM,
+    UPDATES,
+    NextRecord,
+    UpdateSettings,
+)
 
 # gpulab's own apt calls set GPULAB_APT. No failure of a hook may fail apt.
 _HOOKS = """\
@@ -41,11 +52,8 @@ main(sys.argv[1])
 """
 
 
-def set_up(settings: Dict[str, Any]) -> Any:
-    """`settings` has the `patterns` of the driver's packages, `at_boot`, and `fabric` for a host with NVSwitches.
-
-    Returns driver_kernel's record, if a kernel waits for its module.
-    """
+def set_up(settings: UpdateSettings) -> Optional[NextRecord]:
+    """Install the pins, the hooks and the unit. Return driver_kernel's record, if a kernel waits for its module."""
     driver_repair.repair_host()
     places = {"folder": PROGRAM, "command": driver_watch.install_program(PROGRAM, _MAIN)}
     # `program` is how the plan knows that all is done, so it is written last.
@@ -62,7 +70,7 @@ def set_up(settings: Dict[str, Any]) -> Any:
     write_text(HOOKS, _HOOKS.format(**places))
     look_ahead()
     write_json(UPDATES, settings)
-    return read_json(NEXT)
+    return read_record(NEXT, FORMAT) or None
 
 
 def look_ahead() -> None:
@@ -72,7 +80,7 @@ def look_ahead() -> None:
 
 
 def main(event: str) -> None:
-    """The entry of the program on the host."""
+    """Handle an event of apt, or a boot. The installed program starts here."""
     os.umask(0o022)
     settings = driver_pins.settings()
     try:
@@ -86,16 +94,19 @@ def main(event: str) -> None:
 
 
 def _hook(updated: bool) -> None:
-    """It waits for no other program. One that is changing packages runs the hook itself when it has finished."""
+    """Do the work of apt's hook.
+
+    It waits for no other program. One that is changing packages runs the hook itself when it has finished.
+    """
     if os.geteuid() or is_held(LOCK) or (updated and apt_locks.dpkg_is_busy()):
         return
     apt_locks.IN_HOOK = True
-    with locked(LOCK, patience=0):
+    with locked(LOCK, timeout=0):
         _after_apt(updated, lambda line: print("gpulab: " + line, flush=True))
 
 
 def _after_apt(updated: bool, say: Callable[[str], None]) -> None:
-    """`say` tells the person who runs apt."""
+    """Update the pins, and prepare for a new kernel. `say` tells the person who runs apt."""
     if not driver_pins.settings()["at_boot"]:
         # Lifted pins stay so until the next `apt update`: unattended upgrades install in several steps.
         driver_pins.refresh(lifted=(driver_pins.are_lifted() and not updated) or driver_kernel.needs_newer_driver())

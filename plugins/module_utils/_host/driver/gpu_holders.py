@@ -10,10 +10,11 @@ import glob
 import os
 import pwd
 import re
-from typing import Any, Dict, List, Set
+from typing import Dict, List, Set, Tuple  # noqa: F401
 
 from ..lib.base import read_text, run
 from ..lib.paths import MOST, listing, matches
+from ..lib.shapes import TypedDict
 
 _GPU_NODE = re.compile(r"/dev/(nvidia(\d+|ctl|-uvm|-modeset)|dxg)$")
 _TABLE_PROCESS = re.compile(r"^\|[ \dN/A]*? (\d+) +([CGM+]+) +(\S+)(?:.*? (\d+)MiB)?", re.MULTILINE)
@@ -23,10 +24,12 @@ _TERMINAL_SCOPE = re.compile(r"\w+-spawn-.*\.scope$")  # vte, ptyxis and tmux ma
 _APPLICATION = re.compile(r"(app-|dbus[-.]|gnome-launched-|snap\.|xdg-|org\.)")
 _WORK_MIB = 1024  # a window may both draw and compute, but with less memory than this
 
+Holder = TypedDict("Holder", {"pid": int, "user": str, "command": str, "desktop": bool})
 
-def collect(table: str) -> List[Dict[str, Any]]:
+
+def collect(table: str) -> List[Holder]:
     """Open device nodes show every holder, but only to root; nvidia-smi's `table` shows those that use GPU memory."""
-    listed = {}  # type: Dict[int, Any]
+    listed = {}  # type: Dict[int, Tuple[str, str, int]]
     for number, kind, name, memory in _TABLE_PROCESS.findall(table):
         kinds, _, used = listed.get(int(number), ("", "", 0))
         listed[int(number)] = (kinds + kind, os.path.basename(name), used + int(memory or 0))
@@ -36,7 +39,7 @@ def collect(table: str) -> List[Dict[str, Any]]:
         pids.update(pid for pid in everyone if holds_gpu(pid))
     groups = {pid: _cgroup(pid) for pid in sorted(pids)[:MOST]}
     desktops = _desktop_units() if any(groups.values()) else set()
-    processes = []
+    processes = []  # type: List[Holder]
     for pid, group in sorted(groups.items()):
         kind, name, used = listed.get(pid, ("", "", 0))
         kind = _kind(pid) or kind
@@ -52,7 +55,10 @@ def collect(table: str) -> List[Dict[str, Any]]:
 
 
 def is_desktop(group: List[str], desktops: Set[str], terminal: bool, kind: str, used_mib: int) -> bool:
-    """`group` is the process's cgroup. `kind` has nvidia-smi's letters: C if it computes, G if it draws."""
+    """Whether a process is only part of a desktop.
+
+    `group` is the process's cgroup. `kind` has nvidia-smi's letters: C if it computes, G if it draws.
+    """
     home = next((unit for unit in group if unit in desktops), None)
     if home is None or terminal or any(map(_TERMINAL_SCOPE.match, group)):
         return False
@@ -78,7 +84,7 @@ def user_name(uid: int) -> str:
 
 
 def _desktop_units() -> Set[str]:
-    """The display manager, the graphical sessions at this machine's screens, and their users' service managers."""
+    """Return the display manager, the local graphical sessions, and their users' service managers."""
     units = {os.path.basename(os.path.realpath(_DISPLAY_MANAGER))}
     names = re.findall(r"^ *(\w+) ", run(["loginctl", "list-sessions", "--no-legend"], 10).out, re.MULTILINE)
     shown = run(["loginctl", "show-session"] + names[:MOST], 10).out if names else ""
@@ -101,7 +107,7 @@ def _has_terminal(pid: int) -> bool:
 
 
 def _kind(pid: int) -> str:
-    """As nvidia-smi would say, which cannot answer while the driver's libraries and module differ."""
+    """Return the letters that nvidia-smi would show. It cannot answer while the libraries and the module differ."""
     files = _open_files(pid)
     draws = any(path.startswith(("/dev/nvidia-modeset", "/dev/dri/")) for path in files)
     return "C" * ("/dev/nvidia-uvm" in files) + "G" * draws
@@ -116,6 +122,9 @@ def _open_files(pid: int) -> Set[str]:
 
 
 def barred() -> bool:
-    """A scheduler's cgroup keeps even root from the GPUs outside a job. access() asks it, and wakes no GPU."""
+    """Whether there are GPU devices, and this login may open none.
+
+    A scheduler's cgroup keeps even root from the GPUs outside a job. access() asks it, and wakes no GPU.
+    """
     nodes = matches("/dev/nvidia[0-9]*")
     return bool(nodes) and not any(os.access(node, os.R_OK | os.W_OK) for node in nodes)

@@ -26,7 +26,7 @@ _MODULE_FOLDERS = (
 
 
 def kernel_modules() -> Dict[str, str]:
-    """Kernel release -> its NVIDIA module, in the order in which modprobe searches."""
+    """Return each kernel's NVIDIA module, by release. It is the first that modprobe would find."""
     modules = {}
     for tree in matches("/lib/modules/*"):
         found = within(tree, *(folder + "/nvidia*.ko*" for folder in _MODULE_FOLDERS))
@@ -37,7 +37,7 @@ def kernel_modules() -> Dict[str, str]:
 
 
 def kernel_compilers() -> Dict[str, str]:
-    """Kernel release -> the package of the gcc that built it. Some kernels call that just `gcc`."""
+    """Return the package of the gcc that built each kernel, by release. Some kernels call it just `gcc`."""
     compilers = {}
     for path in matches("/boot/config-*"):
         settings = read_text(path, 4096) or ""

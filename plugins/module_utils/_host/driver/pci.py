@@ -14,7 +14,7 @@ _FIRST_CAPABILITY, _VENDOR_SPECIFIC = 0x34, 0x09
 
 
 def devices() -> List[Dict[str, Any]]:
-    """NVIDIA's."""
+    """Return NVIDIA's devices."""
     found = []
     for folder in sorted(glob.glob("/sys/bus/pci/devices/*")):
         if _attribute(folder, "vendor") != _NVIDIA:
@@ -29,7 +29,10 @@ def devices() -> List[Dict[str, Any]]:
 
 
 def virtual_gpus() -> List[str]:
-    """The addresses with the mark that NVIDIA's vgpu-util looks for. It needs root, and wakes a GPU that sleeps."""
+    """Return the addresses with the mark that NVIDIA's vgpu-util looks for.
+
+    It needs root, and wakes a GPU that sleeps.
+    """
     found = []
     for device in devices():
         path = "/sys/bus/pci/devices/{}/config".format(device["address"])
@@ -52,7 +55,9 @@ def is_virtual(config: bytes) -> bool:
 
 
 def switch_bridges() -> Dict[str, List[str]]:
-    """From the B200 on, NVSwitches are managed through InfiniBand cards that have a mark in their product data.
+    """Return the addresses of the cards that manage NVSwitches.
+
+    From the B200 on, NVSwitches are managed through InfiniBand cards that have a mark in their product data.
 
     Only root may read that. `unread` are the cards of the same model whose data this login could not read.
     """

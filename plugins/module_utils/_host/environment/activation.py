@@ -87,9 +87,11 @@ def write(where: Layout, name: str, root: str, library_dirs: Sequence[str]) -> N
 
 
 def _write(where: Layout, name: str, root: str, toolkits: List[str]) -> List[str]:
-    """A script gets the generation that is current when it sources one of these, and stays with it.
+    """Write the activation scripts and the modulefile.
 
-    Lines that people have added stay. Returns the files that have none.
+    A script gets the generation that is current when it sources one of these, and stays with it.
+
+    Lines that people have added stay. Return the files that have none.
     """
     folders, hold = [os.path.join(home, "bin") for home in toolkits + [root]], os.path.join(root, _HOLD)
     texts = {}
@@ -124,7 +126,7 @@ def _write(where: Layout, name: str, root: str, toolkits: List[str]) -> List[str
 
 
 def commands(shell: str, folders: Sequence[str]) -> List[str]:
-    """The commands that put these folders on PATH, the last one first. `shell` is a key of SCRIPTS."""
+    """Return the commands that put these folders on PATH, the last one first. `shell` is a key of SCRIPTS."""
     paths = [quote(shell, folder) + _REST_OF_PATH[shell] for folder in folders]
     return [_UNSET_HOME[shell]] + [_SET[shell].format("PATH", path) for path in paths]
 
@@ -150,7 +152,7 @@ def isolate_conda(root: str) -> List[str]:
 
 
 def update(where: Layout, name: str, root: str) -> List[str]:
-    """Write a generation's activation again. Returns the files that hold nothing of anyone else's."""
+    """Write a generation's activation again. Return the files that hold nothing of anyone else's."""
     if name == CONDA:
         return isolate_conda(root)
     homes = re.findall(r"(?m)^export CUDA_HOME=(.+)$", read_text(os.path.join(root, SCRIPTS["sh"])) or "")

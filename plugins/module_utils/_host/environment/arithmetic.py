@@ -6,7 +6,7 @@ Matrix = List[List[float]]
 
 
 def _pattern(size: int, step: int, largest: int) -> Matrix:
-    """Small whole numbers, which TF32 and half precision hold exactly."""
+    """Return a matrix of small whole numbers, which TF32 and half precision hold exactly."""
     span = range(size)
     return [[float((y * step + x * x + step) % (2 * largest + 1) - largest) for x in span] for y in span]
 
@@ -16,7 +16,7 @@ GIVEN = {"a": _pattern(32, 3, 5), "b": _pattern(32, 5, 5), "image": _pattern(16,
 
 
 def mistake(computed: Sequence[Matrix]) -> Optional[str]:
-    """The first wrong result of the training step that inside_compute describes."""
+    """Return the first wrong result of the training step that inside_compute describes."""
     a, b, image, kernel = (GIVEN[key] for key in ("a", "b", "image", "kernel"))
     filtered = _convolution(image, kernel)
     ones = [[1.0] * len(filtered)] * len(filtered)

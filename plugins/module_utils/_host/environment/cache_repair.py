@@ -1,16 +1,17 @@
-"""After an installation has failed or died: whatever gpulab keeps may have rotted, and must not fail the next."""
+"""Delete damaged files from the store and the package caches, so that they do not fail the next installation too."""
 
 import contextlib
 import glob
 import os
-from typing import Any, Dict, Iterable
+from typing import Iterable
 
 from ..lib import layout, store
 from ..lib.base import WINDOWS, HostError, remove_tree, run, write_text
+from ..lib.recipe import Recipe
 
 
-def discard(where: layout.Layout, recipe: Dict[str, Any], failure: HostError) -> HostError:
-    """Returns the error to raise. The next run brings again what is missing."""
+def discard(where: layout.Layout, recipe: Recipe, failure: HostError) -> HostError:
+    """Delete the stored files that may have caused a failure. Return the error to raise."""
     details = failure.details
     if details["code"] == "disk-full" or details.get("transient"):  # the cause is known, and is not the cache
         return failure
@@ -36,14 +37,17 @@ def discard(where: layout.Layout, recipe: Dict[str, Any], failure: HostError) ->
 
 
 def begin_unpacking(where: layout.Layout) -> None:
-    """After a loss of power, the packages that the last build had unpacked look whole, but are empty."""
+    """Mark the package caches as not yet on the disk, and empty them if the last build left that mark.
+
+    After a loss of power, the packages that the last build had unpacked look whole, but are empty.
+    """
     if os.path.exists(_mark(where)):
         drop_unpacked(where)
     write_text(_mark(where), "")
 
 
 def end_unpacking(where: layout.Layout) -> None:
-    """Once they are on the disk."""
+    """Remove that mark. Call this when the unpacked packages are on the disk."""
     os.unlink(_mark(where))
 
 
@@ -52,6 +56,9 @@ def _mark(where: layout.Layout) -> str:
 
 
 def drop_unpacked(where: layout.Layout, stores: Iterable[str] = ("pkgs", "uv")) -> None:
-    """Nothing tells whether these are whole. Environments have hard links to what they use, and lose nothing."""
+    """Delete the unpacked packages.
+
+    Nothing tells whether these are whole. Environments have hard links to what they use, and lose nothing.
+    """
     for name in stores:
         remove_tree(os.path.join(where.private, name))

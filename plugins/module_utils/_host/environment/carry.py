@@ -42,7 +42,10 @@ class Carrier:
         self._overruled = set()  # type: Set[str]
 
     def code(self, refused: Dict[str, str], no_edits: str = "", no_modules: str = "") -> None:
-        """`refused` has the packages to leave behind, with the reason. The others are reasons too."""
+        """Carry the packages, modules and edits that people added.
+
+        `refused` has the packages to leave behind, with the reason. The others are reasons too.
+        """
         for package in self._added:
             try:
                 why = refused.get(package.label) or no_edits or self._package(package)
@@ -65,7 +68,7 @@ class Carrier:
         self._placer.finish()
 
     def broken(self) -> Dict[str, str]:
-        """The packages that were carried and have stopped working, with the reason."""
+        """Return the packages that were carried and have stopped working, with the reason."""
         found = dict(self._half_done)
         for package in self._taken:
             # An editable's code lies where another user may write, so root does not run it.
@@ -115,7 +118,7 @@ class Carrier:
         return None
 
     def _give_up(self, package: Package) -> None:
-        """The lock now has this very release. Only edits of its files are worth keeping."""
+        """Leave behind a package that the lock now has in the same release. Only edits of its files are kept."""
         for path, digest in package.files.items():
             with contextlib.suppress(OSError):
                 status = os.lstat(whole(self.source.root, path))
@@ -123,7 +126,7 @@ class Carrier:
                     self.carried[path] = manifest.describe(self.source.root, path, status)
 
     def _is_same(self, path: str, place: str) -> bool:
-        """The lock has this file as the source had it, so the package had overwritten it there as well."""
+        """Whether the lock has this file as the source had it. Then the package had overwritten it there as well."""
         return self.source.original(path) == self.target.original(place) and path in self.source.files
 
     def _remove(self, paths: Set[str]) -> None:

@@ -6,11 +6,10 @@ import os
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Callable, Dict, Iterator, Optional, Sequence, Tuple
+from typing import Callable, Dict, Iterator, Optional, Sequence, Tuple
 
 from ..lib.base import LONGEST_PATH, WINDOWS, read_json, remove_tree, rename, run, scratch_folder, write_json
-
-Package = Dict[str, Any]  # path, url, md5
+from ..lib.recipe import CondaPackage
 
 _OLD_FORMAT = ".tar.bz2"
 _LARGE = 16 << 20
@@ -19,7 +18,7 @@ _UNFINISHED = ".part"
 
 @contextlib.contextmanager
 def chosen(own: str, longest: Optional[int]) -> Iterator[Tuple[str, Dict[str, str]]]:
-    """The cache to use, and micromamba's variables for it. `longest` is the longest path below it, if that is known.
+    """Yield the cache to use, and micromamba's variables for it. `longest` is the longest path below it, if known.
 
     On Windows, micromamba cannot use one whose path is too long or is not ASCII. It then gets a short one for a while.
     """
@@ -30,7 +29,7 @@ def chosen(own: str, longest: Optional[int]) -> Iterator[Tuple[str, Dict[str, st
         yield folder, {"MAMBA_ALWAYS_COPY": "true"}  # a link would keep this folder's rights
 
 
-def fill(cache: str, packages: Sequence[Package], micromamba: str, environment: Dict[str, str]) -> None:
+def fill(cache: str, packages: Sequence[CondaPackage], micromamba: str, environment: Dict[str, str]) -> None:
     for package in packages:
         add(cache, package)
     if WINDOWS:
@@ -42,7 +41,7 @@ def fill(cache: str, packages: Sequence[Package], micromamba: str, environment: 
             list(pool.map(functools.partial(_unpack, cache, extract), packages))
 
 
-def add(cache: str, package: Package) -> None:
+def add(cache: str, package: CondaPackage) -> None:
     cached = os.path.join(cache, os.path.basename(package["path"]))
     os.makedirs(cache, exist_ok=True)
     if os.path.lexists(cached):
@@ -56,8 +55,8 @@ def add(cache: str, package: Package) -> None:
         _unpack(cache, _extract_on_all_cores, package)
 
 
-def _unpack(cache: str, extract: Callable[[str, str], bool], package: Package) -> None:
-    """Whatever stops this, micromamba does the job, or says what is wrong."""
+def _unpack(cache: str, extract: Callable[[str, str], bool], package: CondaPackage) -> None:
+    """Unpack a package into the cache. If that fails, micromamba does it later, or says what is wrong."""
     archive = os.path.join(cache, os.path.basename(package["path"]))
     suffix = len(_OLD_FORMAT if archive.endswith(_OLD_FORMAT) else ".conda")
     folder = archive[:-suffix]
@@ -87,7 +86,7 @@ def _extract_on_all_cores(archive: str, folder: str) -> bool:
     return not tar.returncode
 
 
-def _write_record(package: Package, folder: str) -> None:
+def _write_record(package: CondaPackage, folder: str) -> None:
     index = read_json(os.path.join(folder, "info", "index.json"))
     if not isinstance(index, dict):
         raise OSError("not a conda package")

@@ -52,7 +52,7 @@ class Search:
 
 
 def note(root: str, dependent: Optional[Dependent]) -> None:
-    """Why a search has kept this generation, so that not every run searches again. None stands for a doubt."""
+    """Record why a search has kept this generation, so that not every run searches again. None means a doubt."""
     write_json(os.path.join(root, _NOTE), {"path": dependent and dependent.path})
 
 

@@ -1,35 +1,36 @@
 """What goes into a new generation: the lock's files, checked, and then what people made in the current one."""
 
 import os
-from typing import Any, Callable, Dict, List, Optional, Set  # noqa: F401
+from typing import Callable, Dict, List, Optional, Set  # noqa: F401
 
 from ..lib import layout, store
 from ..lib.base import WINDOWS, HostError, remove_tree
 from ..lib.flush import flush_each, flushing
+from ..lib.recipe import Recipe
 from . import cache_repair, install, manifest, package_files, sharing
 from .carry import Carrier
 from .systems import environment_system
+from .verify import Report
 
 if not WINDOWS:
     from ..container import container
 
-Json = Dict[str, Any]
 
-_REBUILT = "a rebuild goes back to the lock"
+_REBUILT = "a rebuild installs only what the lock has"
 _FAILED = "the verification failed with the code that people had added"
 _CONTAINED = "the environment is now in a container"
 
 
 class Filling:
-    def __init__(self, where: layout.Layout, name: str, number: int, recipe: Json, activates: bool) -> None:
+    def __init__(self, where: layout.Layout, name: str, number: int, recipe: Recipe, activates: bool) -> None:
         self._where, self._name, self._recipe, self._activates = where, name, recipe, activates
         self._root = where.generation(name, number)
         self.vital = []  # type: List[str]
         self.packages = []  # type: List[str]  # the lock's
         self.carrier = None  # type: Optional[Carrier]
 
-    def run(self, prove: Callable[[], Optional[Json]]) -> Optional[Json]:
-        """Fill it and prove it. What people added must not hold an upgrade back: it starts again without that."""
+    def run(self, prove: Callable[[], Optional[Report]]) -> Optional[Report]:
+        """Fill the generation and verify it. If what people added makes it fail, start again without that."""
         refused = {}  # type: Dict[str, str]
         no_modules = _CONTAINED if "image" in self._recipe else ""
         while True:
@@ -91,7 +92,7 @@ class Filling:
 
 
 def carrier_into(where: layout.Layout, name: str, target: manifest.Manifest) -> Optional[Carrier]:
-    """From the current generation, or else from the newest, as when someone has deleted the link."""
+    """Return a carrier from the current generation, or from the newest if someone has deleted the link."""
     finished = (n for n in where.numbers(name) if where.record(name, n) and where.generation(name, n) != target.root)
     number = where.current(name) or max(finished, default=None)
     if number is None or name == layout.TOOLS or not os.path.isdir(where.generation(name, number)):

@@ -46,7 +46,7 @@ def prepare(where: layout.Layout, name: str, number: int) -> str:
 
 
 def follow(where: layout.Layout, name: str) -> None:
-    """After a switch, deleted generations lead to the current one if it has their Python."""
+    """After a switch, point the deleted generations at the current one, if it has their Python."""
     number = where.current(name)
     if number is None or WINDOWS:
         return
@@ -58,7 +58,7 @@ def follow(where: layout.Layout, name: str) -> None:
 
 
 def remove(where: layout.Layout, name: str) -> List[str]:
-    """Once the environment is gone. Returns why something had to stay."""
+    """Delete what stands in for the generations of a removed environment. Return why something had to stay."""
     folder = os.path.join(where.generations, name)
     paths = [os.path.join(folder, entry) for entry in listdir(folder)]
     bare = [path for path in paths if layout.forwards(path) and not os.path.islink(path)]
@@ -75,7 +75,7 @@ def remove(where: layout.Layout, name: str) -> List[str]:
 
 
 def _serving(where: layout.Layout, name: str, python: str) -> List[int]:
-    """The finished generations with this Python: the current one first, then the newest."""
+    """Return the finished generations with this Python: the current one first, then the newest."""
     numbers = [
         number
         for number in where.numbers(name)
@@ -85,7 +85,7 @@ def _serving(where: layout.Layout, name: str, python: str) -> List[int]:
 
 
 def _make_bare(root: str, folder: str, final: str, link: str) -> None:
-    """In `folder`, which will be renamed to `final`."""
+    """Make a Python with no packages in `folder`, which will be renamed to `final`."""
     remove_tree(folder)
     records = (label for label in layout.packages(root) if label.endswith(".json"))
     packages = {package.record.rsplit("-", 2)[0]: package for package in package_files.read(root, records)}

@@ -2,12 +2,14 @@
 
 import contextlib
 import os
-from typing import Any, Dict, List, Optional  # noqa: F401
+from typing import Dict, List, Mapping, Optional, Sequence  # noqa: F401
 
 from ..lib import layout
 from ..lib.base import WINDOWS, HostError, must, read_json, remove_tree, write_json, write_text
 from ..lib.flush import flush
 from ..lib.mutex import locked
+from ..lib.recipe import Recipe
+from ..lib.shapes import NotRequired, TypedDict
 from ..lib.systems import system
 from . import activation, cache_repair, filling, forwarding, kernels, manifest, retire, startup, verify
 from .carry import Carrier
@@ -16,10 +18,35 @@ from .systems import environment_system
 if not WINDOWS:
     from ..container import container
 
-Json = Dict[str, Any]
+# What a generation's record says of it.
+Identity = TypedDict(
+    "Identity",
+    {
+        "id": str,  # of all that goes into the generation
+        "lock": str,
+        "framework": str,
+    },
+)
+# What to verify. See verify.interpreter.
+Check = TypedDict(
+    "Check",
+    {
+        "expect": str,
+        "module": str,
+        "libraries": Sequence[str],
+        "host": str,  # a verification counts for as long as this stays the same
+        "gpu_args": NotRequired[Sequence[str]],  # with which Docker gives a container the GPUs
+        "programs": NotRequired[Mapping[str, Sequence[str]]],
+        "packages": NotRequired[Mapping[str, Sequence[str]]],
+        "conda_packages": NotRequired[Sequence[str]],
+    },
+)
+Outcome = TypedDict("Outcome", {"report": Optional[verify.Report], "kept": List[retire.Kept]})
 
 
-def build(prefix: str, name: str, record: Json, recipe: Json, check: Optional[Json], replaces: Optional[int]) -> Json:
+def build(
+    prefix: str, name: str, record: Identity, recipe: Recipe, check: Optional[Check], replaces: Optional[int]
+) -> Outcome:
     """Make `record["id"]` the current generation of `name`, in place of generation `replaces`."""
     where = layout.Layout(prefix)
     layout.refuse_shared_root(prefix)
@@ -42,7 +69,7 @@ def build(prefix: str, name: str, record: Json, recipe: Json, check: Optional[Js
         number = max(where.used_numbers(name), default=0) + 1
         root = where.generation(name, number)
 
-        def prove() -> Optional[Json]:
+        def prove() -> Optional[verify.Report]:
             report = _verify(where, name, number, check)
             if recipe.get("smoke_test"):
                 must([os.path.join(root, recipe["smoke_test"]), "--version"], "start " + recipe["smoke_test"])
@@ -73,8 +100,8 @@ def build(prefix: str, name: str, record: Json, recipe: Json, check: Optional[Js
         return {"report": report, "kept": kept + retire.delete(where, name, named)}
 
 
-def switch_to(where: layout.Layout, name: str, number: int, carrier: Optional[Carrier]) -> retire.Kept:
-    """Returns what of people's work stays behind."""
+def switch_to(where: layout.Layout, name: str, number: int, carrier: Optional[Carrier]) -> List[retire.Kept]:
+    """Make this generation the current one. Return what of people's work stays behind."""
     if carrier and carrier.target.passed_on:  # from now on, this generation is where those files are
         manifest.Manifest(carrier.target.root, carrier.target.files).save()
     system.switch_link(where.link(name), where.generation(name, number))
@@ -102,8 +129,8 @@ def _publish(where: layout.Layout, name: str, everyone: bool) -> None:
     kernels.update(where, name, everyone)
 
 
-def reverify(prefix: str, name: str, number: int, recipe: Json, check: Json) -> Json:
-    """The start-up hook is brought up to date first. That needs no new generation, and does not disturb a job."""
+def reverify(prefix: str, name: str, number: int, recipe: Recipe, check: Check) -> Outcome:
+    """Update a generation's start-up hook, and verify it again. That does not disturb a job."""
     where = layout.Layout(prefix)
     root = where.generation(name, number)
     if os.access(root, os.W_OK) and not layout.container_of(root):
@@ -111,7 +138,7 @@ def reverify(prefix: str, name: str, number: int, recipe: Json, check: Json) -> 
     return {"report": _verify(where, name, number, check, resume=True), "kept": []}
 
 
-def remove(prefix: str, name: str) -> Json:
+def remove(prefix: str, name: str) -> Outcome:
     where = layout.Layout(prefix)
     layout.refuse_shared_root(prefix)
     with locked(where.mutex):
@@ -123,10 +150,13 @@ def remove(prefix: str, name: str) -> Json:
             os.unlink(path)
         kept = retire.delete(where, name, where.numbers(name))
         folder = os.path.join(where.generations, name)
-        return {"report": None, "kept": kept + [{"path": folder, "why": why} for why in forwarding.remove(where, name)]}
+        kept += [retire.Kept(path=folder, why=why) for why in forwarding.remove(where, name)]
+        return {"report": None, "kept": kept}
 
 
-def _adopt(where: layout.Layout, name: str, number: int, recipe: Json, check: Optional[Json]) -> Optional[Json]:
+def _adopt(
+    where: layout.Layout, name: str, number: int, recipe: Recipe, check: Optional[Check]
+) -> Optional[verify.Report]:
     root = where.generation(name, number)
     if "image" not in recipe or layout.container_of(root).get("image") in (container.present() or ()):
         return _verify(where, name, number, check)
@@ -139,9 +169,9 @@ def _adopt(where: layout.Layout, name: str, number: int, recipe: Json, check: Op
 
 
 def _verify(
-    where: layout.Layout, name: str, number: int, check: Optional[Json], resume: bool = False
-) -> Optional[Json]:
-    """With `resume`, GPUs on which this generation has computed already are not tried again."""
+    where: layout.Layout, name: str, number: int, check: Optional[Check], resume: bool = False
+) -> Optional[verify.Report]:
+    """Verify a generation, and save the report. With `resume`, skip the GPUs on which it has computed already."""
     if check is None:
         return None
     root = where.generation(name, number)

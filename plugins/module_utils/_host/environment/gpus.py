@@ -18,7 +18,7 @@ _ROOM = 2048
 
 
 def find() -> List[Gpu]:
-    """Empty where nvidia-smi does not tell."""
+    """Return the GPUs that this process may use. There are none if nvidia-smi does not tell."""
     old_windows = os.path.join(os.environ.get("ProgramFiles", os.sep), "NVIDIA Corporation", "NVSMI")  # noqa: SIM112
     program = shutil.which("nvidia-smi", path=os.pathsep.join(os.get_exec_path() + ["/usr/lib/wsl/lib", old_windows]))
     if not program:
@@ -33,7 +33,10 @@ def find() -> List[Gpu]:
 
 
 def with_retry(verification: Any) -> Any:
-    """A saved verification, with `retry` where a GPU that it passed over is free now. No other asks nvidia-smi."""
+    """Return a saved verification, with `retry` where a GPU that it passed over is free now.
+
+    No other asks nvidia-smi.
+    """
     try:
         waiting = {each["id"] for each in verification["report"]["passed_over"]}
     except (KeyError, TypeError):
@@ -42,7 +45,7 @@ def with_retry(verification: Any) -> Any:
 
 
 def read(details: str, listing: str) -> List[Gpu]:
-    """From the output of `nvidia-smi -q -x`, and of `nvidia-smi -L`, which alone names MIG devices."""
+    """Parse the output of `nvidia-smi -q -x`, and of `nvidia-smi -L`, which alone names MIG devices."""
     log = re.search(r"(?s)<nvidia_smi_log>.*</nvidia_smi_log>", details)
     try:
         elements = ElementTree.fromstring(log.group() if log else "").findall("gpu")

@@ -18,7 +18,7 @@ _STRAY = ("test", "tests", "testing", "doc", "docs", "example", "examples", "ben
 
 def of(sites, name):
     # type: (Sequence[str], str) -> Optional[str]
-    """`paddle` for paddlepaddle, whose record may be paddlepaddle_gpu's. None for a package that has no module."""
+    """Return a package's module, or None: `paddle` for paddlepaddle, whose record may be paddlepaddle_gpu's."""
     name, files = _plain(name), []
     for folder in filter(os.path.isdir, sites):
         entries = os.listdir(folder)

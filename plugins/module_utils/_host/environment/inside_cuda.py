@@ -31,7 +31,7 @@ def mapped_libraries():
 
 def is_gpu_build(name, framework):
     # type: (str, Any) -> Optional[bool]
-    """None for a package that gpulab cannot ask."""
+    """Whether the framework is built with CUDA. None for a package that gpulab cannot ask."""
     if name == "torch":
         return bool(framework.version.cuda)
     if name == "tensorflow":
@@ -49,7 +49,7 @@ def is_gpu_build(name, framework):
 
 def built_for(name, framework):
     # type: (str, Any) -> Optional[str]
-    """Its CUDA, where it tells."""
+    """Return the CUDA version that the framework was built for, if it tells."""
     if name == "tensorflow" and hasattr(framework.sysconfig, "get_build_info"):
         return str(framework.sysconfig.get_build_info().get("cuda_version", "")) or None
     plugins = _in_site("jax_plugins", "xla_cuda*") if name == "jax" else []
@@ -58,7 +58,7 @@ def built_for(name, framework):
 
 def open_libraries(sonames, finds=()):
     # type: (Sequence[str], Sequence[str]) -> None
-    """For `finds`, see verify.interpreter."""
+    """Load these libraries, and cuDNN's parts. For `finds`, see verify.interpreter."""
     for soname in sonames:
         ctypes.CDLL(str(next(iter(_in_site("nvidia", "*", "lib", soname) if "wheels" in finds else ()), soname)))
     for path in mapped_libraries():
@@ -74,7 +74,7 @@ def open_libraries(sonames, finds=()):
 
 def find_tools(name, tools, finds):
     # type: (str, Sequence[str], Sequence[str]) -> List[str]
-    """Each where the framework will look for it. Returns their paths."""
+    """Find each tool where the framework will look for it, and return their paths."""
     flag = re.search(r"""--xla_gpu_cuda_data_dir=(?:'(.*?)'|"(.*?)"|(\S+))""", os.environ.get("XLA_FLAGS", ""))
     if flag:
         xla = flag.group(1) or flag.group(3) or re.sub(r"\\(.)", r"\1", flag.group(2) or "")

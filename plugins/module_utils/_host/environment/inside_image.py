@@ -37,7 +37,7 @@ def main(recipe_path: str) -> None:
 
 
 def _is_pythons(name: str) -> bool:
-    """The interpreter, or a script for it. Others, such as `clear` and `xz`, must not hide the host's."""
+    """Whether this is the interpreter or a script for it. Others, such as `xz`, must not hide the host's."""
     start = read_text(os.path.join(ENVIRONMENT, "bin", name), 512) or ""
     return bool(re.fullmatch(r"python[\d.]*", name) or (start.startswith("#!") and "/bin/python" in start))
 

@@ -51,7 +51,7 @@ def framework(request):
 
 def packages(request):
     # type: (Dict[str, Any]) -> None
-    """A framework among them is only named: it gets a process of its own."""
+    """Import each package. A framework among them is only named: it gets a process of its own."""
     for package in request["packages"]:
         name, root = package["name"], getattr(sys, "base_prefix", sys.prefix)
         module = import_name.of_conda(root, name) if package["conda"] else import_name.of(sys.path, name)

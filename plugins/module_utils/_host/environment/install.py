@@ -3,18 +3,17 @@
 import ast
 import os
 import shutil
-from typing import Any, Dict, List
+from typing import Dict, List
 
 from ..lib import layout, modes
 from ..lib.base import must, write_text
+from ..lib.recipe import Recipe
 from . import conda_cache, startup
 from .systems import environment_system
 
-Recipe = Dict[str, Any]
-
 
 def fill(where: layout.Layout, root: str, recipe: Recipe) -> List[str]:
-    """Install what the recipe lists at `root`. Returns the files without which it would not start."""
+    """Install what the recipe lists at `root`. Return the files without which it would not start."""
     # A home of its own keeps the user's settings out, and the generation out of the user's list of environments.
     home = environment_system.installer_home(where)
     os.makedirs(home, exist_ok=True)
@@ -28,8 +27,9 @@ def _fill(where: layout.Layout, root: str, home: str, recipe: Recipe) -> List[st
         environment_system.run_conda_installer(recipe["installer"], root, bool(recipe.get("everyone")), environment)
     if recipe.get("conda"):
         micromamba = os.path.join(tools, "micromamba")
-        if recipe.get("micromamba"):  # the tools themselves are being installed
-            micromamba = shutil.copyfile(recipe["micromamba"], os.path.join(home, "micromamba"))
+        sent = recipe.get("micromamba")
+        if sent:  # the tools themselves are being installed
+            micromamba = shutil.copyfile(sent, os.path.join(home, "micromamba"))
             os.chmod(micromamba, 0o755)
         with conda_cache.chosen(_cache(where, "pkgs"), recipe.get("longest_in_cache")) as (cache, more):
             _install_conda(cache, root, micromamba, recipe, dict(environment, **more))
@@ -40,7 +40,7 @@ def _fill(where: layout.Layout, root: str, home: str, recipe: Recipe) -> List[st
     for path, text in recipe.get("files", {}).items():
         write_text(os.path.join(root, path), text)
     write_text(os.path.join(root, layout.IN_USE), "")
-    return startup.write(root, recipe) + [layout.IN_USE] + list(recipe["vital"])
+    return startup.write(root, recipe) + [layout.IN_USE] + list(recipe.get("vital", ()))
 
 
 def _cache(where: layout.Layout, name: str) -> str:
@@ -56,7 +56,7 @@ def _install_conda(cache: str, root: str, micromamba: str, recipe: Recipe, envir
     write_text(listing, "@EXPLICIT\n" + "".join("{url}#{md5}\n".format(**package) for package in packages))
     must(
         [micromamba, "create", "--yes", "--no-rc", "--offline", "--prefix", root, "--file", listing]
-        + ([] if recipe["compile"] else ["--no-pyc"]),
+        + ([] if recipe.get("compile") else ["--no-pyc"]),
         "install the conda packages",
         env=dict(environment, MAMBA_ROOT_PREFIX=environment["HOME"], CONDA_PKGS_DIRS=cache),
     )
@@ -66,11 +66,11 @@ def _install_wheels(where: layout.Layout, root: str, uv: str, recipe: Recipe, en
     python = where.python(root)
     if ast.literal_eval(must([python, "-c", "import sys; print(list(sys.version_info[:2]))"], "start Python")) < [3, 7]:
         command = [python, "-m", "pip", "--isolated", "--no-cache-dir", "--disable-pip-version-check", "install"]
-        command += [] if recipe["compile"] else ["--no-compile"]
+        command += [] if recipe.get("compile") else ["--no-compile"]
     else:
         # uv unpacks each wheel once and hard-links it, so environments and generations share their CUDA on disk.
         command = [uv, "pip", "install", "--no-config", "--offline", "--python", python, "--link-mode", "hardlink"]
         command += ["--cache-dir", _cache(where, "uv")]
-        if recipe["compile"]:
+        if recipe.get("compile"):
             command.append("--compile-bytecode")
     must(command + ["--no-index", "--no-deps"] + recipe["wheels"], "install the wheels", env=environment)

@@ -69,6 +69,6 @@ def _free(where: layout.Layout, name: str, everyone: bool) -> Optional[str]:
 
 
 def _places(where: layout.Layout, name: str, everyone: bool) -> List[str]:
-    """The second is for when the first is someone else's, or another prefix's."""
+    """Return the two possible folders of a kernel. The second is used when the first is someone else's."""
     first = os.path.join(environment_system.kernels_folder(everyone), "gpulab-" + name.lower())
     return [first, "{}-{}".format(first, layout.digest(where.link(name)))]

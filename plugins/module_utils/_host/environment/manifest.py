@@ -40,7 +40,7 @@ class Manifest:
         write_text(os.path.join(self.root, layout.MANIFEST), json.dumps(value, separators=(",", ":")))
 
     def original(self, path: str) -> str:
-        """The SHA-256 with which gpulab installed this file, or ""."""
+        """Return the SHA-256 with which gpulab installed this file, or ""."""
         entry = self.files.get(path, [])
         return str(entry[2]) if entry[2:] else ""
 
@@ -57,12 +57,12 @@ class Manifest:
         return self.passed_on.get(path) == describe(self.root, path, status)
 
     def peoples(self) -> Leaves:
-        """What was added or edited."""
+        """Return what was added or edited."""
         return {path: status for path, status in leaves(self.root) if not self.is_gpulabs(path, status)}
 
 
 def of_new(root: str, hashes: Dict[str, Set[str]]) -> Manifest:
-    """Of a generation that nobody has touched yet. `hashes` are those of its packages' records."""
+    """List the files of a generation that nobody has touched yet. `hashes` are those of its packages' records."""
     files = {}
     for path, status in leaves(root):
         files[path] = describe(root, path, status)
@@ -73,7 +73,7 @@ def of_new(root: str, hashes: Dict[str, Set[str]]) -> Manifest:
 
 
 def load(root: str) -> Manifest:
-    """Where the list is missing or damaged, the packages' own records tell what it would have held."""
+    """Read a generation's list. If it is missing or damaged, make it from the packages' own records."""
     try:
         value = json.loads(read_text(os.path.join(root, layout.MANIFEST), 1 << 30) or "")
         return Manifest(root, dict(value["files"]), dict(value["passed_on"]))
@@ -82,7 +82,7 @@ def load(root: str) -> Manifest:
 
 
 def _from_records(root: str) -> Manifest:
-    """When in doubt, a file counts as a person's."""
+    """Make the list from the packages' records. When in doubt, a file counts as a person's."""
     record, labels = read_json(root + ".json"), set(layout.packages(root))
     if isinstance(record, dict):
         labels &= set(record.get("packages", ()))
@@ -124,7 +124,7 @@ def is_nobodys(root: str, path: str) -> bool:
 
 
 def leaves(root: str) -> Iterator[Tuple[str, os.stat_result]]:
-    """Files, links and empty folders. A folder that cannot be read, or is a mount, counts as an empty one."""
+    """Yield the files, links and empty folders. A folder that cannot be read, or is a mount, counts as empty."""
     mounts, waiting = layout.mounts_in(root), listdir(root)
     while waiting:
         path = waiting.pop()

@@ -34,7 +34,7 @@ class Package:
 
     @property
     def depends(self) -> List[str]:
-        """The names of the conda packages that this conda package needs."""
+        """Return the names of the conda packages that this conda package needs."""
         return [re.split(r"[ <>=!~\[]", spec)[0] for spec in self._meta.get("depends", ())]
 
     @property
@@ -81,7 +81,7 @@ def read(root: str, labels: Any) -> List[Package]:
 
 
 def hashes(packages: List[Package], as_published: bool = False) -> Dict[str, Set[str]]:
-    """A path has several where packages have overwritten each other's file."""
+    """Return the checksums of each path. It has several where packages have overwritten each other's file."""
     found = {}  # type: Dict[str, Set[str]]
     for package in packages:
         for path, digest in (package.as_published if as_published else package.files).items():

@@ -17,7 +17,7 @@ class Placer:
         self._made = []  # type: List[Tuple[str, os.stat_result]]
 
     def put(self, path: str, place: str, status: os.stat_result, copy: bool) -> None:
-        """By a hard link, which takes no room, and lets a job that has the file open go on writing to both."""
+        """Place a file by a hard link, which takes no room, and lets a job that has it open go on writing to both."""
         if stat.S_ISDIR(status.st_mode):
             self._make_folder(path, place)
             return
@@ -31,7 +31,7 @@ class Placer:
             rename(new, os.path.join(folder, os.path.basename(place)))
 
     def finish(self) -> None:
-        """The new folders get their modes last, since those may not allow writing."""
+        """Give the new folders their modes. That comes last, since the modes may not allow writing."""
         while self._made:
             place, status = self._made.pop()
             with self._opened(place) as folder:
@@ -47,7 +47,10 @@ class Placer:
 
     @contextlib.contextmanager
     def _opened(self, place: str) -> Iterator[str]:
-        """A path to this folder of the target. Its owner cannot lead root elsewhere by swapping it for a link."""
+        """Yield a path to this folder of the target.
+
+        Its owner cannot lead root elsewhere by replacing it with a link.
+        """
         if WINDOWS:
             yield whole(self._target, place)
             return
@@ -99,7 +102,7 @@ def _private(path: str, flags: int) -> int:
 
 
 def _give(file: Any, status: os.stat_result) -> None:
-    """The owner, group and mode of the original, as far as this user may give them."""
+    """Give a file the owner, group and mode of the original, as far as this user may."""
     mode = stat.S_IMODE(status.st_mode)
     if not WINDOWS:
         if os.geteuid() not in (0, status.st_uid):  # in a group's prefix, its maker must still be able to write it

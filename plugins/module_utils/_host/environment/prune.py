@@ -1,20 +1,32 @@
-"""Going back to an earlier generation, and clearing away what nothing uses."""
+"""Rolling back to an earlier generation, and deleting what nothing uses."""
 
 import os
 import re
 import stat
-from typing import Any, Dict, Iterator, Optional, Sequence
+from typing import Any, Dict, Iterator, List, Optional, Sequence  # noqa: F401
 
 from ..lib import journal_files, layout
 from ..lib.base import WINDOWS, HostError, extended, remove_tree
 from ..lib.mutex import locked
 from ..lib.paths import listdir
+from ..lib.shapes import TypedDict
 from . import filling, forwarding, manifest, retire
 from .generations import switch_to
 
+Switched = TypedDict("Switched", {"kept": List[retire.Kept]})
+Pruned = TypedDict(
+    "Pruned",
+    {
+        "generations": List[str],
+        "downloads": int,  # how many
+        "kept": List[retire.Kept],
+        "bytes": int,
+    },
+)
 
-def switch(prefix: str, name: str, number: int, replaces: int) -> Dict[str, Any]:
-    """People's files go along. Running jobs stay on the generation that they started from."""
+
+def switch(prefix: str, name: str, number: int, replaces: int) -> Switched:
+    """Make an existing generation the current one, with people's files. Running jobs stay on their generation."""
     where = layout.Layout(prefix)
     layout.refuse_shared_root(prefix)
     with locked(where.mutex):
@@ -29,7 +41,7 @@ def switch(prefix: str, name: str, number: int, replaces: int) -> Dict[str, Any]
         return {"kept": switch_to(where, name, number, carrier)}
 
 
-def prune(prefix: str, stores: Sequence[str], dry: bool, only: Optional[Sequence[str]] = None) -> Dict[str, Any]:
+def prune(prefix: str, stores: Sequence[str], dry: bool, only: Optional[Sequence[str]] = None) -> Pruned:
     """Delete the other generations, or `only` these of them, and the downloads in the prefix and in `stores`."""
     where = layout.Layout(prefix)
     if dry or not os.path.isdir(where.private):
@@ -39,14 +51,14 @@ def prune(prefix: str, stores: Sequence[str], dry: bool, only: Optional[Sequence
         return _prune_all(where, stores, dry, only)
 
 
-def _prune_all(where: layout.Layout, stores: Sequence[str], dry: bool, only: Optional[Sequence[str]]) -> Dict[str, Any]:
+def _prune_all(where: layout.Layout, stores: Sequence[str], dry: bool, only: Optional[Sequence[str]]) -> Pruned:
     old, kept = {}, []
     # On Windows, `conda init` has recorded a program that only a whole conda has.
     for name in sorted(set(listdir(where.generations)) - ({layout.CONDA} if WINDOWS else set())):
         numbers = [number for number in where.numbers(name) if number != where.current(name)]
         numbers = [number for number in numbers if only is None or where.generation(name, number) in only]
         staying = retire.reasons(where, name, numbers, search_again=True, dry=True) if dry else {}
-        kept += [{"path": where.generation(name, number), "why": why} for number, why in sorted(staying.items())]
+        kept += [retire.Kept(path=where.generation(name, number), why=why) for number, why in sorted(staying.items())]
         old[name] = [number for number in numbers if number not in staying]
 
     downloads = []
@@ -72,7 +84,7 @@ def _prune_all(where: layout.Layout, stores: Sequence[str], dry: bool, only: Opt
 
 
 def _freed(paths: Sequence[str]) -> int:
-    """A file counts only if all of its hard links go."""
+    """Return the bytes that deleting these paths would free. A file counts only if all of its hard links go."""
     links = {}  # type: Dict[Any, int]
     total = 0
     for status in map(os.lstat, _files(paths)):

@@ -9,13 +9,21 @@ from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Tupl
 from ..lib import layout
 from ..lib.base import WINDOWS, extended, remove_tree, rename
 from ..lib.flush import flush
+from ..lib.shapes import NotRequired, TypedDict
 from . import dependents, forwarding, manifest, package_files, usage
 
 if not WINDOWS:
     from ..container import container
 
-# Each has a `path` and `why` it is kept, and may say what was `left` or `moved` there.
-Kept = List[Dict[str, str]]
+Kept = TypedDict(
+    "Kept",
+    {
+        "path": str,
+        "why": str,
+        "left": NotRequired[str],  # people's files and packages that stay there
+        "moved": NotRequired[str],  # people's files that were moved there
+    },
+)
 
 _DOUBT = "it is the last with {}, which venvs may need, and {}. If none does, delete {}"
 _COMPARED = 1 << 24
@@ -24,7 +32,7 @@ _COMPARED = 1 << 24
 def reasons(
     where: layout.Layout, name: str, numbers: Sequence[int], search_again: bool, dry: bool = False
 ) -> Dict[int, str]:
-    """Why each of these must stay, if it must."""
+    """Return why each of these must stay, if it must."""
     roots = {number: where.generation(name, number) for number in numbers if not is_debris(where, name, number)}
     found = {number: why for number, why in ((n, usage.job(root)) for n, root in roots.items()) if why}
     removed = where.current(name) is None
@@ -58,11 +66,11 @@ def reasons(
     return found
 
 
-def delete(where: layout.Layout, name: str, numbers: Sequence[int], search_again: bool = False) -> Kept:
-    """Those of these generations that nobody uses. Returns what is kept."""
+def delete(where: layout.Layout, name: str, numbers: Sequence[int], search_again: bool = False) -> List[Kept]:
+    """Delete those of these generations that nobody uses. Return what is kept."""
     contained = any(layout.container_of(where.generation(name, n)) for n in where.numbers(name))
     staying = reasons(where, name, numbers, search_again)
-    kept = [{"path": where.generation(name, number), "why": why} for number, why in sorted(staying.items())]
+    kept = [Kept(path=where.generation(name, number), why=why) for number, why in sorted(staying.items())]
     for number in sorted(set(numbers) - set(staying)):
         kept += _delete(where, name, number)
     if contained:
@@ -80,12 +88,12 @@ def is_unfinished(where: layout.Layout, name: str, number: int) -> bool:
 
 
 def is_debris(where: layout.Layout, name: str, number: int) -> bool:
-    """What a run has left that was cut off."""
+    """Whether an interrupted run has left this generation half built or half deleted."""
     return is_unfinished(where, name, number) or layout.is_going(where.generation(name, number))
 
 
-def _delete(where: layout.Layout, name: str, number: int) -> Kept:
-    """Each step can be cut off, and the next run goes on from there."""
+def _delete(where: layout.Layout, name: str, number: int) -> List[Kept]:
+    """Delete one generation. Each step can be interrupted, and the next run goes on from there."""
     root = where.generation(name, number)
     going, kept = root + layout.GOING, []
     if is_unfinished(where, name, number) or name == layout.TOOLS:
@@ -112,7 +120,7 @@ def _delete(where: layout.Layout, name: str, number: int) -> Kept:
 
 
 def _note_what_is_peoples(where: layout.Layout, name: str, number: int) -> None:
-    """A package that was added by hand is kept whole, although some of its files may be like the lock's."""
+    """Take the files of packages that were added by hand off the list, so that those packages are kept whole."""
     root = where.generation(name, number)
     listed, labels = manifest.load(root), set(layout.packages(root))
     added = labels - set((where.record(name, number) or {}).get("packages", labels))
@@ -122,7 +130,7 @@ def _note_what_is_peoples(where: layout.Layout, name: str, number: int) -> None:
         listed.save()
 
 
-def _empty(where: layout.Layout, name: str, number: int, going: str) -> Kept:
+def _empty(where: layout.Layout, name: str, number: int, going: str) -> List[Kept]:
     listed, current = manifest.load(going), where.current(name)
     successor = None if current is None else where.generation(name, current)
 
@@ -157,13 +165,13 @@ def _empty(where: layout.Layout, name: str, number: int, going: str) -> Kept:
 
 
 def _is_closed(root: str, path: str) -> bool:
-    """A folder that looks empty, but may not be."""
+    """Whether this is a folder that cannot be read. It looks empty, but may not be."""
     folder = manifest.whole(root, path)
     return os.path.isdir(folder) and not os.path.islink(folder) and not os.access(folder, os.R_OK | os.X_OK)
 
 
 def _has_too(successor: str, going: str, path: str, status: os.stat_result) -> bool:
-    """The very file, or a copy that differs at most by the generation that it starts."""
+    """Whether the successor has the same file, or a copy that differs only by the generation that it starts."""
     other = os.lstat(manifest.whole(successor, path))
     if os.path.samestat(other, status):
         return True
@@ -175,7 +183,7 @@ def _has_too(successor: str, going: str, path: str, status: os.stat_result) -> b
 
 
 def _delete_files(root: str, may_go: Callable[[str, os.stat_result], bool]) -> None:
-    """And the folders that are empty afterwards."""
+    """Delete the files that may go, and the folders that are empty afterwards."""
     for below, folder, names in _walk(root):
         for name in names:
             with contextlib.suppress(OSError):
@@ -187,7 +195,7 @@ def _delete_files(root: str, may_go: Callable[[str, os.stat_result], bool]) -> N
 
 
 def _walk(root: str) -> Iterator[Tuple[str, str, List[str]]]:
-    """From the bottom up. A folder is reached by its descriptor, so that its owner cannot swap it for a link."""
+    """Walk from the bottom up. A folder is reached by its descriptor, so its owner cannot replace it with a link."""
     top = extended(root)
     steps = os.walk(top, topdown=False) if WINDOWS else os.fwalk(top, topdown=False)  # type: Any
     for step in steps:
@@ -196,7 +204,7 @@ def _walk(root: str) -> Iterator[Tuple[str, str, List[str]]]:
 
 
 def brief(paths: Sequence[str], most: int = 6) -> str:
-    """Paths in a few words: many files of one folder are named by that folder."""
+    """Name paths in a few words. Many files of one folder are named by that folder."""
     names = list(paths)
     for depth in (5, 4, 2, 1):
         if len(names) > most:

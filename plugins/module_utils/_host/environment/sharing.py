@@ -19,7 +19,7 @@ _WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def wrong_files(where: layout.Layout, root: str, hashes: Dict[str, Set[str]], every: bool, fresh: bool) -> List[str]:
-    """The files from the store that are not as their packages say. Read-only ones are read only with `every`.
+    """Return the files from the store that are not as their packages say. Read-only ones are read only with `every`.
 
     Some packages list a wrong checksum. With `fresh`, the store has just been unpacked, so that is noted and accepted.
     """

@@ -11,16 +11,33 @@ import os
 import socket
 import tempfile
 import traceback
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Any, List, Optional, Sequence
 
-from ..lib import layout, store
-from ..lib.base import HostError, read_json, write_json
+from ..lib import layout, store, versions
+from ..lib.base import Failure, HostError, read_record, write_json
 from ..lib.mutex import locked
 from ..lib.paths import discard, listdir
+from ..lib.shapes import TypedDict
 from ..lib.systems import system
 from . import source_stages
 
-Json = Dict[str, Any]
+Job = TypedDict("Job", {"variant": str, "log": str})
+# It has `running`, or an `error`, or the wheel.
+Progress = TypedDict(
+    "Progress",
+    {
+        "running": str,  # the log's last line
+        "error": Failure,
+        "no_bazel": bool,  # the error is that the packaged Bazel does not start
+        "name": str,  # of the wheel
+        "sha256": str,
+        "size": int,
+        "variant": str,
+        "capabilities": List[str],
+        "glibc": str,
+    },
+    total=False,
+)
 
 FORMAT = 1
 _LOOK = 100  # seconds that one call waits; longer than it takes to see that a lease's holder is dead
@@ -38,17 +55,21 @@ def sweep(prefix: str) -> None:
                     discard(scratch)
 
 
-def find(prefix: str, name: str, capabilities: Sequence[str], glibc: str) -> Optional[Json]:
-    """A job for such a host that runs, has its wheel, or has failed while nobody was looking."""
+def find(prefix: str, name: str, capabilities: Sequence[str], glibc: str) -> Optional[Job]:
+    """Return a job for such a host that runs, has its wheel, or has failed while nobody was looking."""
     for folder in _folders(prefix, name + "-*"):
         job = _record(folder, "job")
-        serves = job and set(capabilities) <= set(job["capabilities"]) and _numbers(job["glibc"]) <= _numbers(glibc)
+        serves = (
+            job
+            and set(capabilities) <= set(job["capabilities"])
+            and versions.order(job["glibc"]) <= versions.order(glibc)
+        )
         if serves and (_running(folder) or _to_report(folder)):
             return _named(folder)
     return None
 
 
-def start(prefix: str, name: str, capabilities: Sequence[str], glibc: str, order: Json) -> Json:
+def start(prefix: str, name: str, capabilities: Sequence[str], glibc: str, order: source_stages.Order) -> Job:
     folder = _folder(prefix, name, hashlib.sha256(" ".join(list(capabilities) + [glibc]).encode()).hexdigest()[:6])
     with locked(os.path.join(folder, ".starting")):
         if _running(folder) or _to_report(folder):  # another controller was quicker
@@ -81,13 +102,13 @@ def start(prefix: str, name: str, capabilities: Sequence[str], glibc: str, order
     return _named(folder)
 
 
-def follow(prefix: str, name: str, variant: str) -> Json:
-    """Wait a while. Returns the log's last line as `running`, or an `error`, or the wheel."""
+def follow(prefix: str, name: str, variant: str) -> Progress:
+    """Wait a while, and return how far the job has come."""
     folder = _folder(prefix, name, variant)
     job, log = _record(folder, "job"), _named(folder)["log"]
     if _running(folder, _LOOK):
         return {"running": "".join(source_stages.tail(log)[-1:])}
-    result = _record(folder, "result")
+    result = _record(folder, "result")  # type: Progress
     if not result:
         message = "The build on {} was cut short, as by a reboot or a lack of memory.".format(job.get("host"))
         fix = "Run again. If memory ran out, lower `jobs` under `build`."
@@ -95,7 +116,8 @@ def follow(prefix: str, name: str, variant: str) -> Json:
     if "error" in result:
         write_json(os.path.join(folder, "result.json"), dict(result, format=FORMAT, reported=True))
         result["error"]["message"] += " Its whole log is {}.".format(log)
-    return dict(result, variant=variant, capabilities=job.get("capabilities"), glibc=job.get("glibc"))
+    result.update({"variant": variant, "capabilities": job.get("capabilities"), "glibc": job.get("glibc")})
+    return result
 
 
 def read(prefix: str, name: str, variant: str, offset: int, length: int) -> str:
@@ -105,7 +127,7 @@ def read(prefix: str, name: str, variant: str, offset: int, length: int) -> str:
         return base64.b64encode(stream.read(length)).decode("ascii")
 
 
-def _work(prefix: str, folder: str, scratch: str, order: Json, started: int) -> None:
+def _work(prefix: str, folder: str, scratch: str, order: source_stages.Order, started: int) -> None:
     log = _named(folder)["log"]
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666), 1)
@@ -116,7 +138,7 @@ def _work(prefix: str, folder: str, scratch: str, order: Json, started: int) -> 
         os.close(started)
         try:
             wheel = source_stages.Build(layout.Layout(prefix), scratch, log, order).make(folder)
-            result = {"name": os.path.basename(wheel), "sha256": store.sha256(wheel), "size": os.path.getsize(wheel)}
+            result = Progress(name=os.path.basename(wheel), sha256=store.sha256(wheel), size=os.path.getsize(wheel))
         except HostError as error:
             result = {"error": error.details, "no_bazel": isinstance(error, source_stages.NoBazel)}
         except Exception as error:
@@ -129,11 +151,11 @@ def _work(prefix: str, folder: str, scratch: str, order: Json, started: int) -> 
         write_json(os.path.join(folder, "result.json"), dict(result, format=FORMAT))
 
 
-def _running(folder: str, patience: float = 0) -> bool:
+def _running(folder: str, timeout: float = 0) -> bool:
     if _record(folder, "result"):
         return False
     try:
-        with locked(os.path.join(folder, ".mutex"), patience):
+        with locked(os.path.join(folder, ".mutex"), timeout):
             return False
     except HostError:
         return True
@@ -147,10 +169,9 @@ def _to_report(folder: str) -> bool:
     return os.path.isfile(wheel) and store.sha256(wheel) == result["sha256"]
 
 
-def _record(folder: str, name: str) -> Json:
+def _record(folder: str, name: str) -> Any:
     listdir(folder)  # or NFS may remember that the file was missing
-    record = read_json(os.path.join(folder, name + ".json"))
-    return record if isinstance(record, dict) and record.get("format") == FORMAT else {}
+    return read_record(os.path.join(folder, name + ".json"), FORMAT)
 
 
 def _folder(prefix: str, name: str, variant: str) -> str:
@@ -161,9 +182,5 @@ def _folders(prefix: str, pattern: str) -> List[str]:
     return sorted(glob.glob(os.path.join(glob.escape(prefix), "builds", pattern, "")))
 
 
-def _named(folder: str) -> Json:
+def _named(folder: str) -> Job:
     return {"variant": folder.rstrip("/").rsplit("-", 1)[1], "log": os.path.join(folder, "build.log")}
-
-
-def _numbers(version: str) -> List[int]:
-    return [int(part) for part in version.split(".")]

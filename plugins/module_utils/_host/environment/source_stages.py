@@ -11,11 +11,13 @@ import signal
 import subprocess
 import time
 import zipfile
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Dict, List, Optional, Sequence
 
 from ..lib import layout
 from ..lib.base import HostError, read_text, run, set_link, write_text
 from ..lib.mutex import locked
+from ..lib.recipe import Recipe
+from ..lib.shapes import TypedDict
 from ..lib.systems import system
 from . import install
 
@@ -25,12 +27,30 @@ _SHOWN = 14
 _CONFIGURE_FIX = "Correct an answer with `configure` under `build`. If a download failed, give this host a proxy."
 
 
+Order = TypedDict(
+    "Order",
+    {
+        "archives": Dict[str, str],  # of the source, and of Bazel and Python if they are compiled too
+        "tools": Recipe,
+        "python": Recipe,
+        "python_version": str,
+        "bootstrap": Sequence[str],  # the options with which Bazel compiles itself
+        "release": str,
+        "answers": Dict[str, str],  # for `configure`
+        "arguments": List[str],  # of Bazel
+        "wheel_house": Optional[str],  # where Bazel leaves the wheel, if it makes one
+        "jobs": Optional[int],
+        "scratch": str,
+    },
+)
+
+
 class NoBazel(HostError):
     """The packaged Bazel does not start here."""
 
 
 class Build:
-    def __init__(self, where: layout.Layout, scratch: str, log: str, order: Dict[str, Any]) -> None:
+    def __init__(self, where: layout.Layout, scratch: str, log: str, order: Order) -> None:
         self.where, self.scratch, self.log, self.order = where, scratch, log, order
         self.tools, self.python = self._at("tools"), self._at("python")
         self.environment = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
@@ -76,8 +96,8 @@ class Build:
     def _install_tools(self) -> None:
         announce("Install the JDK, Python and the other tools")
         with locked(self.where.mutex):  # for the package cache
-            for root, name in ((self.tools, "tools"), (self.python, "python")):
-                install.fill(self.where, root, dict(self.order[name], vital=[], compile=False))
+            for root, recipe in ((self.tools, self.order["tools"]), (self.python, self.order["python"])):
+                install.fill(self.where, root, recipe)
         # Bazel does not find Java without it.
         javac = os.path.realpath(self.tools + "/bin/javac")
         self.environment.setdefault("JAVA_HOME", os.path.dirname(os.path.dirname(javac)))
@@ -89,7 +109,7 @@ class Build:
                 os.utime(path, (ahead, ahead))
 
     def _compile_python(self) -> str:
-        """With a shared libpython that it finds by itself, and the packages of conda-forge's of the same version."""
+        """Compile Python with a shared libpython, and give it the packages of conda-forge's Python of that version."""
         source, home = self._unpack("python"), self._at("own-python")
         for folder, patterns in (("include", ("zlib.h", "zconf.h", "ffi*.h")), ("lib", ("libz.so*", "libffi.so*"))):
             os.makedirs(os.path.join(home, folder))  # not conda's own folders, which hold another libpython
@@ -125,7 +145,7 @@ class Build:
         if not os.path.exists(kept):
             source = self._unpack("bazel")
             jobs = ["--jobs={}".format(self.order["jobs"])] if self.order["jobs"] else []
-            self.environment["EXTRA_BAZEL_ARGS"] = " ".join(self.order["bootstrap"] + jobs)
+            self.environment["EXTRA_BAZEL_ARGS"] = " ".join(list(self.order["bootstrap"]) + jobs)
             self._run("compile Bazel", ["bash", "./compile.sh"], source)
             os.makedirs(os.path.dirname(kept), exist_ok=True)
             draft = kept + "." + os.path.basename(self.scratch)
@@ -134,7 +154,7 @@ class Build:
         return None
 
     def _provide_driver(self) -> None:
-        """Tools that the build runs link the driver's library, which a login node lacks. The toolkit has a stub."""
+        """Offer the toolkit's stub of libcuda. Tools that the build runs link it, and a login node has no driver."""
         stub = os.path.join(self.environment.get("CUDA_TOOLKIT_PATH", self.scratch), "lib64", "stubs", "libcuda.so")
         if os.path.exists(stub):
             set_link(self._at("stubs/libcuda.so.1"), stub)
@@ -142,7 +162,7 @@ class Build:
             self.environment["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
 
     def _unpack(self, name: str) -> str:
-        """With their times, by which `make` goes. Returns the folder that holds the top of the tree."""
+        """Unpack an archive with its files' times, which `make` needs. Return the top folder of the tree."""
         path, folder = self.order["archives"][name], self._at(name + "-tree")
         os.mkdir(folder)
         command = ["unzip", "-q", path] if zipfile.is_zipfile(path) else ["tar", "--no-same-owner", "-xf", path]
@@ -152,7 +172,7 @@ class Build:
 
     def _run(self, doing: str, command: Sequence[str], cwd: Optional[str] = None, fix: str = "") -> None:
         announce("{}{}: {}".format(doing[0].upper(), doing[1:], " ".join(map(shlex.quote, command))))
-        began, fix = os.path.getsize(self.log), fix or "Mend what the log names, and run again."
+        began, fix = os.path.getsize(self.log), fix or "Fix what the log names, and run again."
         try:
             process = subprocess.Popen(command, cwd=cwd or self.scratch, env=self.environment)
         except OSError as error:
@@ -175,7 +195,7 @@ def announce(line: str) -> None:
 
 
 def excerpt(log: str, offset: int) -> List[str]:
-    """The first error. A compiler's lies among warnings, far from Bazel's line about it and from the end."""
+    """Return the first error. A compiler's lies among warnings, far from Bazel's line about it and from the end."""
     found = {}  # type: Dict[str, List[str]]
     for kind, pattern in (("bazel", re.compile("^ERROR: ")), ("cause", _CAUSE)):
         with open(log, "rb") as stream:
@@ -197,7 +217,7 @@ def tail(log: str, offset: int = 0) -> List[str]:
 
 
 def _check_release(source: str, release: str) -> None:
-    """The tools and the answers were chosen by the release, so another would fail late and obscurely."""
+    """Raise unless the source is of this release. The tools and the answers were chosen for it."""
     texts = (read_text(os.path.join(source, "tensorflow", n)) for n in ("tf_version.bzl", "core/public/version.h"))
     text = "\n".join(filter(None, texts))
     found = re.search(r'(?m)^TF_VERSION = "(\d+)\.(\d+)', text)

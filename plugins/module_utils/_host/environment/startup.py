@@ -2,15 +2,14 @@
 
 import os
 import re
-from typing import Any, Dict, List, Optional, Sequence
+from typing import Dict, List, Optional, Sequence  # noqa: F401
 
 from ..lib.base import WINDOWS, read_text, set_link, source_of, write_text
 from ..lib.paths import below
+from ..lib.recipe import Recipe
 from ..lib.systems import system
 from . import import_name
 from .systems import environment_system
-
-Recipe = Dict[str, Any]
 
 # With glibc 2.34 or later, cuDNN 8.7 aborts when it opens this part itself and finds no libnvrtc.so, which it
 # can do without (https://github.com/pytorch/pytorch/issues/97041).
@@ -39,7 +38,7 @@ _gpulab_startup.start_anywhere({!r}, {!r}, globals())
 
 
 def write(root: str, recipe: Recipe) -> List[str]:
-    """Returns the files without which the environment would not work. What is right already is not written again."""
+    """Write the hook, unless it is right already. Return the files without which the environment would not work."""
     sites = system.site_packages(root)
     if not sites:
         return []
@@ -77,9 +76,9 @@ def write(root: str, recipe: Recipe) -> List[str]:
 
 
 def write_code(folder: str, root: Optional[str] = None, successor: Optional[str] = None) -> List[str]:
-    """The part that is the same for all packages. `folder` will be renamed to `root`; see forwarding for `successor`.
+    """Write the part that is the same for all packages. `folder` will become `root`; see forwarding for `successor`.
 
-    Returns the path of sitecustomize.py, unless a person has put one there.
+    Return the path of sitecustomize.py, unless a person has put one there.
     """
     for site in system.site_packages(folder)[:1]:
         _write(os.path.join(site, "_gpulab_startup.py"), source_of("environment.inside_startup"))
@@ -104,7 +103,7 @@ def _find(sonames: Sequence[str], folders: Sequence[str]) -> List[str]:
 
 
 def _xla_home(root: str, homes: Sequence[str]) -> Optional[str]:
-    """The folder, laid out as a toolkit, in which XLA is to look for libdevice and ptxas."""
+    """Return the folder, laid out as a toolkit, in which XLA is to look for libdevice and ptxas."""
     for bitcode in below(root, "lib", "libdevice*.bc"):  # conda's cudatoolkit does not have that layout
         link = os.path.join(root, "nvvm", "libdevice", os.path.basename(bitcode))
         if not os.path.lexists(link):
@@ -115,7 +114,7 @@ def _xla_home(root: str, homes: Sequence[str]) -> Optional[str]:
 
 
 def _mindspore_home(root: str, homes: Sequence[str], libraries: Sequence[str]) -> Optional[str]:
-    """A toolkit, or else a folder with no more of one than MindSpore looks at."""
+    """Return a toolkit, or else a folder with no more of one than MindSpore looks at."""
     cudart = next((os.path.realpath(path) for path in libraries if "libcudart." in path), "")
     toolkits = [home for home in homes if home != root and os.path.exists(os.path.join(home, "bin", "nvcc"))]
     release = re.search(r"\.so\.(\d+\.\d+)\.\d+$", cudart)

@@ -28,7 +28,7 @@ class Interpreter:
         self._stub = None  # type: Optional[str]
 
     def ask(self, request: Json, devices: Optional[str]) -> Outcome:
-        """`devices` is its CUDA_VISIBLE_DEVICES; None leaves that as it is here."""
+        """Run a request in a new process. `devices` is its CUDA_VISIBLE_DEVICES; None leaves that as it is here."""
         outcome = self._start(dict(request, driver_stub=self._stub), devices)
         if outcome.status and self._stubs and not self._stub and "libcuda.so" in outcome.output:
             # Some builds link the driver's library. NVIDIA publishes a stub of it for machines without a driver.

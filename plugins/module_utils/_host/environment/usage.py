@@ -9,7 +9,7 @@ from .systems import environment_system
 
 
 def users(prefix: str, name: str) -> List[str]:
-    """Why this environment must stay, in plain words."""
+    """Return why this environment must stay, in plain words."""
     where = layout.Layout(prefix)
     roots = [where.generation(name, number) for number in where.used_numbers(name)]
     found = list(filter(None, (job(root) for root in roots if not os.path.islink(root))))
@@ -17,7 +17,7 @@ def users(prefix: str, name: str) -> List[str]:
 
 
 def job(root: str) -> Optional[str]:
-    """Why someone may be working in this generation."""
+    """Return why someone may be working in this generation."""
     for mount in layout.mounts_in(root):
         return "a file system is mounted on its folder " + mount
     return environment_system.job(root)

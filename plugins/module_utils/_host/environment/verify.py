@@ -6,6 +6,7 @@ from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
 
 from ..lib import layout
 from ..lib.base import KILLED, WINDOWS, HostError
+from ..lib.shapes import TypedDict
 from . import arithmetic, gpus
 from .inside_compute import COMPUTE
 from .systems import windows_dlls
@@ -27,6 +28,25 @@ _NO_LOGIN = re.compile(
 )
 _BROKEN = re.compile(r"No module named|cannot import name|cannot open shared object|undefined symbol|DLL load failed")
 
+# A GPU that could not be tried.
+PassedOver = TypedDict("PassedOver", {"number": int, "id": str, "why": str})
+Report = TypedDict(
+    "Report",
+    {
+        "result": str,  # gpu, cpu, linked or pending
+        "framework": str,
+        "version": str,
+        "python": str,
+        "cuda": Optional[str],  # that the framework was built for
+        "devices": List[str],  # that computed
+        "libraries": List[str],  # NVIDIA's that were loaded
+        "tools": List[str],  # the paths of CUDA's tools
+        "packages": Dict[str, str],  # what became of each further package
+        "proven": Dict[str, str],  # the framework's name for each GPU that computed, by UUID
+        "passed_over": List[PassedOver],
+    },
+)
+
 
 def interpreter(
     python: str,
@@ -40,8 +60,8 @@ def interpreter(
     conda_packages: Sequence[str] = (),
     proven: Optional[Mapping[str, str]] = None,
     finds: Sequence[str] = (),
-) -> Json:
-    """Raises HostError on failure.
+) -> Report:
+    """Verify an interpreter. Raise HostError if it fails.
 
     `expect` is gpu, cpu, linked or pending; all but the first compute on the CPU. `programs` are the tools of CUDA that
     each framework needs, and `packages` the libraries that each further distribution does. `proven` is that of an
@@ -55,15 +75,14 @@ def interpreter(
         raise HostError(python + " is not a program.", "Give the path of the environment's python.")
     tested = Interpreter(python, tools if expect in ("linked", "pending") else None, read_only)
     proof = _Proof(tested, expect, programs or {}, proven or {})
-    report = proof.framework(module, libraries, finds)
-    if report.pop("gpu_build") is False and expect != "cpu":
-        message = "This {} {} is built without CUDA.".format(report["framework"], report["version"])
+    found = proof.framework(module, libraries, finds)
+    if found["gpu_build"] is False and expect != "cpu":
+        message = "This {} {} is built without CUDA.".format(found["framework"], found["version"])
         raise HostError(message, "Install its GPU build.", "cpu-only-build")
 
     named = [{"name": name, "conda": False, "libraries": each} for name, each in sorted((packages or {}).items())]
     named += [{"name": name, "conda": True, "libraries": ()} for name in conda_packages]
-    report["packages"] = proof.packages(named, report["framework"])
-    return dict(report, **proof.result(bool(report["devices"])))
+    return proof.report(found, proof.packages(named, found["framework"]))
 
 
 def _wants_login(output: str) -> bool:
@@ -71,7 +90,7 @@ def _wants_login(output: str) -> bool:
 
 
 def _unusable(failures: Sequence[Tuple[str, str]]) -> HostError:
-    """Each failure is a package's name and what it printed."""
+    """Return the error for packages that failed. Each failure is a package's name and what it printed."""
     fix = (
         "Add what is missing to `packages` or `conda_packages`, or install it on the host if it is a system library. "
         "Or choose another version of the package, or take it out of the environment."
@@ -117,7 +136,7 @@ class _Proof:
         return report
 
     def packages(self, named: List[Json], framework: str) -> Dict[str, str]:
-        """What became of each: imported, computed, cpu (a CPU build computed), no-module, needs-gpu or needs-login."""
+        """Return each one's result: imported, computed, cpu (a CPU build), no-module, needs-gpu or needs-login."""
         results = {}
         failures = []  # type: List[Tuple[str, str]]
         while named:
@@ -140,17 +159,28 @@ class _Proof:
             raise _unusable(failures)
         return results
 
-    def result(self, computed: bool) -> Json:
-        over = self._passed_over
+    def report(self, found: Json, packages: Dict[str, str]) -> Report:
+        over, devices, computed = self._passed_over, found["devices"], bool(found["devices"])
         proven = {key: name for key, name in self._names.items() if key not in over}
         # For a package that gpulab cannot compute with, the import and its libraries are all that is proved.
         result = self._expect if computed or self._expect == "pending" else "linked"
-        listed = [{"number": gpu.number, "id": gpu.id, "why": over[gpu.id]} for gpu in self._gpus if gpu.id in over]
-        found = {"result": result, "proven": proven, "passed_over": listed if computed else []}
+        listed = [PassedOver(number=gpu.number, id=gpu.id, why=over[gpu.id]) for gpu in self._gpus if gpu.id in over]
         if computed and self._gpus:
             devices = [proven[gpu.id] for gpu in self._gpus if gpu.id in proven]
-            found.update(result="gpu" if devices else "pending", devices=devices)
-        return found
+            result = "gpu" if devices else "pending"
+        return {
+            "result": result,
+            "framework": found["framework"],
+            "version": found["version"],
+            "python": found["python"],
+            "cuda": found["cuda"],
+            "devices": devices,
+            "libraries": found["libraries"],
+            "tools": found["tools"],
+            "packages": packages,
+            "proven": proven,
+            "passed_over": listed if computed else [],
+        }
 
     def _untried(self) -> List[gpus.Gpu]:
         return [gpu for gpu in self._gpus if gpu.id not in self._earlier and gpu.id not in self._passed_over]
@@ -165,7 +195,7 @@ class _Proof:
         return bool(_NO_GPU.search(outcome.output) or (WINDOWS and windows_dlls.DRIVER in outcome.output))
 
     def _on_gpu(self, request: Json, gpu: gpus.Gpu) -> Optional[Json]:
-        """None when it had to be passed over."""
+        """Compute on one GPU. Return None if it had to be skipped."""
         outcome = self._compute(request, gpu.device)
         if outcome.status or not outcome.reports or outcome.reports[0]["results"] == []:
             # A job may have taken it since it was looked at.

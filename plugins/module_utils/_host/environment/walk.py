@@ -55,7 +55,7 @@ class Walk:
         self._current = []  # type: List[str]
 
     def left(self) -> List[str]:
-        """The folders that have not been searched, the one that is being read first."""
+        """Return the folders that have not been searched, the one that is being read first."""
         return self._current + self._places + [entry[2] for entry in heapq.nsmallest(MOST_NAMED, self._queue[:])]
 
     def __iter__(self) -> Iterator[str]:
@@ -113,11 +113,11 @@ class Walk:
                 self._add(2, path)
 
     def _add(self, rank: int, folder: str, real: str = "") -> None:
-        """Lower ranks are searched first. `real` is the path without links, if that is known."""
+        """Queue a folder. Lower ranks are searched first. `real` is the path without links, if that is known."""
         heapq.heappush(self._queue, (rank, next(self._order), folder, real))
 
     def _folders(self, folder: str, most: Optional[int]) -> Optional[Dict[str, bool]]:
-        """The folders in it, each with whether it is a link; or None if it has more entries than `most`."""
+        """Return the folders in it, each with whether it is a link; or None if it has more entries than `most`."""
         names = {}
         with self._noting(folder):
             for count, entry in enumerate(os.scandir(folder)):
@@ -133,7 +133,7 @@ class Walk:
 
     @contextlib.contextmanager
     def _noting(self, path: str) -> Iterator[None]:
-        """Keeps the name of what is there, but cannot be read."""
+        """Note the path if it exists but cannot be read."""
         try:
             yield
         except OSError as error:

@@ -75,7 +75,10 @@ def set_login_aside() -> None:
 
 
 def login_variable(name: str) -> Optional[str]:
-    """A variable as the login had it. The command that starts this Python may have renamed it to GPULAB_LOGIN_*."""
+    """Return a variable as the login had it.
+
+    The command that starts this Python may have renamed it to GPULAB_LOGIN_*.
+    """
     return _SET_ASIDE.get(name, os.environ.get(name))
 
 
@@ -143,15 +146,29 @@ def read_text(path: str, limit: int = 1 << 22) -> Optional[str]:
 
 
 def read_json(path: str) -> Any:
-    """The file's value, or None when it is missing or damaged."""
+    """Return the file's value, or None when it is missing or damaged."""
     try:
         return json.loads(read_text(path) or "null")
     except ValueError:
         return None
 
 
+def has_format(record: object, number: int) -> bool:
+    """Whether this value is a record with this format number."""
+    return isinstance(record, dict) and record.get("format") == number
+
+
+def read_record(path: str, number: int) -> Any:
+    """Return the record in a file. It is empty if the file is missing, damaged or in another format."""
+    record = read_json(path)
+    return record if has_format(record, number) else {}
+
+
 def rename(source: str, target: str) -> None:
-    """On Windows, a virus scanner or a program that starts has files open for a moment, and then none can be moved."""
+    """Rename a file or folder, in place of the target.
+
+    On Windows, a virus scanner or a program that starts has files open for a moment, and then none can be moved.
+    """
     for _ in range(150 if WINDOWS else 0):
         with contextlib.suppress(PermissionError):
             return os.replace(source, target)
@@ -160,7 +177,7 @@ def rename(source: str, target: str) -> None:
 
 
 def extended(path: str) -> str:
-    """The form of an absolute path through which Windows reaches files beyond LONGEST_PATH."""
+    """Return the form of an absolute path through which Windows reaches files beyond LONGEST_PATH."""
     return "\\\\?\\" + os.path.normpath(path) if WINDOWS and path[1:2] == ":" else path
 
 
@@ -171,7 +188,10 @@ def remove_tree(folder: str) -> None:
 
 @contextlib.contextmanager
 def scratch_folder(parent: Optional[str] = None) -> Iterator[str]:
-    """On Windows, tempfile's own tries for ever where it is denied, and fails at its end over a file in use."""
+    """Make a temporary folder for the block.
+
+    On Windows, tempfile's own tries for ever where it is denied, and fails at its end over a file in use.
+    """
     folder = os.path.join(parent or tempfile.gettempdir(), "gpulab-" + os.urandom(4).hex())
     os.mkdir(folder, 0o700)
     try:
@@ -211,6 +231,6 @@ def set_link(path: str, target: str) -> None:
 
 
 def source_of(module: str) -> str:
-    """The text of a module of this package, for code that must run in another interpreter."""
+    """Return the text of a module of this package, for code that must run in another interpreter."""
     spec = importlib.util.find_spec("." + module, PACKAGE)  # type: Any
     return str(spec.loader.get_source(spec.name))

@@ -12,7 +12,7 @@ _THREADS = 8  # at most; a block may grow to 46 MB
 
 
 def decompressed(path: str) -> Iterator[bytes]:
-    """The content, block by block. Raises OSError for a damaged file, and for the odd sound one that defies this."""
+    """Yield the content, block by block. Raise OSError for a damaged file, and for a rare one that cannot be split."""
     with open(path, "rb") as stream, ThreadPoolExecutor(min(os.cpu_count() or 1, _THREADS)) as pool:
         file, size = stream.fileno(), os.path.getsize(path)
         starts = (_marks(file, _BLOCK, offset, _WINDOW) for offset in range(0, size, _WINDOW))
@@ -32,7 +32,7 @@ def decompressed(path: str) -> Iterator[bytes]:
 
 
 def _marks(file: int, mark: int, offset: int, length: int) -> List[int]:
-    """The bits at which this mark begins, within these bytes of the file."""
+    """Return the bits at which this mark begins, within these bytes of the file."""
     data, bits = os.pread(file, length + 6, offset), []
     for shift in range(8):
         whole_bytes = (mark << (8 - shift)).to_bytes(7, "big")[1:6]
@@ -45,7 +45,7 @@ def _marks(file: int, mark: int, offset: int, length: int) -> List[int]:
 
 
 def _block(file: int, start: int, end: int) -> bytes:
-    """Made into a stream of its own, whose checksum is the block's."""
+    """Decompress one block, as a stream of its own whose checksum is the block's."""
     length = end - start
     if not 80 < length < 16 << 20:
         raise OSError("no block is of this length")

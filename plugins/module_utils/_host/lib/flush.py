@@ -1,4 +1,4 @@
-"""A rename can reach the disk before the files that it switches in. A loss of power would then leave them empty."""
+"""Writing files to the disk before a rename switches them in. Otherwise a loss of power could leave them empty."""
 
 import contextlib
 import errno
@@ -10,13 +10,13 @@ from .base import WINDOWS, HostError
 
 
 def flush(folder: str) -> None:
-    """The whole file system: one call is far quicker than one for each of 20,000 files."""
+    """Write a whole file system to its disk. One call is far quicker than one for each of 20,000 files."""
     with _opened(folder) as descriptor:
         _sync(descriptor, folder)
 
 
 def flush_each(files: Iterable[str]) -> None:
-    """For Windows, where only an administrator may flush a whole disk."""
+    """Write these files to the disk. On Windows, only an administrator may flush a whole disk."""
     from concurrent.futures import ThreadPoolExecutor
 
     def one(path: str) -> None:

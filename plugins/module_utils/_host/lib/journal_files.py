@@ -39,25 +39,25 @@ def notes(prefix: str) -> Json:
     return found
 
 
-def last_entries(prefix: Optional[str]) -> List[Json]:
-    """The last megabyte's. A line that a crash tore is passed over."""
-    entries = []
-    with contextlib.suppress(OSError), open(own_file(prefix, ".jsonl"), "rb") as stream:
-        stream.seek(max(0, os.fstat(stream.fileno()).st_size - (1 << 20)))
-        for line in stream:
-            with contextlib.suppress(ValueError):
-                entries.append(json.loads(line.decode("ascii")))
-    return [entry for entry in entries if isinstance(entry, dict)]
-
-
 def folder_of(prefix: Optional[str]) -> str:
     return SYSTEM if prefix is None else os.path.join(layout.Layout(prefix).private, "journal")
 
 
 def own_file(prefix: Optional[str], ending: str) -> str:
-    """By host, since hosts may share a prefix."""
+    """Return the path of one of this host's journal files. Hosts that share a prefix each have their own."""
     return os.path.join(folder_of(prefix), socket.gethostname() + ending)
 
 
 def age_of(path: str) -> float:
     return time.time() - os.path.getmtime(path)
+
+
+def entries(prefix: Optional[str], limit: Optional[int] = 1 << 20) -> List[Json]:
+    """Return the entries in the last `limit` bytes of this host's journal. A line that a crash tore is left out."""
+    found = []
+    with contextlib.suppress(OSError), open(own_file(prefix, ".jsonl"), "rb") as stream:
+        stream.seek(max(0, os.fstat(stream.fileno()).st_size - limit) if limit else 0)
+        for line in stream:
+            with contextlib.suppress(ValueError):
+                found.append(json.loads(line.decode("ascii")))
+    return [entry for entry in found if isinstance(entry, dict)]

@@ -68,7 +68,7 @@ class Layout:
         return self.join(self.generations, name, str(number))
 
     def numbers(self, name: str) -> List[int]:
-        """Every generation's number, finished or not."""
+        """Return every generation's number, finished or not."""
         return [
             number
             for number in self.used_numbers(name)
@@ -76,27 +76,27 @@ class Layout:
         ]
 
     def used_numbers(self, name: str) -> List[int]:
-        """Also those of deleted generations, whose paths people's files may still name."""
+        """Return the numbers of the deleted generations too, whose paths people's files may still name."""
         entries = (entry.split(".")[0] for entry in listdir(self.join(self.generations, name)))
         return sorted({int(entry) for entry in entries if entry.isdigit()})
 
     def current(self, name: str) -> Optional[int]:
-        """The generation that the link names, or None when there is no link of gpulab's."""
+        """Return the generation that the link names, or None when there is no link of gpulab's."""
         parts = (system.read_link(self.link(name)) or "").split(os.sep)
         return int(parts[-1]) if parts[-3:-1] == ["generations", name] and parts[-1].isdigit() else None
 
     def record(self, name: str, number: int) -> Optional[Dict[str, Any]]:
-        """What was built there. The record is written last: a generation without one was never finished."""
+        """Return what was built there. The record is written last: a generation without one was never finished."""
         record = read_json(self.generation(name, number) + ".json")
         return record if isinstance(record, dict) and not is_going(self.generation(name, number)) else None
 
     def verification(self, name: str, guest: bool = False) -> str:
-        """By host, since hosts that share a prefix each have their own GPU. A guest may not write to the prefix."""
+        """Return the path of this host's record of a verification. A `guest` may not write to the prefix."""
         folder = self.join(system.home(), ".cache", "gpulab", digest(self.prefix)) if guest else self.private
         return self.join(folder, "verified", socket.gethostname(), name + ".json")
 
     def verifications(self, name: str) -> Dict[str, str]:
-        """The records of every host that has verified this environment."""
+        """Return the records of every host that has verified this environment."""
         folder = self.join(self.private, "verified")
         paths = {host: self.join(folder, host, name + ".json") for host in listdir(folder)}
         return {host: path for host, path in paths.items() if os.path.exists(path)}
@@ -111,7 +111,7 @@ def digest(prefix: str) -> str:
 
 
 def open_to_others(*paths: str) -> Optional[str]:
-    """A file or folder through which a user other than root could swap one of these, by its name or by its target."""
+    """Return a file or folder through which a user other than root could replace one of these, or its target."""
     for given in paths:
         for path in sorted({os.path.abspath(given), os.path.realpath(given)}):
             start = path
@@ -137,7 +137,10 @@ def _has_writers_by_acl(path: str) -> bool:
 
 
 def _is_staff(path: str, group: int) -> bool:
-    """Debian once gave /usr/local to this group, whose members can therefore write root's PATH already."""
+    """Whether this group may write /usr/local/bin.
+
+    Debian once gave /usr/local to this group, whose members can therefore write root's PATH already.
+    """
     local = os.stat("/usr/local/bin") if path.startswith("/usr/local") and os.path.isdir("/usr/local/bin") else None
     return bool(local and local.st_gid == group and local.st_mode & stat.S_IWGRP)
 
@@ -151,7 +154,7 @@ def forwards(root: str) -> bool:
 
 
 def mounts_in(root: str) -> List[str]:
-    """Relative to it. Only this table shows a bind mount from the same disk."""
+    """Return the mount points inside a folder, relative to it. Only the table of mounts shows a bind mount."""
     inside = os.path.realpath(root) + "/"
     points = (line.split()[1] for line in system.mounts().splitlines())
     plain = (re.sub(r"\\([0-7]{3})", lambda code: chr(int(code.group(1), 8)), point) for point in points)
@@ -164,7 +167,7 @@ def is_going(root: str) -> bool:
 
 
 def packages(root: str) -> List[str]:
-    """The names of the package records in an environment, conda's and pip's."""
+    """Return the names of the package records in an environment, conda's and pip's."""
     names = [name for name in listdir(os.path.join(root, "conda-meta")) if name.endswith(".json")]
     for folder in system.site_packages(root):
         records = (name for name in listdir(folder) if name.endswith((".dist-info", ".egg-info", ".egg-link", ".egg")))
@@ -173,7 +176,7 @@ def packages(root: str) -> List[str]:
 
 
 def requirement(label: str) -> str:
-    """`six-1.16.0.dist-info` and conda's `six-1.16.0-pyh6c4a22f_0.json` both give `six==1.16.0`."""
+    """Return `six==1.16.0` for `six-1.16.0.dist-info`, and for conda's `six-1.16.0-pyh6c4a22f_0.json`."""
     record = label.partition(REPLACED)[0]
     if record.endswith(".json"):
         return "==".join(record.rsplit("-", 2)[:2])
@@ -185,7 +188,7 @@ def package_name(label: str) -> str:
 
 
 def _is_by_hand(root: str, record: str) -> bool:
-    """A fork may have the name and the version of the locked package."""
+    """Whether a person has installed this package again. A fork may have the locked one's name and version."""
     try:
         if os.stat(os.path.join(record, "RECORD")).st_mtime <= os.stat(os.path.join(root, IN_USE)).st_mtime:
             return False
@@ -216,7 +219,7 @@ def container_of(root: str) -> Dict[str, Any]:
 
 
 def refuse_shared_root(prefix: str) -> None:
-    """Root runs programs from the prefix, so no other user may be able to swap them."""
+    """Raise if this is root, and another user could replace the programs that it runs from the prefix."""
     if not system.is_root():
         return
     path = layout.open_to_others(os.path.realpath(prefix))

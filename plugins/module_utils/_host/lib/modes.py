@@ -1,4 +1,4 @@
-"""Conda packages that were built on Windows hold files that anyone may write, and installers keep such modes."""
+"""Making the modes of new files safe. Conda packages that were built on Windows hold files that anyone may write."""
 
 import contextlib
 import os
@@ -18,11 +18,11 @@ def closed(root: str, caches: Sequence[str]) -> Iterator[None]:
         return
     for cache in caches:
         if os.path.isdir(cache) and os.stat(cache).st_mode & stat.S_IRWXO:
-            _mend(cache)  # its files are hard links to those of earlier generations
+            _make_safe(cache)  # its files are hard links to those of earlier generations
         _close(cache)
     mode = _close(root)
     yield
-    _mend(root)
+    _make_safe(root)
     os.chmod(root, mode)
 
 
@@ -34,7 +34,7 @@ def _close(folder: str) -> int:
     return mode
 
 
-def _mend(folder: str) -> None:
+def _make_safe(folder: str) -> None:
     for entry in list(os.scandir(folder)):
         if entry.is_symlink():
             continue
@@ -45,4 +45,4 @@ def _mend(folder: str) -> None:
             if unsafe:
                 os.chmod(entry.path, stat.S_IMODE(mode) & ~unsafe & ~(stat.S_IWGRP if os.geteuid() == 0 else 0))
             if stat.S_ISDIR(mode):
-                _mend(entry.path)
+                _make_safe(entry.path)

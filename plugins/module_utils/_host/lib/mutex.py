@@ -24,10 +24,10 @@ _BEATS_MISSED = 45  # after which its holder counts as dead; longer than NFS cac
 
 
 @contextlib.contextmanager
-def locked(path: str, patience: float = 6 * 3600) -> Iterator[None]:
-    """The kernel's lock, which ends with its holder; and where other hosts would not see that, a lease as well."""
+def locked(path: str, timeout: float = 6 * 3600) -> Iterator[None]:
+    """Hold the kernel's lock on a file, which ends with its holder. If other hosts cannot see it, hold a lease too."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     with open(path, "a") as stream, contextlib.ExitStack() as stack:
         held = _kernel_lock(stream.fileno())
         while held is False:
@@ -39,13 +39,13 @@ def locked(path: str, patience: float = 6 * 3600) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def locked_with_commands(path: str, patience: float = 3600) -> Iterator[None]:
-    """As `locked`, but if the holder is killed, the next one also waits for the command that it was running.
+def locked_with_commands(path: str, timeout: float = 3600) -> Iterator[None]:
+    """Hold a lock as `locked` does. If the holder is killed, the next one also waits for its command.
 
-    After `patience` it goes on regardless: a command may be stuck in the driver for good.
+    After `timeout` it goes on regardless: a command may be stuck in the driver for good.
     """
     with locked(path), open(path + ".commands", "a") as stream:
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         while time.monotonic() < deadline:
             with contextlib.suppress(BlockingIOError):
                 fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -72,7 +72,7 @@ def locks_stay_local(path: str, mounts: str) -> bool:
 
 
 def mount_of(path: str, mounts: str) -> Tuple[str, List[str]]:
-    """The type and the options of its file system."""
+    """Return the type and the options of its file system."""
     real, kind, options = os.path.realpath(path), "", [""]
     longest = -1
     for fields in (line.split() for line in mounts.splitlines()):
@@ -84,7 +84,9 @@ def mount_of(path: str, mounts: str) -> Tuple[str, List[str]]:
 
 @contextlib.contextmanager
 def lease(folder: str, deadline: float) -> Iterator[None]:
-    """The highest number in the folder holds the lease. Only one host can create the next, so only one takes over.
+    """Hold a lease that other hosts can see.
+
+    The highest number in the folder holds the lease. Only one host can create the next, so only one takes over.
 
     Waiters time a holder's silence by their own clock, because hosts' clocks differ.
     """

@@ -37,14 +37,14 @@ def below(folder: str, *pattern: str) -> List[str]:
 
 
 def existing(path: str) -> str:
-    """The path, or the nearest folder above it that exists."""
+    """Return the path, or the nearest folder above it that exists."""
     while not os.path.exists(path) and os.path.dirname(path) != path:
         path = os.path.dirname(path)
     return path
 
 
 def unused(path: str) -> str:
-    """The path, with a number after it if something is there."""
+    """Return the path, with a number after it if something is there."""
     names = [path] + ["{}.{}".format(path, number) for number in range(2, len(listdir(os.path.dirname(path))) + 2)]
     return next(name for name in names if not os.path.lexists(name))
 

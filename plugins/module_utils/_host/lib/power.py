@@ -9,7 +9,7 @@ from .base import HostError, read_text, run
 
 
 def reboot() -> Optional[str]:
-    """Start a reboot a moment after this call has answered. Returns the id of the boot that ends."""
+    """Start a reboot a moment after this call has answered. Return the id of the boot that ends."""
     shutdown = shutil.which("shutdown", path="/usr/sbin:/sbin:/usr/bin:/bin")
     if shutdown is None:
         raise HostError("This host has no `shutdown` command.", "Reboot it yourself, then run again.")
@@ -24,7 +24,7 @@ def reboot() -> Optional[str]:
 
 
 def booted() -> Optional[str]:
-    """The boot's id, once its services have started."""
+    """Return the boot's id, once its services have started."""
     for _ in range(60):
         if run(["systemctl", "is-system-running"], timeout=10).out.strip() not in ("initializing", "starting"):
             break

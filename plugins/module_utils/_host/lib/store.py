@@ -5,12 +5,16 @@ import hashlib
 import os
 import shutil
 import sys
-from typing import Any, Dict, List, Optional
+from typing import Any, List, Sequence  # noqa: F401
 
-from .base import FREE_SPACE, HostError, rename
+from . import disk
+from .base import HostError, rename
 from .mutex import locked
+from .shapes import TypedDict
 
-File = Dict[str, Any]  # sha256, name, size
+File = TypedDict("File", {"sha256": str, "name": str, "size": int})
+Piece = TypedDict("Piece", {"sha256": str, "name": str, "size": int, "offset": int, "length": int})
+LocalFile = TypedDict("LocalFile", {"sha256": str, "name": str, "size": int, "source": str})
 
 _BLOCK = 1 << 20
 
@@ -19,69 +23,46 @@ def path_of(store: str, file: File) -> str:
     return os.path.join(store, file["sha256"], file["name"])
 
 
-def offsets(store: str, files: List[File], growth: int) -> List[int]:
-    """How many bytes of each file are here already; -1 for a file that is complete."""
-    found = [-1 if _size(path_of(store, file)) == file["size"] else _partial_size(store, file) for file in files]
+def has(store: str, file: File) -> bool:
+    return _size(path_of(store, file)) == file["size"]
+
+
+def offsets(store: str, files: Sequence[File], growth: int) -> List[int]:
+    """Return how many bytes of each file are here already; -1 for a file that is complete."""
+    found = [-1 if has(store, file) else partial_size(store, file) for file in files]
     needed = growth * sum(file["size"] - offset for file, offset in zip(files, found) if offset >= 0)
     if needed:
         os.makedirs(store, exist_ok=True)
-        free = shutil.disk_usage(store).free
-        if needed > free:
-            message = "{} MB are needed in {}, which has {} MB free.".format(needed >> 20, store, free >> 20)
-            raise HostError(message, FREE_SPACE, "disk-full")
+        disk.require_room({store: needed})
     return found
 
 
-def receive(store: str, pieces: List[File]) -> None:
-    """Take the pieces (a file with `offset` and `length`) that follow the request on standard input."""
+def receive(store: str, pieces: Sequence[Piece]) -> None:
+    """Take the pieces of files that follow the request on standard input."""
     room = memoryview(bytearray(max(piece["length"] for piece in pieces)))
     source = sys.stdin.buffer  # type: Any
     for piece in pieces:
         # Before the lock: on a connection that has died without a word, this waits for hours.
         data = room[: source.readinto(room[: piece["length"]])]
         with locked(os.path.join(store, ".mutex")):
-            if _size(path_of(store, piece)) == piece["size"]:
+            if has(store, piece):
                 continue  # another host that shares this store was quicker
-            with os.fdopen(os.open(_partial(store, piece), os.O_WRONLY | os.O_CREAT, 0o666), "wb") as stream:
+            with os.fdopen(os.open(partial_path(store, piece), os.O_WRONLY | os.O_CREAT, 0o666), "wb") as stream:
                 stream.seek(piece["offset"])
                 stream.write(data)
             if piece["offset"] + len(data) == piece["size"]:
-                _finish(store, piece)
+                finish(store, piece)
         if len(data) < piece["length"]:
             raise HostError("The transfer of {} broke off.".format(piece["name"]), "Run again.", transient=True)
 
 
-def pull(store: str, url: str, files: List[File]) -> Optional[str]:
-    """Download files from the controller, going on where earlier pieces ended. Returns why that failed, if it did."""
-    from http.client import HTTPException
-    from urllib.request import ProxyHandler, Request, build_opener
-
-    direct = build_opener(ProxyHandler({}))
-    with locked(os.path.join(store, ".mutex")):
-        for file in files:
-            if _size(path_of(store, file)) == file["size"]:
-                continue
-            offset = _partial_size(store, file)
-            request = Request(url + "/" + file["sha256"], headers={"Range": "bytes={}-".format(offset)})
-            try:
-                with direct.open(request, timeout=10) as source, open(_partial(store, file), "ab") as stream:
-                    stream.truncate(offset)
-                    shutil.copyfileobj(source, stream, _BLOCK)
-            except (OSError, HTTPException) as error:
-                return str(error)
-            if _size(_partial(store, file)) < file["size"]:
-                return "the download broke off"
-            _finish(store, file)
-    return None
-
-
-def copy(store: str, files: List[File]) -> bool:
+def copy(store: str, files: Sequence[LocalFile]) -> bool:
     """Take files from their `source` when the controller is this machine. False when this user cannot read them."""
     if not all(os.access(file["source"], os.R_OK) for file in files):
         return False
     with locked(os.path.join(store, ".mutex")):
         for file in files:
-            partial = _partial(store, file)
+            partial = partial_path(store, file)
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(partial)
             # A hard link saves the disk, but must not let another user change what this one installs.
@@ -90,7 +71,7 @@ def copy(store: str, files: List[File]) -> bool:
                     os.link(file["source"], partial)
             if not os.path.exists(partial):
                 shutil.copyfile(file["source"], partial)
-            _finish(store, file)
+            finish(store, file)
     return True
 
 
@@ -107,8 +88,9 @@ def sha256(path: str) -> str:
     return digest.hexdigest()
 
 
-def _finish(store: str, file: File) -> None:
-    partial = _partial(store, file)
+def finish(store: str, file: File) -> None:
+    """Check a file that has arrived whole, and give it its name."""
+    partial = partial_path(store, file)
     if sha256(partial) != file["sha256"]:
         os.unlink(partial)
         message = file["name"] + " arrived with the wrong checksum, and was discarded."
@@ -117,13 +99,13 @@ def _finish(store: str, file: File) -> None:
     rename(partial, path_of(store, file))
 
 
-def _partial(store: str, file: File) -> str:
+def partial_path(store: str, file: File) -> str:
     return os.path.join(store, file["sha256"] + ".part")
 
 
-def _partial_size(store: str, file: File) -> int:
+def partial_size(store: str, file: File) -> int:
     # One byte short of complete, so that the last piece is sent again and the file is checked.
-    return max(0, min(_size(_partial(store, file)), int(file["size"]) - 1))
+    return max(0, min(_size(partial_path(store, file)), int(file["size"]) - 1))
 
 
 def _size(path: str) -> int:

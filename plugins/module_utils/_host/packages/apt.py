@@ -1,9 +1,6 @@
 """apt, from 1.2 on: refresh the indexes, ask what a change would do, download it, and make it.
 
-A `change` is {"install": [...], "remove": [...], "purge": bool, "reinstall": bool, "preferences": text}, and
-its `lists`. With "offline", apt sees no source, and `install` names files.
-
-`where` is empty for a host's own apt, or has one of these. With either, apt downloads only through the relay.
+`lists` and `tree` are empty for a host's own apt. With either, apt downloads only through the relay.
 
     lists   the name of a bundle's indexes, which are kept apart from the host's own
     tree    a folder on the controller with a copy of a host's apt, in which nothing is ever installed
@@ -16,11 +13,12 @@ import os
 import re
 import shutil
 import tempfile
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Dict, Iterable, Iterator, List, Optional
 
-from ..lib import reloads
+from ..lib import disk, reloads
 from ..lib.base import FREE_SPACE, HostError, Ran, read_text, run, write_text
 from ..lib.paths import within
+from ..lib.shapes import NotRequired, TypedDict
 from . import apt_locks, apt_relay, apt_sources, apt_undo
 from .apt_names import DRIVER_PINS
 
@@ -60,7 +58,43 @@ _OFFLINE = (
     "Dir::Cache::srcpkgcache=",
 )
 
-Change = Dict[str, Any]
+Change = TypedDict(
+    "Change",
+    {
+        "install": List[str],
+        "remove": List[str],
+        "purge": bool,
+        "reinstall": bool,
+        "preferences": str,  # pins, in the form of /etc/apt/preferences
+        "lists": str,
+        "offline": NotRequired[bool],  # apt sees no source, and `install` names files
+    },
+)
+# A version is "" where the package is not installed.
+Action = TypedDict("Action", {"name": str, "old": str, "new": str})
+Download = TypedDict("Download", {"url": str, "name": str, "size": int, "sha256": str})
+Offer = TypedDict("Offer", {"name": str, "version": str, "release": str})
+Refreshed = TypedDict(
+    "Refreshed",
+    {
+        "complaints": List[str],
+        "failed": List[str],  # the URLs that apt could not fetch
+        "asked": List[str],  # the URLs that it asked the relay for
+    },
+)
+Simulation = TypedDict(
+    "Simulation",
+    {
+        "refusal": NotRequired[str],  # why apt cannot make the change, and then the rest is empty
+        "actions": List[Action],
+        "held": List[str],
+        "downloads": List[Download],
+        "new_bytes": int,
+        "old_bytes": List[int],
+    },
+)
+Downloaded = TypedDict("Downloaded", {"missing": List[Download], "output": str})
+Committed = TypedDict("Committed", {"failed": List[str], "output": str})
 Relayed = Optional[Dict[str, Optional[str]]]
 
 
@@ -97,7 +131,7 @@ class _Session:
         return ran
 
     def install(self, change: Change, *flags: str) -> Ran:
-        chosen = ["--" + flag for flag in ("purge", "reinstall") if change[flag]]
+        chosen = ["--purge"] * change["purge"] + ["--reinstall"] * change["reinstall"]
         chosen += _options(_OFFLINE if change.get("offline") else ())
         names = change["install"] + [name + "-" for name in change["remove"]]
         return self.run("apt-get", *(list(flags) + chosen + ["--allow-downgrades", "install", "--"] + names))
@@ -114,7 +148,10 @@ def _session(preferences: str = "", relayed: Relayed = None, tree: str = "", lis
 
 
 def _without_driver_pins(folder: str, tree: str) -> List[str]:
-    """Those pins are for the host's own updates. gpulab checks what each of its changes does to the driver."""
+    """Return apt's options for leaving out the driver's pins.
+
+    Those pins are for the host's own updates. gpulab checks what each of its changes does to the driver.
+    """
     if not os.path.exists(tree + DRIVER_PINS):
         return []
     parts = os.path.join(folder, "preferences.d")
@@ -125,7 +162,10 @@ def _without_driver_pins(folder: str, tree: str) -> List[str]:
 
 
 def _kept_apart(lists: str) -> List[str]:
-    """apt would not take a bundle's indexes over newer ones, and would then ask for packages that it lacks."""
+    """Return apt's settings for keeping a bundle's indexes in a folder of their own.
+
+    apt would not take a bundle's indexes over newer ones, and would then ask for packages that it lacks.
+    """
     folder = os.path.join(BUNDLED, lists)
     if not os.path.isdir(folder):
         shutil.rmtree(BUNDLED, ignore_errors=True)
@@ -134,9 +174,9 @@ def _kept_apart(lists: str) -> List[str]:
     return caches + ["Dir::State::lists=" + folder + "/lists"]
 
 
-def refresh(relayed: Relayed = None, **where: str) -> Dict[str, Any]:
-    """Update the indexes. Return apt's complaints, the URLs that it could not fetch, and those asked of the relay."""
-    with _session("", relayed, **where) as apt:
+def refresh(relayed: Relayed = None, tree: str = "", lists: str = "") -> Refreshed:
+    """Update the indexes."""
+    with _session("", relayed, tree, lists) as apt:
         unsigned = "Acquire::AllowInsecureRepositories=" + ("true" if apt.tree else "false")
         ran = apt.run("apt-get", "update", *_options(_UPDATE + (unsigned,) + tuple(_other_indexes(apt))))
         _raise_if_full(ran, "update apt's indexes")
@@ -151,18 +191,18 @@ def speaks_https() -> bool:
     return os.path.exists(os.path.join(apt_relay.METHODS, "https"))
 
 
-def enable(origin: str, components: List[str], **where: str) -> bool:
+def enable(origin: str, components: List[str], tree: str = "", lists: str = "") -> bool:
     """Add components to the distribution's own sources. Return whether any was missing."""
-    with _session("", None, **where) as apt:
+    with _session("", None, tree, lists) as apt:
         listing = apt.run("apt-get", "indextargets", "--format", "$(REPO_URI) $(RELEASE)", "Origin: " + origin).out
     rows = [line.split() for line in listing.splitlines()]
     suites = [(row[0], row[1]) for row in rows if len(row) == 2 and "backports" not in row[1]]
     return apt_sources.enable(suites, components, apt.tree)
 
 
-def offers(patterns: List[str], **where: str) -> List[Dict[str, str]]:
-    """Each version that a source offers of the packages that match, newest first."""
-    with _session("", None, **where) as apt:
+def offers(patterns: List[str], tree: str = "", lists: str = "") -> List[Offer]:
+    """Return each version that a source offers of the packages that match, newest first."""
+    with _session("", None, tree, lists) as apt:
         every = _checked(apt.run("apt-cache", "pkgnames"), "list apt's packages").split()
         names = sorted({name for pattern in patterns for name in fnmatch.filter(every, pattern)})
         if not names:
@@ -173,14 +213,15 @@ def offers(patterns: List[str], **where: str) -> List[Dict[str, str]]:
     return [{"name": name, "version": version, "release": releases.get(index, "")} for name, version, index in rows]
 
 
-def simulate(change: Change, tree: str = "") -> Dict[str, Any]:
-    """What apt would do: {"refusal": text}, or the actions, the files to download and the room that they take."""
+def simulate(change: Change, tree: str = "") -> Simulation:
+    """Return what apt would do, the files to download and the room that they take."""
     with _session(change["preferences"], None, tree, change["lists"]) as apt:
         if not apt.tree and not apt_locks.IN_HOOK:
             _catch_up()
         ran = apt.install(change, "--simulate")
         if ran.status:
-            return {"refusal": (ran.out.partition("Reading state information...")[2] + ran.err).strip()}
+            refusal = (ran.out.partition("Reading state information...")[2] + ran.err).strip()
+            return {"refusal": refusal, "actions": [], "held": [], "downloads": [], "new_bytes": 0, "old_bytes": []}
         actions = _actions(ran.out)
         new = ["{name}={new}".format(**action) for action in actions if action["new"]]
         sizes = re.findall(r"^Installed-Size: (\d+)", apt.run("apt-cache", "show", *new).out, re.M) if new else []
@@ -197,7 +238,7 @@ def simulate(change: Change, tree: str = "") -> Dict[str, Any]:
 
 
 def upgrades() -> List[str]:
-    """The packages that a full upgrade would install or upgrade."""
+    """Return the packages that a full upgrade would install or upgrade."""
     with _session() as apt:
         ran = apt.run("apt-get", "--simulate", "dist-upgrade")
     return [action["name"] for action in _actions(ran.out) if action["new"]]
@@ -207,39 +248,24 @@ def save(packages: List[str], folder: str) -> None:
     """Download each NAME=VERSION into a folder. apt checks the files, and takes no lock for this."""
     with _session() as apt:
         sizes = re.findall(r"^Size: (\d+)", apt.run("apt-cache", "show", *packages).out, re.M)
-        check_room({folder: 2 * sum(map(int, sizes))})  # leave room for whoever else is at work
+        disk.require_room({folder: 2 * sum(map(int, sizes))})  # leave room for whoever else is at work
         _checked(apt.run("apt-get", "download", *packages, cwd=folder), "download the packages")
 
 
 def describe(packages: List[str], tree: str) -> str:
-    """What the indexes say of each NAME=VERSION."""
+    """Return what the indexes say of each NAME=VERSION."""
     with _session(tree=tree) as apt:
         return apt.run("apt-cache", "show", *packages).out if packages else ""
 
 
 def _catch_up() -> None:
-    """After dpkg was interrupted, apt does nothing until it has."""
+    """Let dpkg finish what was interrupted. Until then, apt does nothing."""
     apt_locks.wait()
     if any(name.isdigit() for name in os.listdir("/var/lib/dpkg/updates")):
         apt_undo.configure_pending()
 
 
-def check_room(needs: Dict[str, int]) -> None:
-    """Raise unless each folder's file system has room for all the bytes that are to go there."""
-    disks = {}  # type: Dict[int, List[Any]]
-    for folder, size in sorted(needs.items()):
-        while not os.path.exists(folder):
-            folder = os.path.dirname(folder)
-        disks.setdefault(os.stat(folder).st_dev, [folder, 0])[1] += size
-    for folder, size in disks.values():
-        disk = os.statvfs(folder)
-        free = disk.f_bavail * disk.f_frsize
-        if free < size:
-            message = "The disk that holds {} is too full: the packages need {} MB, and {} MB are free."
-            raise HostError(message.format(folder, -(-size // 10**6), free // 10**6), FREE_SPACE, "disk-full")
-
-
-def download(change: Change, relayed: Relayed = None) -> Dict[str, Any]:
+def download(change: Change, relayed: Relayed = None) -> Downloaded:
     """Fill apt's own cache. Return the files that are still missing, and why."""
     with _session(change["preferences"], relayed, lists=change["lists"]) as apt:
         ran = apt.install(change, "--yes", "--download-only")
@@ -247,7 +273,8 @@ def download(change: Change, relayed: Relayed = None) -> Dict[str, Any]:
         return {"missing": _downloads(apt, change) if ran.status else [], "output": ran.err.strip()[-2000:]}
 
 
-def keep_way_back(touched: List[str]) -> None:
+def back_up(touched: List[str]) -> None:
+    """Keep the installed versions of these packages, for `roll_back`."""
     try:
         apt_undo.save(touched)
     except OSError as error:
@@ -257,7 +284,7 @@ def keep_way_back(touched: List[str]) -> None:
         raise
 
 
-def commit(change: Change, actions: List[Dict[str, str]]) -> Dict[str, Any]:
+def commit(change: Change, actions: List[Action]) -> Committed:
     """Make the change, if it is still the one that was checked. Return the packages that failed, and the output."""
     with _session(change["preferences"], lists=change["lists"]) as apt:
         if _actions(apt.install(change, "--simulate").out) != actions:
@@ -274,13 +301,14 @@ def commit(change: Change, actions: List[Dict[str, str]]) -> Dict[str, Any]:
     return {"failed": failed, "output": (ran.out[-3000:] + ran.err[-1500:]).strip()}
 
 
-def go_back() -> Dict[str, Any]:
+def roll_back() -> apt_undo.Restored:
+    """Restore the packages that `back_up` kept."""
     apt_locks.wait()
     return apt_undo.restore()
 
 
 def finish(downloaded: List[str], brought: List[str]) -> None:
-    """Give up the way back, and the files that were fetched for the change."""
+    """Delete the backup, and the files that were fetched for the change."""
     apt_undo.forget()
     discard([os.path.join(ARCHIVES, os.path.basename(name)) for name in downloaded] + brought)
 
@@ -294,14 +322,14 @@ def discard(paths: List[str]) -> None:
                 os.rmdir(os.path.dirname(path))  # the store has a folder for each file
 
 
-def _actions(simulation: str) -> List[Dict[str, str]]:
-    actions = {}
+def _actions(simulation: str) -> List[Action]:
+    actions = {}  # type: Dict[str, Action]
     for verb, name, old, new in re.findall(r"^(Inst|Remv|Purg) (\S+)(?: \[(\S+)\])?(?: \((\S+))?", simulation, re.M):
         actions[name] = {"name": name, "old": old, "new": new if verb == "Inst" else ""}
     return [actions[name] for name in sorted(actions)]
 
 
-def _downloads(apt: _Session, change: Change) -> List[Dict[str, Any]]:
+def _downloads(apt: _Session, change: Change) -> List[Download]:
     ran = apt.install(change, "--yes", "--print-uris", "-o", "Acquire::ForceHash=sha256")
     rows = re.findall(r"^'((?!file:)\S+)' (\S+) (\d+) ?(?:SHA256:(\w+))?", _checked(ran, "list the downloads"), re.M)
     return [{"url": url, "name": name, "size": int(size), "sha256": digest} for url, name, size, digest in rows]
@@ -313,7 +341,7 @@ def _other_indexes(apt: _Session) -> List[str]:
     return [target + "::DefaultEnabled=false" for target in sorted(targets) if not target.endswith("::Packages")]
 
 
-def _options(settings: Any) -> List[str]:
+def _options(settings: Iterable[str]) -> List[str]:
     return [word for setting in settings for word in ("-o", setting)]
 
 
@@ -325,5 +353,5 @@ def _raise_if_full(ran: Ran, doing: str) -> None:
 def _checked(ran: Ran, doing: str) -> str:
     _raise_if_full(ran, doing)
     if ran.status:
-        raise HostError("Could not {}.".format(doing), "Mend what apt reports, then run again.", output=ran.err)
+        raise HostError("Could not {}.".format(doing), "Fix what apt reports, then run again.", output=ran.err)
     return ran.out

@@ -10,26 +10,26 @@ from typing import Iterator, Optional
 from ..lib.base import HostError, must, read_text
 
 LOCKS = ("/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock")
-PATIENCE = 600
+TIMEOUT = 600
 IN_HOOK = False  # one of apt's hooks only reads and downloads, which takes no lock, and somebody waits for it
 
 
 def wait() -> None:
-    """apt before 1.9.11 cannot wait for a lock, and none waits for the indexes' lock."""
+    """Wait until no other program holds a lock. apt before 1.9.11 cannot wait, and none waits for the indexes."""
     started = time.monotonic()
-    patience = None
+    timeout = None
     while not IN_HOOK:
         holder = next((found for found in map(_holder, LOCKS) if found), None)
         if holder is None:
             return
-        if patience is None:
+        if timeout is None:
             setting = re.search(
                 r"\d+", must(["apt-config", "shell", "T", "DPkg::Lock::Timeout"], "read apt's settings")
             )
-            patience = int(setting.group()) if setting else PATIENCE
-        if time.monotonic() - started >= patience:
+            timeout = int(setting.group()) if setting else TIMEOUT
+        if time.monotonic() - started >= timeout:
             fix = "Let it finish, then run again. Do not delete the lock file."
-            raise HostError("{}, and did not let go within {} seconds.".format(holder, patience), fix)
+            raise HostError("{}, and did not let go within {} seconds.".format(holder, timeout), fix)
         time.sleep(0.5)
 
 

@@ -9,31 +9,26 @@ _PREBUILT = re.compile(r"(linux-(?:modules|objects)-nvidia-\d{3}(?:-server)?(?:-
 
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
-    """The last pattern that fits decides; one that starts with `!` says no."""
+    """Whether the name matches. The last pattern that fits decides; one that starts with `!` says no."""
     fitting = [pattern for pattern in patterns if fnmatchcase(name.partition(":")[0], pattern.lstrip("!"))]
     return bool(fitting) and not fitting[-1].startswith("!")
 
 
 def upstream_version(version: str) -> str:
-    """535.183.01 of 1:535.183.01-0ubuntu1."""
+    """Return 535.183.01 for 1:535.183.01-0ubuntu1."""
     return re.sub(r"^\d+:|[-+~].*", "", version)
 
 
 def driver_version(package_version: str) -> Optional[str]:
-    """None for a package that is numbered otherwise, as prebuilt modules are after their kernel."""
+    """Return the driver's version in a package's, or None. Prebuilt modules are numbered after their kernel."""
     version = upstream_version(package_version)
     return version if re.fullmatch(r"\d{3}(\.\d+){1,2}", version) else None
 
 
 def prebuilt_parts(name: str) -> Tuple[str, str]:
-    """The family of one of Canonical's module packages, and its kernel. A metapackage has no kernel.
+    """Return the family of one of Canonical's module packages, and its kernel. A metapackage has no kernel.
 
     Both are empty for any other package.
     """
     found = _PREBUILT.fullmatch(name)
     return (found.group(1), found.group(2) if found.group(2)[0].isdigit() else "") if found else ("", "")
-
-
-def order(version: str) -> Tuple[int, ...]:
-    """A key that sorts the releases of kernels, or of drivers."""
-    return tuple(map(int, re.findall(r"\d+", version)))

@@ -72,7 +72,10 @@ def install(folder: str, files: Dict[str, Optional[str]]) -> List[str]:
 
 
 def asked(folder: str) -> List[str]:
-    """The URLs that apt wanted and did not get. It tries one index in many forms; only its first choice counts."""
+    """Return the URLs that apt wanted and did not get.
+
+    It tries one index in many forms; only its first choice counts.
+    """
     first = {}  # type: Dict[str, str]
     for line in (read_text(os.path.join(folder, "methods", "asked")) or "").splitlines():
         url, target = json.loads(line)

@@ -13,7 +13,7 @@ import re
 import tempfile
 from typing import Any, Dict, Iterator, List, NamedTuple, Set, Tuple
 
-from ..lib.base import HostError, must, read_json, read_text, set_link, write_json, write_text
+from ..lib.base import HostError, must, read_json, read_record, read_text, set_link, write_json, write_text
 from ..lib.paths import within
 
 RECORDS = "/var/lib/gpulab/repositories"
@@ -91,7 +91,7 @@ def view(folder: str, tree: str = "") -> List[str]:
 
 
 def seen(tree: str = "") -> Dict[str, str]:
-    """Each file of sources, with the text that gpulab's apt calls read."""
+    """Return each file of sources, with the text that gpulab's apt calls read."""
     # Without its record, a repository is read as the host lists it, until `add` writes that anew.
     whole = filter(read_json, within(tree + RECORDS, "*.json"))
     records = {os.path.basename(path)[:-5]: _record(path) for path in whole}
@@ -103,8 +103,8 @@ def seen(tree: str = "") -> Dict[str, str]:
 
 
 def _record(path: str) -> Dict[str, Any]:
-    record = read_json(path)
-    if not isinstance(record, dict) or record.get("format") != 1:
+    record = read_record(path, 1)  # type: Dict[str, Any]
+    if not record:
         raise HostError(path + " is damaged, or was written by a newer gpulab.", "Upgrade gpulab, or delete the file.")
     return record
 
@@ -115,7 +115,7 @@ def _lists(tree: str) -> List[str]:
 
 
 def _place(url: str) -> str:
-    """What apt compares: neither the scheme nor a final slash counts."""
+    """Return what apt compares: neither the scheme nor a final slash counts."""
     return re.sub(r"^[a-z+]+:/*", "", url).rstrip("/")
 
 
@@ -152,7 +152,7 @@ def parse(path: str, text: str) -> Iterator[_Entry]:
 
 
 def _under_vendors_name(keyring: str, found: List[Tuple[str, bytes]]) -> str:
-    """The path that the vendor's keyring package would list, so that apt still runs if someone installs that later."""
+    """Return the path that the vendor's keyring package would list, so that apt still runs if that is installed."""
     for name, data in (pair for pair in found if pair[0]):
         path = os.path.join(SHARED_KEYRINGS, name)
         if not os.path.lexists(path):
@@ -163,7 +163,7 @@ def _under_vendors_name(keyring: str, found: List[Tuple[str, bytes]]) -> str:
 
 
 def _keys(path: str) -> List[Tuple[str, bytes]]:
-    """A key file, or a package's keyrings with their names, in the binary form: the only one that apt 1.2 reads."""
+    """Return a key file, or a package's keyrings with their names, in the binary form, which apt 1.2 needs."""
     with open(path, "rb") as stream:
         data = stream.read()
     packaged = _packaged_keys(path) if data.startswith(b"!<arch>") else []

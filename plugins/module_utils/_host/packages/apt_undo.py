@@ -1,7 +1,7 @@
-"""The way back from an apt transaction.
+"""The backup with which an apt transaction is rolled back.
 
 Archives drop a version as soon as it is superseded, so the packages that a transaction replaces are packed up again
-from their installed files. Going back then needs no network, and restores edited configuration files too.
+from their installed files. A rollback then needs no network, and restores edited configuration files too.
 """
 
 import os
@@ -11,7 +11,8 @@ import tarfile
 from typing import Any, Dict, List, NamedTuple
 
 from ..lib import reloads
-from ..lib.base import must, read_json, run, write_json, write_text
+from ..lib.base import must, read_record, run, write_json, write_text
+from ..lib.shapes import TypedDict
 
 FOLDER = "/var/lib/gpulab/way-back"
 ENVIRONMENT = {
@@ -23,20 +24,38 @@ ENVIRONMENT = {
     "NEEDRESTART_SUSPEND": "1",  # or Ubuntu 24.04 restarts other people's services after each apt run
 }
 
-Known = NamedTuple("Known", [("version", str), ("state", str), ("held", bool), ("size", int), ("wish", str)])
+Known = NamedTuple(
+    "Known",
+    [
+        ("version", str),
+        ("selection", str),  # install, hold, deinstall or purge
+        ("state", str),
+        ("held", bool),
+        ("size", int),
+        ("needs", str),  # Depends and Pre-Depends
+        ("provides", str),
+        ("conffiles", str),
+    ],
+)
+# `astray` are the packages that are not as they were.
+Restored = TypedDict("Restored", {"astray": List[str], "output": str})
 
 
 def known() -> Dict[str, Known]:
-    """What dpkg knows, by the names that apt prints: only a foreign architecture is spelled out."""
+    """Return what dpkg knows, by the names that apt prints: only a foreign architecture is spelled out."""
+    if not os.path.exists("/var/lib/dpkg/status"):
+        return {}
     native = must(["dpkg", "--print-architecture"], "ask dpkg for the architecture").strip()
-    columns = "${Package}\t${Architecture}\t${Version}\t${Status}\t${Installed-Size}\n"
+    columns = "${Package}\t${Architecture}\t${Version}\t${Status}\t${Installed-Size}"
+    columns += "\t${Depends},${Pre-Depends}\t${Provides}\t${Conffiles}\f"
     packages = {}
-    for line in must(["dpkg-query", "--show", "--showformat", columns], "list the packages").splitlines():
-        name, architecture, version, status, size = line.split("\t")
-        wish, _, state = status.split()
+    for row in must(["dpkg-query", "--show", "--showformat", columns], "list the packages").split("\f")[:-1]:
+        name, architecture, version, status, size, needs, provides, conffiles = row.split("\t", 7)
+        selection, _, state = status.split()
         if state != "not-installed":
             name += "" if architecture in (native, "all") else ":" + architecture
-            packages[name] = Known(version, state, wish == "hold", int(size or 0) * 1024, wish)
+            held = selection == "hold"
+            packages[name] = Known(version, selection, state, held, int(size or 0) * 1024, needs, provides, conffiles)
     return packages
 
 
@@ -45,7 +64,7 @@ def present(packages: Dict[str, Known]) -> Dict[str, Known]:
 
 
 def save(touched: List[str], folder: str = FOLDER) -> int:
-    """Keep what is needed to bring the packages `touched` back to their present state. Returns their size."""
+    """Keep what is needed to bring the packages `touched` back to their present state. Return their size."""
     forget(folder)
     os.makedirs(folder, 0o700)
     packages = known()
@@ -69,10 +88,10 @@ def save(touched: List[str], folder: str = FOLDER) -> int:
     return sum(packages[name].size for name in old)
 
 
-def restore(folder: str = FOLDER) -> Dict[str, Any]:
-    """Go back to the state that `save` kept. Return the packages that did not get there, and dpkg's output."""
-    record = read_json(os.path.join(folder, "record.json"))
-    if not isinstance(record, dict) or record.get("format") != 1:
+def restore(folder: str = FOLDER) -> Restored:
+    """Restore the state that `save` kept. Return the packages that could not be restored, and dpkg's output."""
+    record = read_record(os.path.join(folder, "record.json"), 1)
+    if not record:
         return {"astray": ["all packages"], "output": "The record of their earlier state is missing or damaged."}
     # A kernel that came with the change stays once the host runs on it.
     running = re.compile(r"linux-(image|modules|modules-extra)(-unsigned)?-" + re.escape(os.uname().release) + "$")
@@ -122,7 +141,8 @@ def _as_before(name: str, record: Dict[str, Any], now: Dict[str, Known]) -> bool
     if name not in present(now) or now[name].version != record["old"][name]:
         return False
     # apt marks all that it will remove before it begins.
-    return (now[name].state == "installed" and now[name].wish in ("install", "hold")) or name not in record["sound"]
+    whole = now[name].state == "installed" and now[name].selection in ("install", "hold")
+    return whole or name not in record["sound"]
 
 
 def _repack(name: str, target: str) -> None:
@@ -159,7 +179,7 @@ def _repack(name: str, target: str) -> None:
 
 
 def _files(listing: str) -> Dict[str, str]:
-    """Each path of a package that still exists, and where its content lies: a diversion moves it."""
+    """Return each path of a package that still exists, and where its content lies: a diversion moves it."""
     files = {}
     path = ""
     for line in listing.splitlines():

@@ -20,7 +20,7 @@ def remember() -> None:
 
 
 def read() -> Packages:
-    """Without those that someone else has removed or installed again since."""
+    """Return the packages that gpulab installed, except those that someone has removed or installed again since."""
     native = ":" + must(["dpkg", "--print-architecture"], "ask dpkg for the architecture").strip()
 
     def plain(name: str) -> str:
@@ -57,7 +57,7 @@ def _listed(entry: Dict[str, str], verb: str) -> List[Tuple[str, bool]]:
 
 
 def _log(path: str) -> str:
-    """A log, after the parts that were rotated out of it."""
+    """Return a log, after the parts that were rotated out of it."""
 
     def age(name: str) -> int:
         return int("".join(re.findall(r"\d", name[len(path) :])) or 0)

@@ -18,7 +18,10 @@ _OF_NVIDIA = ("nvidia-", "cuda", "cudnn", "jax")
 
 
 def find(frameworks: Sequence[str], packages: Sequence[str], places: Sequence[str], prefix: str) -> Dict[str, Any]:
-    """`packages` are the others whose versions matter. Names are in pip's normal form."""
+    """Return the environments that hold one of these frameworks.
+
+    `packages` are the others whose versions matter. Names are in pip's normal form.
+    """
     environments = []  # type: List[Dict[str, Any]]
     wanted = set(frameworks) | set(packages)
     walk = Walk(list(places or USUAL_PLACES) + [os.path.join(glob.escape(prefix), "envs")])

@@ -15,7 +15,7 @@ _DOCKER_CGROUP = re.compile(r"/docker[-/]([0-9a-f]{64})")
 
 
 def collect(units: str) -> Dict[str, Any]:
-    """`units` is what `systemctl show` said."""
+    """Return the evidence about containers. `units` is what `systemctl show` said."""
     own = [block for block in units.split("\n\n") if re.search(r"^Id=docker\.service$", block, re.M)]
     pid = re.search(r"^MainPID=([1-9]\d*)$", "".join(own), re.M)
     found = {

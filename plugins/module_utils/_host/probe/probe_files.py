@@ -163,5 +163,5 @@ def _text(path: str) -> Optional[str]:
 
 
 def without_passwords(text: str) -> str:
-    """An apt source or a proxy may carry one, and evidence ends up in logs."""
+    """Remove the passwords from URLs. An apt source or a proxy may have one, and evidence ends up in logs."""
     return re.sub(r"(?<=://)[^/@\s]{1,300}@", "", text)

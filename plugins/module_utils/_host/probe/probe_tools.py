@@ -8,12 +8,13 @@ from typing import Any, Dict, List, NamedTuple, Optional
 
 from ..lib.base import TIMED_OUT, login_variable, run
 from ..lib.paths import matches, within
+from ..lib.versions import order
 from ..toolkit.toolkit_folders import exposed
 
 # `keep` picks the lines worth sending; `otherwise` replaces the arguments when the tool does not know them.
 Question = NamedTuple("Question", [("command", List[str]), ("keep", str), ("otherwise", List[str])])
 
-PATIENCE = 30  # seconds; eight GPUs without a persistence daemon take about half of it to wake
+TIMEOUT = 30  # seconds; eight GPUs without a persistence daemon take about half of it to wake
 _LONGEST = 1 << 18
 _USAGE_ERROR = 2
 # A login without a terminal has neither the sbin folders nor WSL's on its PATH.
@@ -63,7 +64,7 @@ def _questions(toolkits: List[str], modules: Dict[str, str], kernel: str) -> Dic
     if matches("/var/lib/dkms/nvidia*"):  # dkms is a slow script
         questions["dkms"] = _ask("dkms", "status")
     # modinfo has to unpack each module, so leave out the kernels that will not be booted again.
-    newest = sorted(modules, key=lambda release: [int(part) for part in re.findall(r"\d+", release)])[-2:]
+    newest = sorted(modules, key=order)[-2:]
     for release in set(modules) & set(newest + [kernel]):
         questions["modinfo " + release] = _ask("modinfo", modules[release], keep="^(version|license|signer):")
     for folder in {os.path.realpath(folder) for folder in toolkits} | {"/usr"}:
@@ -81,14 +82,14 @@ def _ask(tool: str, *arguments: str, keep: str = "", otherwise: Optional[List[st
 
 def _answer(question: Question) -> Dict[str, Any]:
     environment, search_path = None, login_variable("LD_LIBRARY_PATH")
-    ran = run(question.command, PATIENCE)
+    ran = run(question.command, TIMEOUT)
     if ran.status not in (0, TIMED_OUT) and search_path and question.command[0].endswith("/nvidia-smi"):
         # In some containers, only this variable leads to the driver's libraries.
         environment = dict(os.environ, LC_ALL="C", LD_LIBRARY_PATH=search_path)
-        again = run(question.command, PATIENCE, environment)
+        again = run(question.command, TIMEOUT, environment)
         ran, environment = (again, environment) if again.status in (0, _USAGE_ERROR) else (ran, None)
     if ran.status == _USAGE_ERROR and question.otherwise:
-        ran = run(question.command[:1] + question.otherwise, PATIENCE, environment)
+        ran = run(question.command[:1] + question.otherwise, TIMEOUT, environment)
     out = ran.out
     if question.keep:
         out = "\n".join(filter(re.compile(question.keep).search, out.splitlines()))[-_LONGEST:]

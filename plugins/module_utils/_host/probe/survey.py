@@ -2,12 +2,11 @@
 
 import os
 import re
-import shutil
 import socket
 from typing import Any, Dict, Optional
 
 from ..environment import activation, gpus, kernels
-from ..lib import journal_files, layout
+from ..lib import disk, journal_files, layout
 from ..lib.base import WINDOWS, login_variable, read_json, read_text
 from ..lib.paths import existing, listdir
 from ..lib.settings import CONDA_PROGRAM, SYSTEM_RC_FILES, read_block
@@ -29,7 +28,7 @@ def collect(prefix: Optional[str], scope: str) -> Dict[str, Any]:
     contained = any(each["image"] for build in builds.values() for each in build["generations"].values())
     return {
         "path": where.prefix,
-        "free_bytes": shutil.disk_usage(nearest).free,
+        "free_bytes": disk.free_bytes(nearest),
         "writable": writable,
         "open_to_others": None if where.windows else layout.open_to_others(os.path.realpath(where.prefix)),
         "noexec": system.noexec_mount(where.generations),
@@ -47,7 +46,7 @@ def collect(prefix: Optional[str], scope: str) -> Dict[str, Any]:
 
 
 def conda_at(path: str) -> Optional[str]:
-    """The root of the conda at a path, which may also name its `conda` program."""
+    """Return the root of the conda at a path, which may also name its `conda` program."""
     root = re.sub(r"/(conda)?bin/conda$", "", layout.expand(path))
     return root if os.path.isfile(os.path.join(root, "etc", "profile.d", "conda.sh")) else None
 
@@ -89,7 +88,7 @@ def _is_needed(root: str) -> bool:
 
 
 def _settings(prefix: str) -> Dict[str, Any]:
-    """For each file: None when it is missing, else gpulab's block in it and what else matters. Never its text."""
+    """Return gpulab's block in each settings file that exists, and what else matters. Never return its text."""
     paths = [os.path.join(system.home(), name) for name in (".bashrc", ".bash_aliases", ".zshrc")]
     for folder in (os.path.join(system.home(), ".conda"), "/etc/conda"):
         paths.append(os.path.join(folder, "condarc.d", layout.condarc_name(prefix)))

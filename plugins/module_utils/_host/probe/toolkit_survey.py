@@ -27,7 +27,7 @@ def user_script(prefix: str) -> str:
 
 
 def collect(prefix: str, homes: List[str]) -> Dict[str, Any]:
-    """`homes` are the toolkits that the probe found."""
+    """Return the evidence about toolkits. `homes` are those that the probe found."""
     roots = (SYSTEM_ROOT, user_root(prefix))
     folders = [path for root in roots for path in glob.glob(glob.escape(root) + "/*-[0-9]*")]
     folders = [path for path in folders if os.path.basename(path).startswith(("cuda-", "cudnn-", "gcc-"))]

@@ -1,4 +1,4 @@
-"""Installing cuDNN from an archive into a folder of its own, linking it into a toolkit, and mending a hand copy."""
+"""Installing cuDNN from an archive into its own folder, linking it into a toolkit, and repairing a manual copy."""
 
 import filecmp
 import glob
@@ -64,19 +64,22 @@ def attach(state: str, home: str, toolkit: str, system: bool) -> None:
 
 
 def pin_packages(major: str, names: List[str], version: str) -> None:
-    """The repository's newest version is for its newest CUDA and GPUs, so `apt upgrade` must not move to it."""
+    """Pin cuDNN's packages to a version.
+
+    The repository's newest version is for its newest CUDA and GPUs, so `apt upgrade` must not move to it.
+    """
     text = "Package: {}\nPin: version {}\nPin-Priority: 1001\n".format(" ".join(names), version)
     others = without_pin(read_text(PIN + major) or "")
     write_text(PIN + major, text + ("\n" + others if others else ""))
 
 
 def without_pin(text: str) -> str:
-    """What someone has added to the file of gpulab's pin."""
+    """Return what someone has added to the file of gpulab's pin."""
     return re.sub(r"Package: libcudnn.*\nPin: version .*\nPin-Priority: 1001\n", "", text, count=1).lstrip("\n")
 
 
-def mend(state: str, directory: str, links: Dict[str, str], toolkit: str, system: bool) -> None:
-    """Put right what `cp` without -P, or a strict umask, did to a cuDNN."""
+def repair(state: str, directory: str, links: Dict[str, str], toolkit: str, system: bool) -> None:
+    """Repair what `cp` without -P, or a strict umask, did to a cuDNN."""
     with changing(state):
         _relink(directory, links)
         for folder in (directory, os.path.join(toolkit, "lib64"), os.path.join(toolkit, "include")):
@@ -141,7 +144,10 @@ def _check_machine(library: str, name: str) -> None:
 
 
 def _check_cuda(library: str, name: str, cuda: str, any_minor: bool) -> None:
-    """From cuDNN 6 on the library itself says which CUDA it was built for. Before that, only the file's name does."""
+    """Raise unless this cuDNN is built for this CUDA.
+
+    From cuDNN 6 on the library itself says which CUDA it was built for. Before that, only the file's name does.
+    """
     answer = run([sys.executable, "-c", ASK_CUDA, library], timeout=120).out.strip()
     named = re.search(r"^cudnn-(\d+\.\d+)-linux|_cuda(\d+(?:\.\d+)?)-archive", name)
     if answer.isdigit() and int(answer):

@@ -4,13 +4,13 @@ import os
 import re
 from typing import Dict, Mapping, Optional
 
+from ..lib.versions import order
+
 
 def wanted_links(kinds: Mapping[str, str]) -> Dict[str, str]:
-    """From each name's kind (file, link or dangling), the links to make, as name to target. Working links stay."""
+    """Return the links to make, as name to target, from each name's kind: file, link or dangling."""
     files = [re.fullmatch(r"(libcudnn\w*\.so)\.(\d+(?:\.\d+)*)", name) for name in kinds if kinds[name] == "file"]
-    oldest_first = sorted(
-        ([int(n) for n in file.group(2).split(".")], file.group(1), file.group()) for file in files if file
-    )
+    oldest_first = sorted((order(file.group(2)), file.group(1), file.group()) for file in files if file)
     newest = {(stem, version[0]): name for version, stem, name in oldest_first}
     links = {}
     for (stem, major), real in sorted(newest.items()):
@@ -23,6 +23,6 @@ def wanted_links(kinds: Mapping[str, str]) -> Dict[str, str]:
 
 
 def linked_from(link: str) -> Optional[str]:
-    """The cuDNN folder that a link made by `cudnn.attach` leads to."""
+    """Return the cuDNN folder that a link made by `cudnn.attach` leads to."""
     found = os.path.islink(link) and re.fullmatch(r"(/.*/cudnn-[\d.]+-cuda-[\d.]+)/\w+/[^/]+", os.readlink(link))
     return found.group(1) if found else None

@@ -6,13 +6,15 @@
 import contextlib
 import glob
 import os
-from typing import Any, Dict, List, Optional
+from typing import Dict, List, Optional
 
 from ..environment import install
 from ..lib import archive
 from ..lib.base import HostError, must, run, set_link, write_json, write_text
 from ..lib.layout import Layout
 from ..lib.paths import discard
+from ..lib.recipe import Recipe
+from ..lib.shapes import TypedDict
 from . import toolkit_runfile
 from .toolkit_compiler import check_release
 from .toolkit_contents import MARK
@@ -21,6 +23,8 @@ from .toolkit_folders import remove as remove_folder
 from .toolkit_wrapper import unwrap
 
 ALTERNATIVE = "/etc/alternatives/cuda"
+
+Repository = TypedDict("Repository", {"path": str, "keys": List[str]})
 
 
 def install_archives(state: str, home: str, release: str, version: str, seen: str, archives: List[str]) -> List[str]:
@@ -42,7 +46,7 @@ def install_archives(state: str, home: str, release: str, version: str, seen: st
 
 
 def install_runfile(
-    state: str, home: str, release: str, version: str, seen: str, runfile: str, recipe: Dict[str, Any]
+    state: str, home: str, release: str, version: str, seen: str, runfile: str, recipe: toolkit_runfile.RunfileRecipe
 ) -> List[str]:
     name = os.path.basename(runfile)
 
@@ -53,8 +57,8 @@ def install_runfile(
     return install_once(state, home, seen, {"version": version, "source": "runfile"}, [runfile], fill)
 
 
-def install_compiler(state: str, home: str, recipe: Dict[str, Any]) -> None:
-    """conda's packages cannot be moved, so they are installed in place, and the mark comes last."""
+def install_compiler(state: str, home: str, recipe: Recipe) -> None:
+    """Install conda-forge's g++. Its packages cannot be moved, so they are installed in place and marked last."""
     with changing(state):
         if not os.path.exists(os.path.join(home, MARK)):
             begun = beside(home, "new")
@@ -62,12 +66,12 @@ def install_compiler(state: str, home: str, recipe: Dict[str, Any]) -> None:
                 raise HostError(home + " exists, and gpulab did not make it.", "Move it away, then run again.")
             os.makedirs(begun, exist_ok=True)
             discard(home)
-            install.fill(Layout(os.path.dirname(state)), home, dict(recipe, vital=[], compile=False))
+            install.fill(Layout(os.path.dirname(state)), home, recipe)
             seal(home, {"source": "conda-forge"})
             discard(begun)
 
 
-def open_repository(deb: str, folder: str, package: str) -> Dict[str, Any]:
+def open_repository(deb: str, folder: str, package: str) -> Repository:
     """Unpack the apt repository in NVIDIA's local .deb, and return its path and keys.
 
     Installing the .deb would leave its driver packages on offer to every later `apt upgrade`.
@@ -95,7 +99,7 @@ def close_repository(folder: str, served: List[str]) -> None:
 
 
 def let_go(home: str, keep: List[str]) -> None:
-    """Before apt removes a toolkit: see that nobody uses it, and give dpkg its nvcc back.
+    """Prepare for apt's removal of a toolkit: check that nobody uses it, and restore the package's own nvcc.
 
     The driver packages `keep` may have come with `apt install cuda`, and must not fall to the next autoremove.
     """
@@ -106,7 +110,7 @@ def let_go(home: str, keep: List[str]) -> None:
 
 
 def remove(state: str, homes: List[str], system: bool) -> List[str]:
-    """Returns the folders to which people's files were moved."""
+    """Remove these folders. Return the folders to which people's files were moved."""
     with changing(state):
         for home in homes:
             if os.path.lexists(home):

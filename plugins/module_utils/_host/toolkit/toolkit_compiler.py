@@ -6,7 +6,7 @@ import socket
 import tempfile
 from typing import Any, Dict, List, Optional
 
-from ..lib.base import HostError, must, read_json, run, write_json, write_text
+from ..lib.base import HostError, must, read_record, run, write_json, write_text
 from .toolkit_folders import FORMAT, changing
 from .toolkit_wrapper import REAL_NVCC, is_edited, unwrap, wrap
 
@@ -54,7 +54,7 @@ def prove(state: str, home: str, release: str, gcc: str, gxx: str, binding: str)
 
 
 def proven_with(state: str, home: str) -> Optional[str]:
-    """The g++ with which this nvcc has compiled a kernel, if neither has changed since."""
+    """Return the g++ with which this nvcc has compiled a kernel, if neither has changed since."""
     proof = _proofs(state).get(home)
     return proof["gxx"] if proof and proof["stamp"] == _stamp(home, proof["gxx"]) else None
 
@@ -65,9 +65,8 @@ def _record(state: str) -> str:
 
 
 def _proofs(state: str) -> Dict[str, Any]:
-    """A record in another format counts as none: the kernel is just compiled again."""
-    record = read_json(_record(state))
-    return dict(record.get("proofs", {})) if isinstance(record, dict) and record.get("format") == FORMAT else {}
+    """Return the recorded proofs. A record in another format counts as none: the kernel is compiled again."""
+    return dict(read_record(_record(state), FORMAT).get("proofs", {}))
 
 
 def _stamp(home: str, gxx: str) -> List[Optional[str]]:

@@ -30,7 +30,10 @@ def record(home: str) -> None:
 
 
 def peoples_files(home: str) -> List[str]:
-    """What someone has added or changed in a folder of gpulab's, relative to it. A folder stands for all in it."""
+    """Return what someone has added or changed in a folder of gpulab's, relative to it.
+
+    A folder stands for all in it.
+    """
     listed = (read_json(os.path.join(home, LIST)) or {}).get("files")
     is_own = _by_list(home, listed) if listed else _by_time(home)
     later = _added_by_gpulab(home)
@@ -49,7 +52,10 @@ def peoples_files(home: str) -> List[str]:
 
 
 def can_tell(home: str) -> bool:
-    """Without a list it goes by the files' times, which a `chmod -R` or a restore from a backup wipes out."""
+    """Whether gpulab's files can be told from people's.
+
+    Without a list it goes by the files' times, which a `chmod -R` or a restore from a backup wipes out.
+    """
     mark = os.stat(os.path.join(home, MARK))
     return bool(read_json(os.path.join(home, LIST))) or mark.st_ctime < mark.st_mtime + 60
 
@@ -64,12 +70,12 @@ def rescue(old: str, name: str, state: str, successor: Optional[str] = None) -> 
 
 
 def kept_place(state: str, name: str) -> str:
-    """A path in PREFIX/kept that nothing has yet."""
+    """Return a path in PREFIX/kept that nothing has yet."""
     return unused(os.path.join(Layout(os.path.dirname(state)).kept, name + time.strftime("-%Y%m%d-%H%M%S")))
 
 
 def move(source: str, target: str) -> None:
-    """Also to another file system, with owners and modes. The source goes only when the copy is whole."""
+    """Move a file or folder to a path that nothing has yet."""
     if os.path.lexists(target):
         raise HostError("{} cannot be moved to {}, which exists.".format(source, target), "Run again.", transient=True)
     os.makedirs(os.path.dirname(target), exist_ok=True)
@@ -97,7 +103,7 @@ def _original(name: str) -> str:
 
 
 def _by_time(home: str) -> IsOwn:
-    """For a folder without a list. All of gpulab's files came between its making and its mark."""
+    """Tell gpulab's files by their times: all came between the making of the folder and its mark."""
     mark = os.stat(os.path.join(home, MARK))
     first, last = (system.born(home) or mark.st_mtime - 6 * 3600) - 0.02, mark.st_mtime
     # These are hard links, whose time of change moves whenever another link is made.
@@ -132,7 +138,7 @@ def _added_by_gpulab(home: str) -> Set[str]:
 
 
 def copied_cudnn(toolkit: str) -> List[str]:
-    """The files that gpulab has copied into a Windows toolkit, without those that someone has replaced since."""
+    """Return the files that gpulab has copied into a Windows toolkit, without those that someone has replaced since."""
     path = os.path.join(toolkit, COPIED_CUDNN)
     known = read_json(path) or {}
 

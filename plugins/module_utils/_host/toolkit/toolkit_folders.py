@@ -3,11 +3,11 @@
 import contextlib
 import glob
 import os
-import shutil
 import stat
 from typing import Any, Callable, Dict, Iterator, List, Optional
 
-from ..lib.base import FREE_SPACE, HostError, read_json, read_text, rename, write_json
+from ..lib import disk
+from ..lib.base import HostError, read_json, read_text, rename, write_json
 from ..lib.flush import flush
 from ..lib.journal_files import others_at_work
 from ..lib.layout import Layout, open_to_others
@@ -22,7 +22,7 @@ FORMAT = 1
 
 
 def changing(state: str) -> Any:
-    """One run at a time."""
+    """Return the lock that lets one run at a time change toolkits."""
     return locked(os.path.join(state, "toolkits.lock"))
 
 
@@ -42,7 +42,8 @@ def building(home: str, mark: Dict[str, Any], inputs: List[str], state: str) -> 
     discard(stage)
     os.makedirs(stage)
     try:
-        _need_room(stage, inputs)
+        # Nothing unpacks to less than its packed size.
+        disk.require_room({os.path.dirname(stage): sum(map(os.path.getsize, inputs))})
         yield stage
         seal(stage, mark)
         flush(stage)
@@ -63,7 +64,7 @@ def install_once(
 ) -> List[str]:
     """Build `home`, unless a host that shares the prefix has since the plan, which had `seen` this version there.
 
-    Returns the folders to which people's files were moved.
+    Return the folders to which people's files were moved.
     """
     with changing(state):
         before = set(_kept(state))
@@ -79,7 +80,7 @@ def install_once(
 
 
 def remove(home: str, state: str) -> List[str]:
-    """It vanishes at once, so that no half of it is ever taken for the whole. Returns where people's files went.
+    """Remove a folder by one rename, so that no half of it is ever used. Return where people's files went.
 
     In a folder that gpulab did not make, nothing tells the toolkit's files from other files. It is kept whole.
     """
@@ -121,7 +122,7 @@ def dispose(home: str, state: str, successor: Optional[str] = None) -> None:
 
 
 def exposed(home: str) -> Optional[str]:
-    """Where a user other than root could change what is run or loaded from this toolkit."""
+    """Return where a user other than root could change what is run or loaded from this toolkit."""
     parts = ("bin/nvcc", "bin/nvcc.profile", "bin/ptxas", "nvvm/bin/cicc", "lib64", "extras/CUPTI/lib64")
     return open_to_others(*(os.path.join(home, part) for part in parts))
 
@@ -167,13 +168,3 @@ def _set_aside(home: str, state: str) -> None:
 
 def beside(home: str, word: str) -> str:
     return os.path.join(os.path.dirname(home), ".gpulab-{}-{}".format(word, os.path.basename(home)))
-
-
-def _need_room(folder: str, inputs: List[str]) -> None:
-    """Stop before filling a disk that others use. Nothing unpacks to less than its packed size."""
-    needed, free = sum(os.path.getsize(path) for path in inputs), shutil.disk_usage(folder).free
-    if needed > free:
-        message = "{} has {} MiB free, and needs more than {}.".format(
-            os.path.dirname(folder), free >> 20, needed >> 20
-        )
-        raise HostError(message, FREE_SPACE, "disk-full")

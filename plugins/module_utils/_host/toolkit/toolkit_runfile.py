@@ -13,10 +13,11 @@ import shutil
 import stat
 import sys
 import tempfile
-from typing import Any, Dict
+from typing import Optional, Sequence
 
 from ..lib.base import HostError, must, read_text, set_link, write_text
 from ..lib.paths import discard
+from ..lib.shapes import TypedDict
 from .toolkit_folders import open_to_all
 
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -25,9 +26,21 @@ AS_USER = (
     "os.execv(sys.argv[3], sys.argv[3:])"
 )
 
+# From the facts about a release's installer.
+RunfileRecipe = TypedDict(
+    "RunfileRecipe",
+    {
+        "flags": Sequence[str],
+        "prefix_flag": str,
+        "needs": str,  # what the host must have
+        "perl_module": Optional[str],  # to unpack first
+        "log": Optional[str],  # the installer crashes if it cannot replace this file
+    },
+)
 
-def unpack(runfile: str, name: str, stage: str, home: str, recipe: Dict[str, Any]) -> None:
-    """Fill `stage`, which will become `home`. `recipe` is the facts' entry for this release's installer."""
+
+def unpack(runfile: str, name: str, stage: str, home: str, recipe: RunfileRecipe) -> None:
+    """Fill `stage`, which will become `home`."""
     with open(runfile, "rb") as stream:
         if stream.read(2) != b"#!":
             raise HostError(name + " is not a runfile.", "Download the file whose name ends in .run from NVIDIA.")
@@ -48,7 +61,7 @@ def unpack(runfile: str, name: str, stage: str, home: str, recipe: Dict[str, Any
                 os.unlink(log)
 
 
-def _run(runfile: str, name: str, work: str, toolkit: str, recipe: Dict[str, Any]) -> None:
+def _run(runfile: str, name: str, work: str, toolkit: str, recipe: RunfileRecipe) -> None:
     installer, scratch = os.path.join(work, "installer.run"), os.path.join(work, "tmp")
     try:
         os.link(runfile, installer)
@@ -66,16 +79,20 @@ def _run(runfile: str, name: str, work: str, toolkit: str, recipe: Dict[str, Any
     # No DISPLAY, or it opens a terminal; a HOME of its own, because it adds menu entries.
     env = {"PATH": PATH, "LC_ALL": "C", "HOME": scratch, "TMPDIR": scratch, "PERL5LIB": work}
     fix = "Check that the download is whole, and that the host has {}.".format(recipe["needs"])
-    if recipe.get("perl_module"):
-        must(shell + ["--tar", "mxvf", recipe["perl_module"]], "unpack " + name, fix, env=env, cwd=work)
-    flags = recipe["flags"] + ["--tmpdir=" + scratch, "{}={}".format(recipe["prefix_flag"], toolkit)]
+    perl_module = recipe.get("perl_module")
+    if perl_module:
+        must(shell + ["--tar", "mxvf", perl_module], "unpack " + name, fix, env=env, cwd=work)
+    flags = list(recipe["flags"]) + ["--tmpdir=" + scratch, "{}={}".format(recipe["prefix_flag"], toolkit)]
     output = must(shell + flags, "run " + name, fix, env=env, cwd=work)
     if not os.path.isfile(os.path.join(toolkit, "bin", "nvcc")):
         raise HostError(name + " installed no toolkit.", fix, output=output)
 
 
 def _workplace(preferred: str) -> str:
-    """The installer passes its paths through a shell unquoted, and `nobody` must be able to reach them."""
+    """Return a folder in which the installer can work.
+
+    The installer passes its paths through a shell unquoted, and `nobody` must be able to reach them.
+    """
     folder = os.path.realpath(preferred)
     parts = folder.split("/")
     reachable = os.geteuid() != 0 or all(
@@ -85,7 +102,7 @@ def _workplace(preferred: str) -> str:
 
 
 def _adopt(toolkit: str, home: str) -> None:
-    """Make the files the caller's, and turn mentions of the scratch folder into `home`."""
+    """Make the files the caller's, and replace mentions of the scratch folder with `home`."""
     os.lchown(toolkit, os.geteuid(), os.getegid())
     os.chmod(toolkit, 0o755)
     for folder, folders, files in os.walk(toolkit):

@@ -12,19 +12,19 @@ _LOADER = re.compile(r"(?m)^(/.*)/lib64\n\1/extras/CUPTI/lib64\n")
 
 
 def added_lines(text: str) -> str:
-    """The text without what gpulab wrote into it."""
+    """Return the text without what gpulab wrote into it."""
     if not text.startswith(HEAD):
         return text
     return _LOADER.sub("", _SCRIPT.sub("", text[len(HEAD) :], count=1))
 
 
 def loader_homes(text: str) -> List[str]:
-    """The toolkits that gpulab has listed."""
+    """Return the toolkits that gpulab has listed."""
     return _LOADER.findall(text) if text.startswith(HEAD) else []
 
 
 def loader_text(homes: List[str], before: str) -> str:
-    """The loader's list with these toolkits, and with the lines that someone had added `before`."""
+    """Return the loader's list with these toolkits, and with the lines that someone had added `before`."""
     own = "".join("{0}/lib64\n{0}/extras/CUPTI/lib64\n".format(home) for home in homes)
     own += added_lines(before)
     return HEAD + own if own else ""

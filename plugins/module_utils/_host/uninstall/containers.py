@@ -23,9 +23,9 @@ _ENABLED = "/etc/systemd/system/multi-user.target.wants/" + docker_cdi.UNIT
 
 
 class Containers:
-    def __init__(self, packages: Packages, steps: List[Dict[str, str]], going: Sequence[str]) -> None:
-        """`steps` are those of the machine's journal, and `going` the images that go with the environments."""
-        self.packages, self.titles = packages, [step["title"] for step in steps]
+    def __init__(self, packages: Packages, records: List[Dict[str, str]], going: Sequence[str]) -> None:
+        """`records` are of the machine's journal, and `going` the images that go with the environments."""
+        self.packages, self.records = packages, records
         self.own_engine = ENGINE[0] in packages.own
         self.runs = not _run("systemctl", "is-active", "--quiet", "docker.service").status
         self.data = self._data_folder()
@@ -38,7 +38,7 @@ class Containers:
         self.stays = False
 
     def sweep_settings(self, found: Sweep) -> None:
-        """Before the packages go, so that nothing is left to call a program that is gone."""
+        """Remove the settings. That comes before the packages, so that nothing calls a program that is gone."""
         packages = self.packages
         if self.own_engine and self.in_use:
             found.keep("Docker", self.in_use, "When nobody needs that, remove it and run `gpulab uninstall` again.")
@@ -58,7 +58,7 @@ class Containers:
         self._members(found)
 
     def sweep_data(self, found: Sweep) -> None:
-        """After the packages."""
+        """Remove what is left after the packages."""
         staying = self.packages.staying()
         if _TOOLKIT_BASE in self.packages.own and _TOOLKIT_BASE not in staying:
             # Its package enables these, and may leave them.
@@ -129,13 +129,13 @@ class Containers:
         return next((path + " names it" for path in others if "nvidia-container" in (read_text(path) or "")), None)
 
     def _without_runtime(self) -> Optional[bytes]:
-        """daemon.json without the runtime that gpulab added: empty for no file, and None if gpulab added none."""
+        """Return daemon.json without the runtime that gpulab added: empty for no file, and None if it added none."""
         settings, before = _settings(), docker_settings.content(docker_settings.BACKUP)
         if (settings.get("runtimes") or {}).get(docker_settings.RUNTIME) != docker_settings.ENTRY:
             return None
         earlier = _settings(docker_settings.BACKUP)
         lacked = before is not None and docker_settings.RUNTIME not in (earlier.get("runtimes") or {})
-        if not lacked and not any(title.startswith("add NVIDIA's runtime") for title in self.titles):
+        if not lacked and not any("docker_runtime" in record for record in self.records):
             return None
         if lacked and json.loads((docker_settings.with_runtime(before, "") or b"").decode()) == settings:
             return before or b"{}\n"
@@ -145,17 +145,17 @@ class Containers:
         return (json.dumps(settings, indent=4) + "\n").encode("ascii") if settings else b""
 
     def _runtime(self, found: Sweep) -> None:
-        """Docker is not reloaded: until its next start it lists a runtime that nothing uses."""
+        """Remove the runtime from daemon.json. Docker is not reloaded, so it lists the runtime until its next start."""
         text, path = self._without_runtime(), docker.settings_path()
         if text is not None:
             found.remove("take NVIDIA's runtime out of " + path, partial(docker_settings.replace, path, text or None))
 
     def _members(self, found: Sweep) -> None:
-        admitted = [re.fullmatch(r"let (.*) use Docker", title) for title in self.titles]
+        admitted = {user for record in self.records for user in record.get("docker_users", "").split()}
         members = []  # type: List[str]
         with contextlib.suppress(KeyError):
             members = grp.getgrnam("docker").gr_mem
-        for user in sorted({user for each in admitted if each for user in each.group(1).split(", ")} & set(members)):
+        for user in sorted(admitted & set(members)):
             if self.containers or self.volumes or self.stays:
                 found.keep("{}'s place in the group docker".format(user), "Docker is in use")
                 self.stays = True
@@ -166,7 +166,7 @@ class Containers:
 
 
 def _own_files() -> Dict[str, bool]:
-    """Those that are there, and whether each is still as gpulab wrote it."""
+    """Return gpulab's files that exist, and whether each is still as gpulab wrote it."""
     texts = {path: read_text(path) for path in docker_cdi.files(old_schema=False)}
     found = {path: not docker_cdi.is_someones(path, text) for path, text in texts.items() if text is not None}
     if (read_text(docker.WRAPPER) or "").startswith("#!/bin/sh\n# Written by gpulab."):

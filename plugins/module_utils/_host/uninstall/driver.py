@@ -18,7 +18,7 @@ _UNITS = "/etc/systemd/system"
 
 
 def sweep(found: Sweep, packages: Packages, version: Optional[str], patterns: Sequence[str]) -> List[str]:
-    """Returns the files that stay. `version` is that of the host's driver, whose packages match `patterns`."""
+    """Remove the driver's settings, and return the files that stay. The driver's packages match `patterns`."""
     own = matching(set(packages.own) & set(packages.staying()), patterns)
     present = bool(version or own)
     if present:
@@ -64,7 +64,7 @@ def sweep(found: Sweep, packages: Packages, version: Optional[str], patterns: Se
 
 
 def _change_under_way(found: Sweep) -> List[str]:
-    """A new driver that has not had its reboot yet keeps its way back."""
+    """Keep the backup of the old driver until the new one has had its reboot. Return the files that stay."""
     unit = os.path.join(_UNITS, driver_watch.NAME)
     state = (read_json(driver_record.RECORD) or {}).get("state")
     if state in ("changing", "undoing", "waiting"):

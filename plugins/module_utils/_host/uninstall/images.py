@@ -12,12 +12,12 @@ from .sweep import Sweep
 
 
 def users(where: layout.Layout, name: str) -> List[str]:
-    """The containers that were made from this environment's images. Some may not be running."""
+    """Return a reason for each container, running or not, that was made from this environment's images."""
     return ["the container {} was made from it".format(each) for tag in _tags(where, name) for each in _made_from(tag)]
 
 
 def sweep(found: Sweep, where: layout.Layout, name: str) -> List[str]:
-    """Returns the images that go."""
+    """Remove an environment's images, and return their names."""
     if any(_named(where, name)) and container.present() is None:
         found.keep("The image of " + name, "Docker does not answer this user", "Remove it with `docker rmi`.")
     return [tag for tag in _tags(where, name) if _remove(found, tag)]

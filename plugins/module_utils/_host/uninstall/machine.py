@@ -2,26 +2,36 @@
 
 import os
 import re
-import socket
 from typing import List, Optional
 
 from ..container import docker_proof, docker_settings
 from ..lib import journal_files, layout
 from ..lib.paths import below, listdir
+from ..lib.shapes import TypedDict
 from ..packages import installed_packages
 from ..probe import survey, toolkit_survey
 from ..toolkit import toolkit
 from . import driver, needs, sources, toolkits
 from .containers import Containers
 from .packages import ENGINE, RUNTIME, TOOLKITS, Packages
-from .prefix import journal_of
-from .sweep import Json, Needs, Sweep, delete, drop_if_empty, journal_steps
+from .sweep import Needs, Sweep, Swept, delete, drop_if_empty, step_records
 
 RECORDS = "/var/lib/gpulab"
 
+Traces = TypedDict(
+    "Traces",
+    {
+        "any": bool,
+        "records": bool,
+        "system": bool,  # of the scope `system`
+        "prefixes": List[str],  # the others, which stay
+    },
+)
+MachineSwept = TypedDict("MachineSwept", {"swept": Swept, "toolkits_stay": bool})
 
-def look(prefix: str) -> Json:
-    """Without root: whether there is anything, and the other prefixes that stay."""
+
+def look(prefix: str) -> Traces:
+    """Return what gpulab has left outside this prefix. It needs no root."""
     marks = below(toolkit_survey.SYSTEM_ROOT, "*", ".gpulab.json") + below("/etc/apt", "*", "*gpulab*")
     marks += filter(os.path.exists, (RECORDS, layout.SYSTEM_STORE, toolkit_survey.SYSTEM_SCRIPT))
     usual = map(layout.expand, survey.DEFAULT_PREFIX.values())
@@ -41,8 +51,11 @@ def sweep(
     images: List[str],
     driver_version: Optional[str],
     driver_patterns: List[str],
-) -> Json:
-    """Toolkits are touched only under scope `system`, which gives its prefix. `images` go with the environments."""
+) -> MachineSwept:
+    """List what goes from the machine, or remove what was `agreed`.
+
+    Toolkits are touched only under scope `system`, which gives its prefix. `images` go with the environments.
+    """
     found, packages = Sweep(agreed), Packages(driver_patterns)
     records = driver.sweep(found, packages, driver_version, driver_patterns)
     candidates, toolkits_stay = packages.came_for(ENGINE + RUNTIME), False
@@ -52,8 +65,8 @@ def sweep(
         toolkits_stay = _toolkits(found, where, needed, packages)
         packages.keep_needed(needed)
         candidates |= packages.came_for(TOOLKITS)
-    log = os.path.join(journal_files.SYSTEM, socket.gethostname() + ".jsonl")
-    containers = Containers(packages, journal_steps(log), images) if candidates or os.path.exists(log) else None
+    log = journal_files.own_file(None, ".jsonl")
+    containers = Containers(packages, step_records(None), images) if candidates or os.path.exists(log) else None
     if containers:
         containers.sweep_settings(found)
     packages.choose(candidates)
@@ -70,21 +83,21 @@ def sweep(
     if (containers and containers.stays) or found.unplanned:
         records += [journal_files.SYSTEM, docker_proof.RECORD, docker_settings.BACKUP]
     _records(found, records)
-    return found.answer(toolkits_stay=toolkits_stay)
+    return {"swept": found.answer(), "toolkits_stay": toolkits_stay}
 
 
 def _toolkits(found: Sweep, where: layout.Layout, needed: Needs, packages: Packages) -> bool:
-    root, steps = toolkit_survey.SYSTEM_ROOT, journal_steps(journal_of(where), finished=False)
+    root, records = toolkit_survey.SYSTEM_ROOT, step_records(where.prefix, finished=False)
     toolkits.add_needs(root, needed)
     releases = re.findall(r"(?m)^cuda-toolkit-(\d+)-(\d+)$", "\n".join(packages.own))
     packaged = ["{}/cuda-{}.{}".format(root, *release) for release in releases]
-    toolkits.sweep_settings(found, toolkit_survey.SYSTEM_SCRIPT, root + "/cuda", steps, needed, packaged)
+    toolkits.sweep_settings(found, toolkit_survey.SYSTEM_SCRIPT, root + "/cuda", records, needed, packaged)
     toolkits.sweep_loader(found, toolkit_survey.LOADER_CONF, needed)
     return toolkits.sweep_folders(found, root, where.private, needed) or toolkits.is_needed(root + "/cuda", needed)
 
 
 def _other_prefixes(own: layout.Layout) -> Needs:
-    """Users' own environments may load from a toolkit that was installed for everyone."""
+    """Return what users' own environments need. They may load from a toolkit that was installed for everyone."""
     found = {}  # type: Needs
     usual = below("/home", "*", survey.DEFAULT_PREFIX["user"][2:]) + [survey.DEFAULT_PREFIX["system"]]
     for where in (layout.Layout(path) for path in usual if os.path.realpath(path) != os.path.realpath(own.prefix)):
@@ -94,7 +107,7 @@ def _other_prefixes(own: layout.Layout) -> Needs:
 
 
 def _records(found: Sweep, staying: List[str]) -> None:
-    """This run has made some of them itself, so they go whether the plan saw them or not."""
+    """Delete gpulab's records. This run has made some itself, so they go whether the plan saw them or not."""
     holding = set(staying) | {os.path.dirname(path) for path in staying}
     going = [path for path in below(RECORDS, "*") + below(RECORDS, ".*") if path not in holding]
     if going or (os.path.isdir(RECORDS) and not staying):

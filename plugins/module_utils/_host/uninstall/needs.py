@@ -14,7 +14,7 @@ from .sweep import Needs
 
 
 def of_environment(where: layout.Layout, name: str) -> Needs:
-    """Its start-up hook names each library that it loads, and its activation names its toolkit."""
+    """Return what an environment loads. Its start-up hook names the libraries, and its activation the toolkit."""
     paths = []
     for root in (where.generation(name, number) for number in where.numbers(name)):
         for hook in (path for site in system.site_packages(root) for path in below(site, "*gpulab.pth")):
@@ -28,7 +28,7 @@ def of_environment(where: layout.Layout, name: str) -> Needs:
 
 
 def of_programs() -> Needs:
-    """Only root sees the programs of other users."""
+    """Return what running programs have loaded. Only root sees the programs of other users."""
     found = {}  # type: Needs
     for process in below("/proc", "[0-9]*"):
         name = (read_text(process + "/comm") or "?").strip()
@@ -39,7 +39,7 @@ def of_programs() -> Needs:
 
 
 def of_windows_programs(homes: Sequence[str]) -> Needs:
-    """Windows lets nobody write to a library that is loaded."""
+    """Return the libraries that are loaded. Windows lets nobody write to those."""
     found = {}  # type: Needs
     for path in (path for home in homes for path in below(home, "bin", "*.dll") + below(home, "bin", "x64", "*.dll")):
         try:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from typing import Dict, Iterable, List, NamedTuple, Sequence, Set
+from typing import Dict, Iterable, List, Sequence, Set  # noqa: F401
 
 from ..lib.base import HostError, must, read_text
 from ..packages import apt, apt_locks, apt_undo, installed_packages
@@ -14,34 +14,30 @@ TOOLKITS = ("cuda-*", "libcudnn*", "g++-*")
 ENGINE = ("docker.io", "docker-cli")
 RUNTIME = ("nvidia-container-toolkit", "nvidia-docker2")
 
-Package = NamedTuple(
-    "Package",
-    [("version", str), ("present", bool), ("held", bool), ("needs", str), ("provides", str), ("settings", str)],
-)
-
 
 class Packages:
     def __init__(self, driver_patterns: Sequence[str]) -> None:
-        self.all = _read()
+        self.all = apt_undo.known()
+        self._present = apt_undo.present(self.all)
         self.own = installed_packages.read() if self.all else {}
         self._drivers = ["linux-image-*"] + list(driver_patterns)
         self.going = set()  # type: Set[str]
         self._kept = {}  # type: Dict[str, str]
 
     def came_for(self, patterns: Sequence[str]) -> Set[str]:
-        """Those that gpulab installed when it asked for one of these, and not for the driver."""
+        """Return those that gpulab installed when it asked for one of these, and not for the driver."""
         came = (name for name in self.own if name in self.all and matching(self.own[name]["for"], patterns))
         return {name for name in came if not matching([name] + self.own[name]["for"], self._drivers)}
 
     def staying(self) -> List[str]:
-        return sorted(name for name in self.all if self.all[name].present and name not in self.going)
+        return sorted(name for name in self._present if name not in self.going)
 
     def keep(self, names: Iterable[str], why: str) -> None:
         for name in names:
             self._kept.setdefault(name, why)
 
     def keep_needed(self, needs: Needs) -> None:
-        """With one file of a toolkit or a cuDNN, the whole of it."""
+        """Keep all packages of a toolkit or a cuDNN if one of its files is needed."""
         folders = {os.path.dirname(path) for path in needs}
         for name in sorted(self.came_for(TOOLKITS)):
             for path in _files(name):
@@ -53,10 +49,13 @@ class Packages:
                     break
 
     def choose(self, candidates: Set[str]) -> None:
-        """All of these go, but for those that someone has asked for since, and those that a staying package needs."""
+        """Choose the packages to remove.
+
+        Those stay that someone has asked for since, or that a staying package needs.
+        """
         states = read_text("/var/lib/apt/extended_states") or ""
         automatic = set(re.findall(r"Package: (\S+)\n(?:.+\n)*?Auto-Installed: 1", states))
-        for name in (name for name in candidates if self.all[name].present):
+        for name in (name for name in candidates if name in self._present):
             if self.all[name].held or (self.own[name]["automatic"] and name.partition(":")[0] not in automatic):
                 self.keep([name], "someone has asked apt for it since")
         self.going = candidates - set(self._kept)
@@ -73,14 +72,14 @@ class Packages:
         for name in (name for name in sorted(edited) if edited[name]):
             fix = "When nobody needs it, run `sudo dpkg --purge {}`, which deletes it.".format(name)
             found.keep(", ".join(edited[name]), "someone has written or edited it", fix)
-        names = sorted(name for name in self.going if self.all[name].present or not edited[name])
+        names = sorted(name for name in self.going if name in self._present or not edited[name])
         clean = [name for name in names if not edited[name]]
         if names and not found.remove("remove the packages " + ", ".join(names), lambda: self._remove(names, clean)):
             self.going = set()
 
     def _keep_dependencies(self) -> bool:
         providers = {}  # type: Dict[str, Set[str]]
-        for name in (name for name in self.all if self.all[name].present):
+        for name in self._present:
             for offered in [name.partition(":")[0]] + _names(self.all[name].provides):
                 providers.setdefault(offered, set()).add(name)
         before = len(self.going)
@@ -96,8 +95,8 @@ class Packages:
 
     def _remove(self, names: List[str], clean: List[str]) -> None:
         installed_packages.remember()
-        change = {"install": [], "remove": [name for name in names if self.all[name].present]}  # type: apt.Change
-        change.update(purge=False, reinstall=False, preferences="", lists="")
+        remove = [name for name in names if name in self._present]
+        change = apt.Change(install=[], remove=remove, purge=False, reinstall=False, preferences="", lists="")
         fix = "Fix what apt reports, then run again."
         if change["remove"]:
             answer = apt.simulate(change)
@@ -106,12 +105,10 @@ class Packages:
             more = [action["name"] for action in answer["actions"] if action["new"] or action["name"] not in names]
             if more:
                 raise HostError("To remove gpulab's packages, apt would also change {}.".format(", ".join(more)), fix)
-            answer = apt.commit(change, answer["actions"])
-            if answer["failed"]:
-                raise HostError(
-                    "Could not remove {}.".format(", ".join(answer["failed"])), fix, output=answer["output"]
-                )
-        left = sorted(set(clean) & set(_read()))
+            done = apt.commit(change, answer["actions"])
+            if done["failed"]:
+                raise HostError("Could not remove {}.".format(", ".join(done["failed"])), fix, output=done["output"])
+        left = sorted(set(clean) & set(apt_undo.known()))
         if left:
             apt_locks.wait()
             must(["dpkg", "--purge"] + left, "purge the packages", fix, env=apt_undo.ENVIRONMENT)
@@ -119,21 +116,6 @@ class Packages:
 
 def matching(names: Iterable[str], patterns: Sequence[str]) -> List[str]:
     return sorted(name for name in names if matches(name, patterns))
-
-
-def _read() -> Dict[str, Package]:
-    if not os.path.exists("/var/lib/dpkg/status"):
-        return {}
-    native = must(["dpkg", "--print-architecture"], "ask dpkg for the architecture").strip()
-    fields = "${Package}\t${Architecture}\t${Version}\t${Status}\t${Depends},${Pre-Depends}\t${Provides}\t${Conffiles}"
-    packages = {}
-    for row in must(["dpkg-query", "--show", "--showformat", fields + "\f"], "list the packages").split("\f")[:-1]:
-        name, architecture, version, status, needs, provides, settings = row.split("\t")
-        wish, _, state = status.split()
-        if state != "not-installed":
-            name += "" if architecture in (native, "all") else ":" + architecture
-            packages[name] = Package(version, state != "config-files", wish == "hold", needs, provides, settings)
-    return packages
 
 
 def _names(relations: str) -> List[str]:
@@ -144,12 +126,12 @@ def _files(name: str) -> List[str]:
     return [line for line in must(["dpkg-query", "--listfiles", name], "list " + name).splitlines() if line[:1] == "/"]
 
 
-def _edited(package: Package) -> List[str]:
-    """Its configuration files that a purge would take from someone."""
+def _edited(package: apt_undo.Known) -> List[str]:
+    """Return the package's configuration files that someone has edited, and a purge would delete."""
 
     def differs(path: str, digest: str) -> bool:
         with open(path, "rb") as stream:
             return hashlib.md5(stream.read()).hexdigest() != digest
 
-    listed = re.findall(r"(?m)^ (/.*?) ([0-9a-f]{32})\b", package.settings)
+    listed = re.findall(r"(?m)^ (/.*?) ([0-9a-f]{32})\b", package.conffiles)
     return [path for path, digest in listed if os.path.isfile(path) and differs(path, digest)]

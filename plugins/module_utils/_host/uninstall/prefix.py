@@ -10,11 +10,13 @@ from typing import List, Optional, Sequence
 from ..environment import generations, usage
 from ..lib import layout, settings
 from ..lib.base import WINDOWS, HostError, read_text, run
+from ..lib.journal_files import own_file
 from ..lib.mutex import is_held, locked
 from ..lib.paths import below, listdir
+from ..lib.shapes import TypedDict
 from ..lib.systems import system
 from . import needs, toolkits
-from .sweep import Json, Needs, Sweep, delete, drop_if_empty, journal_steps
+from .sweep import JournalStep, Needs, Sweep, Swept, delete, drop_if_empty, journal_steps, step_records
 
 if not WINDOWS:
     from ..environment import source
@@ -22,26 +24,46 @@ if not WINDOWS:
 
 _OTHERS_FIX = "Run `gpulab uninstall` there. If that host is gone, delete its name in {0}/journal and {0}/verified."
 
+PrefixSwept = TypedDict(
+    "PrefixSwept",
+    {
+        "swept": Swept,
+        "used": bool,  # something stays for this host
+        "others": List[str],  # the other hosts that use the prefix
+        "shared_home": bool,  # they may read this user's shell settings too
+        "needs": Needs,
+        "images": List[str],  # that go
+        "steps_done": List[JournalStep],  # on Windows
+    },
+)
 
-def sweep(prefix: str, agreed: Optional[List[str]], alone: bool) -> Json:
-    """With `alone`, the plan is made as if the other hosts had left."""
+
+def sweep(prefix: str, agreed: Optional[List[str]], alone: bool) -> PrefixSwept:
+    """List what goes from a prefix, or remove what was `agreed`. With `alone`, plan as if the other hosts had left."""
     where, found = layout.Layout(prefix), Sweep(agreed)
     own = os.path.isdir(where.private) and os.access(where.private, os.W_OK)
-    result = {"own": own, "used": False, "others": [], "needs": {}, "images": [], "steps_done": []}  # type: Json
+    result = _Prefix(where, found, alone and found.dry)
     if own and found.dry:
-        result.update(_Prefix(where, found, alone).sweep())
+        result.sweep()
     elif own:
         layout.refuse_shared_root(prefix)
         with locked(_lock(where)):
-            result.update(_Prefix(where, found, False).sweep())
+            result.sweep()
     elif os.path.isdir(where.private):
         found.keep(prefix, "this user may not change it", "Run as its owner, or with `-e gpulab_scope=system`.")
-    result["shared_home"] = bool(result["others"]) and _shares_home(prefix)
     as_guest = os.path.dirname(where.verification("", guest=True))
     found.delete(as_guest)
     if not found.dry:
         drop_if_empty(os.path.dirname(as_guest), os.path.dirname(os.path.dirname(as_guest)))
-    return found.answer(**result)
+    return {
+        "swept": found.answer(),
+        "used": result.used,
+        "others": result.others,
+        "shared_home": bool(result.others) and _shares_home(prefix),
+        "needs": result.needs,
+        "images": result.images,
+        "steps_done": journal_steps(prefix) if own and WINDOWS else [],
+    }
 
 
 def exists(prefix: str) -> bool:
@@ -54,8 +76,8 @@ def remove_block(path: str, label: str) -> None:
         drop_if_empty(os.path.dirname(path), os.path.dirname(os.path.dirname(path)))
 
 
-def finish(prefix: str, dry: bool, stays: bool, alone: bool) -> Json:
-    """The records go last, and only if nothing `stays` on this host. Those of a shared prefix go with its last host."""
+def finish(prefix: str, dry: bool, stays: bool, alone: bool) -> Swept:
+    """Delete the records, unless something `stays` on this host. Those of a shared prefix go with its last host."""
     where, found = layout.Layout(prefix), Sweep(None)
     if not stays and os.path.isdir(where.private) and os.access(where.private, os.W_OK):
         with contextlib.ExitStack() as stack:
@@ -80,10 +102,12 @@ def finish(prefix: str, dry: bool, stays: bool, alone: bool) -> Json:
 class _Prefix:
     def __init__(self, where: layout.Layout, found: Sweep, alone: bool) -> None:
         self.where, self.found, self.alone = where, found, alone
+        self.used = False
+        self.others = []  # type: List[str]
         self.needs = {}  # type: Needs
         self.images = []  # type: List[str]
 
-    def sweep(self) -> Json:
+    def sweep(self) -> None:
         where = self.where
         names = [name for name in listdir(where.generations) if name not in (layout.CONDA, layout.TOOLS)]
         users = {name: self._users(name) for name in names}
@@ -105,13 +129,7 @@ class _Prefix:
             self._keep_for(others, "The rest of " + where.prefix)
         else:
             here |= self._rest()
-        return {
-            "used": here,
-            "others": others,
-            "needs": self.needs,
-            "images": self.images,
-            "steps_done": journal_steps(journal_of(where)) if WINDOWS else [],
-        }
+        self.used, self.others = here, others
 
     def _users(self, name: str) -> List[str]:
         return usage.users(self.where.prefix, name) + ([] if WINDOWS else images.users(self.where, name))
@@ -134,7 +152,10 @@ class _Prefix:
         return found + usage.users(self.where.prefix, layout.CONDA) + ["it activates " + name for name in used]
 
     def _leave(self, unused: Sequence[str], wholly: bool) -> None:
-        """Before this host looks for others. So of two that leave at once, one finds itself the last."""
+        """Mark this host as leaving, before it looks for others.
+
+        Of two that leave at once, one finds itself the last.
+        """
         where = self.where
         if not _hosts(where, leaving=True) or self.alone:
             return
@@ -142,11 +163,11 @@ class _Prefix:
             if os.path.exists(where.verification(name)):
                 self.found.remove("stop using {} on this host".format(name), partial(delete, where.verification(name)))
         if wholly and not self.found.dry:
-            with open(journal_of(where, ".left"), "w") as stream:
+            with open(own_file(where.prefix, ".left"), "w") as stream:
                 stream.write("This host is being uninstalled.\n")
 
     def _build(self, name: str, what: str, users: Sequence[str], sharers: Sequence[str]) -> bool:
-        """Returns whether it stays for this host."""
+        """Return whether it stays for this host."""
         where, found = self.where, self.found
         if not os.path.lexists(os.path.join(where.generations, name)):
             return False
@@ -176,8 +197,8 @@ class _Prefix:
         root, needed = os.path.join(where.prefix, "toolkits"), self._all_needs()
         toolkits.add_needs(root, needed)
         if not WINDOWS:
-            steps = journal_steps(journal_of(where), finished=False)
-            toolkits.sweep_settings(found, os.path.join(root, "cuda.sh"), os.path.join(root, "cuda"), steps, needed)
+            records = step_records(where.prefix, finished=False)
+            toolkits.sweep_settings(found, os.path.join(root, "cuda.sh"), os.path.join(root, "cuda"), records, needed)
         stays = toolkits.sweep_folders(found, root, where.private, needed)
         self.needs.update(needed if WINDOWS else {})
         stays |= self._builds()
@@ -198,7 +219,7 @@ class _Prefix:
         return dict(needs.of_windows_programs(homes), **self.needs)
 
     def _builds(self) -> bool:
-        """Frameworks that were compiled here. The controller has a copy of each finished wheel."""
+        """Delete the builds from source, and return whether one stays. The controller has each finished wheel."""
         if _is_compiling(self.where):
             self.found.keep(os.path.join(self.where.prefix, "builds"), "a framework is being compiled")
             return True
@@ -221,16 +242,12 @@ def _is_compiling(where: layout.Layout) -> bool:
     return any(map(is_held, below(where.prefix, "builds", "*", ".mutex")))
 
 
-def journal_of(where: layout.Layout, ending: str = ".jsonl", host: str = "") -> str:
-    return os.path.join(where.private, "journal", (host or socket.gethostname()) + ending)
-
-
 def _hosts(where: layout.Layout, leaving: bool) -> List[str]:
-    """The other hosts that use this prefix. With `leaving`, also those that are being uninstalled."""
+    """Return the other hosts that use this prefix. With `leaving`, also those that are being uninstalled."""
     hosts = {os.path.basename(os.path.dirname(path)) for path in below(where.private, "verified", "*", "*.json")}
     for path in below(where.private, "journal", "*.jsonl"):
         host = os.path.basename(path)[: -len(".jsonl")]
-        left = journal_of(where, ".left", host)
+        left = os.path.join(os.path.dirname(path), host + ".left")
         if leaving or not (os.path.exists(left) and os.path.getmtime(left) >= os.path.getmtime(path)):
             hosts.add(host)
     return sorted(hosts - {socket.gethostname()})
@@ -238,7 +255,7 @@ def _hosts(where: layout.Layout, leaving: bool) -> List[str]:
 
 def _own_records(where: layout.Layout) -> List[str]:
     name = socket.gethostname()
-    paths = [journal_of(where, ending) for ending in (".jsonl", ".left", ".claim", ".mutex", ".mutex.leases")]
+    paths = [own_file(where.prefix, ending) for ending in (".jsonl", ".left", ".claim", ".mutex", ".mutex.leases")]
     folders = {"verified": name, "toolkit-proofs": name + ".json", "pulled": name + ".json"}
     return paths + [os.path.join(where.private, folder, folders[folder]) for folder in sorted(folders)]
 
@@ -248,7 +265,7 @@ def _lock(where: layout.Layout) -> str:
 
 
 def _delete_records(where: layout.Layout) -> None:
-    """On Windows this Python runs from there, and PowerShell deletes what is left."""
+    """Delete the prefix's records. On Windows this Python runs from there, and PowerShell deletes what is left."""
     if WINDOWS:
         for name in set(listdir(where.private)) - {"tools"}:
             delete(os.path.join(where.private, name))
@@ -261,7 +278,7 @@ def _delete_records(where: layout.Layout) -> None:
 
 
 def _made_with(where: layout.Layout) -> List[str]:
-    """The prefix and the folders above it that gpulab made: they were born in the same moment as its records."""
+    """Return the prefix and the folders above it that gpulab made: they were born in the same moment as its records."""
     born = system.born(where.private)
     if born is None:
         return [where.prefix] if os.path.basename(where.prefix) == "gpulab" else []

@@ -17,7 +17,7 @@ _READ_ONLY = ["-o", "Dir::Cache::pkgcache=", "-o", "Dir::Cache::srcpkgcache="]
 
 
 def sweep(found: Sweep, packages: Packages, vendors: Sequence[str]) -> List[str]:
-    """Returns the records that stay. `vendors` are patterns of the packages that such a source may have brought."""
+    """Return the records that stay. `vendors` are patterns of the packages that such a source may have brought."""
     listings = below(apt_sources.PARTS, "gpulab-*.list")
     names = {os.path.basename(path)[len("gpulab-") : -len(".list")] for path in listings}
     names |= {os.path.basename(path)[: -len(".json")] for path in below(apt_sources.RECORDS, "*.json")}
@@ -61,7 +61,7 @@ def _sharing_key(name: str, listing: str) -> List[str]:
 
 
 def _indexes() -> Dict[str, List[str]]:
-    """By the file that lists a source, the package lists that apt has fetched from it."""
+    """Return the package lists that apt has fetched, by the file that lists their source."""
     shape = "$(SOURCESENTRY)\t$(FILENAME)"
     said = run(["apt-get", "indextargets", "--format", shape, "Created-By: Packages"] + _READ_ONLY).out
     found = {}  # type: Dict[str, List[str]]
@@ -72,7 +72,7 @@ def _indexes() -> Dict[str, List[str]]:
 
 
 def _served(own: List[str], packages: Packages, vendors: Sequence[str]) -> List[str]:
-    """The staying packages whose updates this source alone can bring."""
+    """Return the staying packages whose updates this source alone can bring."""
     staying = {name.partition(":")[0]: packages.all[name].version for name in packages.staying()}
     if not own:  # apt has not read it, as after an installation from a bundle
         return matching(staying, vendors)

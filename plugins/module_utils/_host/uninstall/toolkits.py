@@ -3,7 +3,7 @@
 import os
 import re
 from functools import partial
-from typing import Dict, List, Optional, Sequence
+from typing import Dict, List, Sequence
 
 from ..lib import layout
 from ..lib.base import WINDOWS, must, read_text, run, write_text
@@ -20,14 +20,14 @@ _OLD = ".gpulab-old-"
 
 
 def add_needs(root: str, needs: Needs) -> None:
-    """A toolkit that stays needs the cuDNN and the host compiler that gpulab has linked into it."""
+    """Add to `needs` the cuDNN and the host compiler that gpulab has linked into each toolkit that stays."""
     for home in _homes(root):
         if why_needed(home, needs):
             needs.update(dict.fromkeys(map(os.path.realpath, _links(home)), home + " stays and needs it"))
 
 
 def sweep_folders(sweep: Sweep, root: str, state: str, needs: Needs) -> bool:
-    """Returns whether anything of gpulab's stays."""
+    """Return whether anything of gpulab's stays."""
     stays = False
     for home in _homes(root):
         own, why = os.path.exists(os.path.join(home, toolkit_contents.MARK)), why_needed(home, needs)
@@ -58,11 +58,11 @@ def is_needed(link: str, needs: Needs) -> bool:
 
 
 def sweep_settings(
-    sweep: Sweep, script: str, link: str, steps: List[Dict[str, str]], needs: Needs, packaged: Sequence[str] = ()
+    sweep: Sweep, script: str, link: str, records: List[Dict[str, str]], needs: Needs, packaged: Sequence[str] = ()
 ) -> None:
-    """The link to the default toolkit, and the script that names it.
+    """Undo the link to the default toolkit, and the script that names it.
 
-    `steps` are the journal's, and `packaged` the toolkits that gpulab has installed from packages.
+    `records` are those of the journal's steps, and `packaged` the toolkits that gpulab has installed from packages.
     """
     if is_needed(link, needs):
         if (read_text(script) or "").startswith(toolkit_settings.HEAD):
@@ -72,7 +72,7 @@ def sweep_settings(
     if text.startswith(toolkit_settings.HEAD):
         added = toolkit_settings.added_lines(text)
         _rewrite(sweep, script, toolkit_settings.HEAD + added if added else "")
-    _restore_link(sweep, link, steps, packaged)
+    _restore_link(sweep, link, records, packaged)
 
 
 def sweep_loader(sweep: Sweep, path: str, needs: Needs) -> None:
@@ -91,19 +91,16 @@ def _rewrite(sweep: Sweep, path: str, text: str) -> None:
         sweep.remove("take gpulab's lines out of " + path, partial(write_text, path, text))
 
 
-def _restore_link(sweep: Sweep, link: str, steps: List[Dict[str, str]], packaged: Sequence[str]) -> None:
-    """It goes back to where it led before gpulab first set it, unless someone has moved it since."""
-
-    def target(shown: str) -> Optional[str]:
-        return shown[len(link) + 4 :].partition("\n")[0] if shown.startswith(link + " -> ") else None
+def _restore_link(sweep: Sweep, link: str, records: List[Dict[str, str]], packaged: Sequence[str]) -> None:
+    """Point the link at where it led before gpulab first set it, unless someone has moved it since."""
 
     def is_own(home: str) -> bool:
         return home in packaged or os.path.exists(os.path.join(home, toolkit_contents.MARK)) or not os.path.exists(home)
 
-    moves = [(target(step["before"]), target(step["after"])) for step in steps if target(step["after"])]
-    now, first = os.path.realpath(link), moves[0][0] if moves else None
+    moves = [each for each in records if each.get("link") == link and each.get("new_default")]
+    now, first = os.path.realpath(link), moves[0].get("old_default") if moves else None
     back = first if first and not is_own(first) else None
-    as_set = any(now == os.path.realpath(after or "") for _, after in moves[-1:])
+    as_set = any(now == os.path.realpath(each["new_default"]) for each in moves[-1:])
     if not (os.path.islink(link) and (as_set or (is_own(now) and (moves or os.path.exists(now))))):
         return
     said = run(["update-alternatives", "--query", "cuda"]).out if os.readlink(link) == toolkit.ALTERNATIVE else ""
@@ -127,13 +124,13 @@ def _restore_link(sweep: Sweep, link: str, steps: List[Dict[str, str]], packaged
 
 
 def _homes(root: str) -> List[str]:
-    """Toolkits come first, and then what they are linked to."""
+    """Return the folders of the toolkits first, and then those that they are linked to."""
     homes = [home for kind in ("cuda", "cudnn", "gcc") for home in below(root, kind + "-[0-9]*")]
     return [home for home in homes if os.path.isdir(home) and not os.path.islink(home)]
 
 
 def _links(home: str) -> List[str]:
-    """gpulab's links in a toolkit: to its cuDNN and to its host compiler."""
+    """Return gpulab's links in a toolkit: to its cuDNN and to its host compiler."""
     cudnn = [path for folder in ("include", "lib64") for path in below(home, folder, "*cudnn*") if linked_from(path)]
     return cudnn + (below(home, toolkit_wrapper.HOST_BIN, "g[c+][c+]") if toolkit_wrapper.is_wrapped(home) else [])
 

@@ -19,7 +19,7 @@ _PLACES = {".dll": "bin", ".h": "include", ".lib": "lib\\x64"}
 
 
 def install(state: str, home: str, path: str, version: str, cuda: str, companions: List[str]) -> List[str]:
-    """Returns those of `companions`, DLLs from elsewhere, that it loads."""
+    """Unpack cuDNN as `home`. Return those of `companions`, DLLs from elsewhere, that it loads."""
     mark = {"cuda": cuda, "version": version, "needs": []}  # type: Dict[str, Any]
     with toolkit_folders.changing(state):
         with toolkit_folders.building(home, mark, [path], state) as stage:
@@ -86,6 +86,6 @@ def _version(folder: str) -> Optional[str]:
 
 
 def _mentions(path: str, name: str) -> bool:
-    """It opens the DLL by name when it first needs it, so its import table does not tell."""
+    """Whether a DLL holds this name. cuDNN opens a DLL by name when it needs it, so the import table does not tell."""
     with open(path, "rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
         return data.find(name.encode()) >= 0

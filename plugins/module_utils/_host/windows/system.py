@@ -19,7 +19,7 @@ def registry() -> Any:
 
 @contextlib.contextmanager
 def _this_boot() -> Iterator[Any]:
-    """A volatile key: Windows forgets it at a reboot, but not at a shutdown with Fast Startup, which is none."""
+    """Open a volatile key. Windows forgets it at a reboot, but not at a shutdown with Fast Startup."""
     winreg, handle = registry(), ctypes.c_void_p()
     parent, name = THIS_BOOT.rsplit("\\", 1)
     with winreg.CreateKey(winreg.HKEY_LOCAL_MACHINE, parent) as key:
@@ -36,7 +36,7 @@ def note_reboot(product: str, reason: str) -> None:
 
 
 def reboot() -> str:
-    """As power.reboot."""
+    """Start a reboot. Return a value that `booted` no longer gives after it."""
     with _this_boot():
         # Any delay would also close other people's programs by force; that is what gpulab_reboot allows.
         shutdown = os.path.join(os.environ["SYSTEMROOT"], "System32", "shutdown.exe")

@@ -17,9 +17,18 @@ DEVICE_QUERY = r"extras\demo_suite\deviceQuery.exe"
 
 
 def from_installer(
-    state: str, home: str, release: str, path: str, arguments: List[str], doubtful: List[str], recipe: installers.Recipe
+    state: str,
+    home: str,
+    release: str,
+    path: str,
+    arguments: List[str],
+    doubtful: List[str],
+    recipe: installers.InstallerRecipe,
 ) -> bool:
-    """An installer that does not know one of its arguments installs nothing, so it gets a try without `doubtful`."""
+    """Run NVIDIA's installer, and return whether a reboot is due.
+
+    An installer that does not know one of its arguments installs nothing, so it gets a try without `doubtful`.
+    """
 
     def attempt(words: List[str]) -> bool:
         due = installers.execute(path, words, recipe, "CUDA " + release)
@@ -53,7 +62,7 @@ def from_archives(state: str, home: str, release: str, version: str, archives: L
 
 
 def unzip(path: str, folder: str, place: Callable[[List[str]], Optional[List[str]]]) -> None:
-    """`place` gives the parts of each file's path inside the folder, or None to leave it out."""
+    """Unpack a zip archive. `place` gives the parts of each file's path in the folder, or None to leave it out."""
     name = os.path.basename(path)
     try:
         with zipfile.ZipFile(path) as archive:
@@ -83,7 +92,10 @@ def prove(state: str, home: str, release: str, gpu: bool, proof: str) -> None:
 
 
 def remove(state: str, home: str, keys: List[str], flags: List[str]) -> List[str]:
-    """With `keys`, NVIDIA's uninstallers do it; without, the folder is gpulab's. Returns where people's files went."""
+    """Remove a toolkit.
+
+    With `keys`, NVIDIA's uninstallers do it; without, the folder is gpulab's. Return where people's files went.
+    """
     with toolkit_folders.changing(state):
         kept = [] if keys else toolkit_folders.remove(home, state)
         winreg, said = system.registry(), ""

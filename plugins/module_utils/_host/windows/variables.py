@@ -3,19 +3,30 @@
 import ntpath
 import os
 import re
-from typing import Any, Dict, List, Mapping, Optional
+from typing import Dict, List, Mapping, Optional
 
+from ..lib.shapes import TypedDict
 from .system import registry
 
 _KEYS = {
     "machine": ("HKEY_LOCAL_MACHINE", r"SYSTEM\CurrentControlSet\Control\Session Manager\Environment"),
     "user": ("HKEY_CURRENT_USER", "Environment"),
 }
+Edit = TypedDict(
+    "Edit",
+    {
+        "values": Mapping[str, str],  # by name
+        "folders": List[str],  # that belong on PATH, before any entry inside `rivals`
+        "rivals": List[str],
+        "gone": List[str],  # the toolkits that nothing may name any more
+    },
+    total=False,
+)
 Changes = Dict[str, Optional[str]]
 
 
 def plain(entry: str, variables: Mapping[str, str]) -> str:
-    """An entry of PATH in the one spelling by which it is compared."""
+    """Return an entry of PATH in the one spelling by which it is compared."""
     known = {name.upper(): value for name, value in variables.items()}
     expanded = re.sub(r"%([^%]+)%", lambda found: known.get(found.group(1).upper(), found.group()), entry)
     return ntpath.normcase(ntpath.normpath(expanded.strip().strip('"')))
@@ -25,16 +36,12 @@ def inside(entry: str, homes: List[str], variables: Mapping[str, str]) -> bool:
     return (plain(entry, variables) + "\\").startswith(tuple(plain(home, {}) + "\\" for home in homes))
 
 
-def changes(stored: Mapping[str, str], expansions: Mapping[str, str], wish: Mapping[str, Any]) -> Changes:
-    """What must be written, or with None deleted.
-
-    The wish has `values`, by name; `folders`, which belong on PATH before any entry inside `rivals`; and `gone`, the
-    toolkits that nothing may name any more.
-    """
+def changes(stored: Mapping[str, str], expansions: Mapping[str, str], edit: Edit) -> Changes:
+    """Return the variables that must be written, or with None deleted."""
     spelt = {name.upper(): name for name in stored}
-    path_name, gone = spelt.get("PATH", "Path"), wish.get("gone", [])
+    path_name, gone = spelt.get("PATH", "Path"), edit.get("gone", [])
     result = {name: None for name, value in stored.items() if name != path_name and inside(value, gone, expansions)}  # type: Changes
-    for name, value in wish.get("values", {}).items():
+    for name, value in edit.get("values", {}).items():
         name = spelt.get(name.upper(), name)
         result.pop(name, None)
         if plain(stored.get(name, ""), expansions) != plain(value, expansions):
@@ -45,10 +52,10 @@ def changes(stored: Mapping[str, str], expansions: Mapping[str, str], wish: Mapp
 
     before = stored[path_name].split(";") if stored.get(path_name) else []
     entries = [entry for entry in before if not inside(entry, gone, known)]
-    rivals = [at for at, entry in enumerate(entries) if inside(entry, wish.get("rivals", []), known)]
+    rivals = [at for at, entry in enumerate(entries) if inside(entry, edit.get("rivals", []), known)]
     place = rivals[0] if rivals else len(entries) - (entries[-1:] == [""])
     ahead = {plain(entry, known) for entry in entries[:place]}
-    late = [folder for folder in wish.get("folders", []) if plain(folder, {}) not in ahead]
+    late = [folder for folder in edit.get("folders", []) if plain(folder, {}) not in ahead]
     moved = {plain(folder, {}) for folder in late}
     entries = entries[:place] + late + [entry for entry in entries[place:] if plain(entry, known) not in moved]
     if entries != before:
@@ -63,10 +70,10 @@ def read(hive: str) -> Dict[str, str]:
     return {name: value for name, value, _ in values if re.match(r"(?i)path$|cuda_path", name)}
 
 
-def arrange(hive: str, wish: Mapping[str, Any]) -> None:
+def arrange(hive: str, edit: Edit) -> None:
     winreg, stored = registry(), read(hive)
     with winreg.OpenKey(getattr(winreg, _KEYS[hive][0]), _KEYS[hive][1], 0, winreg.KEY_ALL_ACCESS) as key:
-        for name, value in changes(stored, os.environ, wish).items():
+        for name, value in changes(stored, os.environ, edit).items():
             if value is None:
                 winreg.DeleteValue(key, name)
             else:

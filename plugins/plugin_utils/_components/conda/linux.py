@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import shlex
-from typing import Any
 
 from packaging.version import Version
 
 from ....module_utils._host.lib import layout
+from ....module_utils._host.lib.recipe import Recipe
 from ....module_utils._host.lib.settings import CONDA_PROGRAM, SYSTEM_RC_FILES
 from ..._config.toolkit import Installer
 from ..._core.findings import Code, Finding, InputError
@@ -18,7 +18,7 @@ from .system import CondaSystem
 
 
 class LinuxConda(CondaSystem):
-    def recipe(self) -> dict[str, Any]:
+    def recipe(self) -> Recipe:
         folders = json.dumps([f"{self.host.prefix.path}/envs"], ensure_ascii=False)
         files = {".condarc": f"channels: [conda-forge]\nenvs_dirs: {folders}\n"}
         return {"vital": ["bin/conda", "bin/python", ".condarc"], "smoke_test": "bin/conda", "files": files}

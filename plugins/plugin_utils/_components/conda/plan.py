@@ -9,6 +9,7 @@ from typing import Any
 
 from ....module_utils._host.lib import layout
 from ....module_utils._host.lib import settings as host_settings
+from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.needs import Download, LocalFile, Need
@@ -31,7 +32,7 @@ class RunCondaInstaller(Action):
     installer: PrefixInstaller
     file: Need[CachedFile]
     record: Mapping[str, str]
-    recipe: Mapping[str, Any]
+    recipe: Recipe
 
     def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
         return [self.file]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
 
+from ....module_utils._host.lib.recipe import Recipe
 from ..._config.toolkit import Installer
 from ..._config.variables import Config
 from ..._core.findings import Finding
@@ -22,7 +22,7 @@ class CondaSystem(ABC):
     config: Config
 
     @abstractmethod
-    def recipe(self) -> dict[str, Any]:
+    def recipe(self) -> Recipe:
         """Return what the host must know to fill and check a generation of conda, with its .condarc."""
 
     @abstractmethod

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-from typing import Any
 
 from ....module_utils._host.lib import layout
+from ....module_utils._host.lib.recipe import Recipe
 from ..._config.toolkit import Installer
 from ..._core.findings import InputError
 from ..._facts import Facts
@@ -16,7 +16,7 @@ from .system import ROLE, CondaSystem
 
 
 class WindowsConda(CondaSystem):
-    def recipe(self) -> dict[str, Any]:
+    def recipe(self) -> Recipe:
         vital = ["Scripts\\conda.exe", "python.exe", ".condarc"]
         # json.dumps writes ASCII, which reads the same in every code page.
         files = {".condarc": f"channels: [conda-forge]\nenvs_dirs: {json.dumps([self._environments])}\n"}

@@ -73,7 +73,7 @@ class FixCopy(Action):
 
     def apply(self, run: Run) -> None:
         self.area.owner(run).call(
-            host_cudnn.mend,
+            host_cudnn.repair,
             state=self.area.state,
             directory=self.library_dir,
             links=dict(self.links),

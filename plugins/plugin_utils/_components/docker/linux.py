@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from ....module_utils._host.container.docker_cdi import SPECIFICATION
-from ....module_utils._host.container.docker_settings import MEND, STANDARD
+from ....module_utils._host.container.docker_settings import FIX, STANDARD
 from ..._core.findings import Code, Finding
 from ..step import Action, Step
 from . import actions, cdi, debian
@@ -59,7 +59,7 @@ class LinuxDocker(DockerSystem):
     def _refusal(self) -> Finding | None:
         host, found = self.host, self.host.containers
         if found.fault and (self._setup.gpus or not host.docker):
-            return Finding(Code.CONTAINER_RUNTIME_MISSING, "error", f"{found.fault} It was left alone.", MEND, STANDARD)
+            return Finding(Code.CONTAINER_RUNTIME_MISSING, "error", f"{found.fault} It was left alone.", FIX, STANDARD)
         if host.docker and not (host.docker.version and found.service):
             message = "The `docker` here has no docker.service: it is a snap, Podman, Docker Desktop, or masked."
             fix = "Give it the GPUs in its own way and take gpulab_docker out; or remove or unmask it, and run again."
@@ -91,7 +91,14 @@ class LinuxDocker(DockerSystem):
         if users := tuple(user for user in self.config.users if user not in self.host.containers.members):
             title, action = f"let {', '.join(users)} use Docker", actions.AddUsers(self._setup, users)
             warning = "A member of the group docker can become root"
-            self._step(title, "not in the group docker", "in the group docker", action, warning)
+            self._step(
+                title,
+                "not in the group docker",
+                "in the group docker",
+                action,
+                warning,
+                record=(("docker_users", " ".join(users)),),
+            )
 
     def _runtime(self) -> None:
         host, found, setup, result = self.host, self.host.containers, self._setup, self._result
@@ -100,7 +107,9 @@ class LinuxDocker(DockerSystem):
         # A runtime that has passed the test may be in a file that only root reads, or among dockerd's flags.
         if not listed and found.proof.get("settings") != found.settings_stamp:
             title, after = "add NVIDIA's runtime and reload Docker", f"runtimes.nvidia in {STANDARD}"
-            self._step(title, "no nvidia runtime", after, actions.AddRuntime(setup))
+            self._step(
+                title, "no nvidia runtime", after, actions.AddRuntime(setup), record=(("docker_runtime", "nvidia"),)
+            )
             changed = True
         if not found.wrapper and not (self._install and self._install.brings_wrapper):
             title = "write the nvidia-docker command"
@@ -134,6 +143,15 @@ class LinuxDocker(DockerSystem):
         return "this login may open no GPU" if driver.barred else ""
 
     def _step(
-        self, title: str, before: str, after: str, action: Action, *details: str, disruptive: bool = False
+        self,
+        title: str,
+        before: str,
+        after: str,
+        action: Action,
+        *details: str,
+        disruptive: bool = False,
+        record: tuple[tuple[str, str], ...] = (),
     ) -> None:
-        self._result.part.steps.append(Step(ROLE, title, before, after, action, details, disruptive=disruptive))
+        self._result.part.steps.append(
+            Step(ROLE, title, before, after, action, details, disruptive=disruptive, record=record)
+        )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ....module_utils._host.environment import generations
+from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.lock import Hardware, Lock
 from ..._artifacts.needs import Need
@@ -57,10 +58,10 @@ class BuildEnvironment(Action):
         name, lock, given = self.proof.choice.environment.name, self.examination.lock, self.examination.given
         packages, findings = run.files.get(self.examination), list(self.findings)
         record = {"id": self.identity, "framework": self.proof.stack.framework}
-        recipe = {**self.proof.recipe(lock, packages), "vital": prefix_system(self.installer.host).vital_files}
+        recipe: Recipe = {**self.proof.recipe(lock, packages), "vital": prefix_system(self.installer.host).vital_files}
         check = self.proof.check(lock, packages)
 
-        def finish(sources: Mapping[str, Any]) -> None:
+        def finish(sources: Recipe) -> None:
             findings.extend(self.installer.build(run, name, lock, record, {**sources, **recipe}, check))
 
         with explained(self.proof.facts, name):

@@ -6,8 +6,9 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from ....module_utils._host.environment.generations import Check
+from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.lock import Lock
 from ..._config.environment import Environment
 from ..._core.findings import Code, Finding
@@ -43,7 +44,7 @@ class Proof:
         hardware = [host.driver.loaded_version, *(gpu.pci_id or gpu.name for gpu in host.gpus), *self.gpu_args]
         return " ".join(filter(None, [self.expect, asked, *([] if self.expect == "cpu" else hardware)]))
 
-    def recipe(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    def recipe(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> Recipe:
         """Return the settings of the start-up hook. `packages` gives the libraries of each further package."""
         # A library with a search path of its own does not look in the environment, for OpenSSL or MPI either.
         rows = (row for row in self.facts.rows(CondaPackage) if row.spec in self.stack.conda_specs)
@@ -56,7 +57,7 @@ class Proof:
             "packages": dict(packages),
         }
 
-    def check(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    def check(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> Check:
         from ..._artifacts.conda import spec_name
 
         named = {spec_name(spec.removeprefix("conda-forge::")) for spec in self.choice.environment.conda_packages}

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
+from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.lock import Lock, LockRequest
 from ..._artifacts.lock_store import LockStore, PendingLock
 from ..._artifacts.lost_lock import LostLock
@@ -105,7 +105,7 @@ class Builder:
         folder = self.lock_store.folder
         return f"The lock that {name.lstrip('_')} was built from is not in {folder}, so versions may change."
 
-    def conda_packages(self, role: str, name: str, title: str, specs: Sequence[str], recipe: Mapping[str, Any]) -> Part:
+    def conda_packages(self, role: str, name: str, title: str, specs: Sequence[str], recipe: Recipe) -> Part:
         """Plan conda or the tools, which are conda packages with no framework."""
         request = LockRequest(
             name, {"packages": list(specs)}, None, self.host.platform.subdir, self.host.glibc, conda_specs=tuple(specs)

@@ -10,6 +10,7 @@ from typing import Any
 from ....module_utils._host import journal
 from ....module_utils._host.environment import generations
 from ....module_utils._host.lib import layout
+from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.lock import Lock
 from ..._artifacts.needs import LockFiles, Need
@@ -41,7 +42,7 @@ class PrefixInstaller:
             return [replace(files, on_demand=True), LockAddresses(files)]
         return [files]
 
-    def send(self, run: Run, lock: Lock, *, given: tuple[str, ...] = (), bootstrap: bool = False) -> dict[str, Any]:
+    def send(self, run: Run, lock: Lock, *, given: tuple[str, ...] = (), bootstrap: bool = False) -> Recipe:
         """Bring a lock's files to the host, and return the part of a recipe that names them.
 
         `given` are the wheels that the inventory names. With `bootstrap`, the host has no micromamba to use.
@@ -64,8 +65,8 @@ class PrefixInstaller:
         name: str,
         lock: Lock | None,
         record: Mapping[str, str],
-        recipe: Mapping[str, Any],
-        check: Mapping[str, Any] | None = None,
+        recipe: Recipe,
+        check: generations.Check | None = None,
     ) -> list[Finding]:
         """Fill a new generation from a recipe, verify it if there is a `check`, and switch to it."""
         installed, lock_id = self.host.prefix.build(name), lock.id if lock else ""
@@ -77,9 +78,9 @@ class PrefixInstaller:
                 generations.build,
                 prefix=self.host.prefix.path,
                 name=name,
-                record={**record, "lock": lock_id},
+                record={"id": record["id"], "framework": record["framework"], "lock": lock_id},
                 recipe={"compile": self.root, "everyone": self.root, "rebuild": rebuild, "delete": delete, **recipe},
-                check=None if check is None else dict(check),
+                check=check,
                 replaces=installed.linked,
             )
         except GpulabError as error:
@@ -131,12 +132,12 @@ class InstallCondaPackages(Action):
     installer: PrefixInstaller
     name: str
     lock: Lock | None  # None while it is still to be made
-    recipe: Mapping[str, Any]
+    recipe: Recipe
 
     def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
         return self.installer.needs(self.lock, bootstrap=self.name == layout.TOOLS) if self.lock else []
 
     def apply(self, run: Run) -> list[Finding]:
         assert self.lock is not None
-        recipe = {**self.recipe, **self.installer.send(run, self.lock, bootstrap=self.name == layout.TOOLS)}
+        recipe: Recipe = {**self.recipe, **self.installer.send(run, self.lock, bootstrap=self.name == layout.TOOLS)}
         return self.installer.build(run, self.name, self.lock, {"id": self.lock.id, "framework": ""}, recipe)

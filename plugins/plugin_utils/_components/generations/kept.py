@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from packaging.utils import canonicalize_name
 
+from ....module_utils._host.environment.generations import Outcome
+from ....module_utils._host.environment.prune import Pruned, Switched
+from ....module_utils._host.environment.retire import Kept
 from ....module_utils._host.lib import layout
 from ..._core.findings import About, Code, Finding, Subject
 from ..._hostinfo.prefix import Build, Generation, Prefix
@@ -38,12 +40,12 @@ def named(generations: Sequence[Generation]) -> str:
     return f"generation{'s' if generations[1:] else ''} {', '.join(names)}"
 
 
-def findings(answer: Mapping[str, Any]) -> list[Finding]:
+def findings(answer: Outcome | Switched | Pruned) -> list[Finding]:
     """Report what a host has kept in a build, a rollback, a removal or a prune."""
     return [warning(*_worded(each), str(each["path"])) for each in answer["kept"]]
 
 
-def _worded(kept: Mapping[str, Any]) -> tuple[str, str]:
+def _worded(kept: Kept) -> tuple[str, str]:
     path = kept["path"]
     if "moved" in kept:
         return f"Files that people made or edited were moved to {path}: {kept['moved']}.", _TAKE

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Sequence
-from typing import Any
 
 from ....module_utils._host.environment import activation
 from ....module_utils._host.lib import layout
+from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import Lock
@@ -18,7 +18,7 @@ from .system import PrefixSystem, ToolPlanner
 
 # micromamba and uv install the rest. The last is NVIDIA's stub of libcuda, for verifying where there is no driver.
 _TOOLS = ("micromamba", "uv", "cuda-driver-dev_linux-64")
-_TOOLS_RECIPE = {"vital": ["bin/micromamba", "bin/uv"], "smoke_test": "bin/uv"}
+_TOOLS_RECIPE: Recipe = {"vital": ["bin/micromamba", "bin/uv"], "smoke_test": "bin/uv"}
 # By a shell's name, the kind of script that it reads. conda's own `activate` serves the others: bash and zsh.
 _SCRIPT_KINDS = {"csh": "csh", "bsd-csh": "csh", "tcsh": "csh", "fish": "fish"}
 _SCRIPT_KINDS |= dict.fromkeys(("sh", "ash", "dash", "ksh", "ksh93", "mksh"), "sh")
@@ -38,7 +38,7 @@ class LinuxPrefix(PrefixSystem):
     def refuse_steps(self, config: Config, steps: Sequence[Step], artifacts: Artifacts) -> None:
         """No package comes near Linux's limit on the length of a path."""
 
-    def check_paths(self, remote: Remote, lock: Lock, files: Sequence[CachedFile]) -> dict[str, Any]:
+    def check_paths(self, remote: Remote, lock: Lock, files: Sequence[CachedFile]) -> Recipe:
         return {}
 
     def activation(self, config: Config, name: str, conda: str | None) -> str:

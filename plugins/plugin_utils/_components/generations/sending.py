@@ -5,8 +5,8 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from ....module_utils._host.lib.recipe import CondaPackage, Recipe
 from ..._artifacts.cache import Cache, CachedFile
 from ..._artifacts.lock import Lock
 from ..._core.findings import GpulabError
@@ -18,7 +18,7 @@ GROWTH = 3
 
 def send_lock(
     remote: Remote, cache: Cache, lock: Lock, files: Sequence[CachedFile], store: str, root: bool, bootstrap: bool
-) -> dict[str, Any]:
+) -> Recipe:
     """Send the files, and return the part of a recipe that names them.
 
     With `bootstrap`, the lock's own micromamba goes along to install them.
@@ -28,7 +28,7 @@ def send_lock(
     first = [_micromamba(cache, lock, files)] if bootstrap else []
     paths = remote.send([*files, *first], store, root=root, growth=GROWTH)
     channel = str(Channel("conda-forge").base_url).rstrip("/")
-    conda = [
+    conda: list[CondaPackage] = [
         {"path": path, "url": f"{channel}/{package.subdir}/{package.file}", "md5": package.md5}
         for package, path in zip(lock.conda, paths, strict=False)
     ]

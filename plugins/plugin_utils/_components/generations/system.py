@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import ClassVar, Protocol
 
+from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import Lock, LockRequest
@@ -25,9 +26,7 @@ class ToolPlanner(Protocol):
 
     def lock(self, request: LockRequest, upgrade: bool) -> Lock | None: ...
 
-    def conda_packages(
-        self, role: str, name: str, title: str, specs: Sequence[str], recipe: Mapping[str, Any]
-    ) -> Part: ...
+    def conda_packages(self, role: str, name: str, title: str, specs: Sequence[str], recipe: Recipe) -> Part: ...
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class PrefixSystem(ABC):
         """Raise before the first change if the system cannot hold what these steps install. It may download."""
 
     @abstractmethod
-    def check_paths(self, remote: Remote, lock: Lock, files: Sequence[CachedFile]) -> dict[str, Any]:
+    def check_paths(self, remote: Remote, lock: Lock, files: Sequence[CachedFile]) -> Recipe:
         """Raise if a path of these files is too long. Return what the host's recipe must know about them."""
 
     @abstractmethod

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....module_utils._host.lib import layout
+from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import WINDOWS_RUNTIME, Lock
@@ -67,7 +68,7 @@ class WindowsPrefix(PrefixSystem):
     def refuse_steps(self, config: Config, steps: Sequence[Step], artifacts: Artifacts) -> None:
         windows_paths.refuse_steps(self.host, config, steps, artifacts)
 
-    def check_paths(self, remote: Remote, lock: Lock, files: Sequence[CachedFile]) -> dict[str, Any]:
+    def check_paths(self, remote: Remote, lock: Lock, files: Sequence[CachedFile]) -> Recipe:
         measured = windows_paths.measure(self.host, lock, files)
         if measured.beyond:
             remote.say(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from ....module_utils._host.windows import installers
@@ -15,7 +15,7 @@ from ..._core.versions import major
 from ..._facts import BuildTools, CudaRelease, Facts, VisualStudio
 from ..._hostinfo.host import Host
 from ..._hostinfo.windows import Studio
-from ..._systems.windows.installers import SetupProgram, need_admin, recipe
+from ..._systems.windows.installers import SetupProgram, for_host, need_admin, recipe
 from ..step import Action, Part, Run, Step
 
 ROLE = "visual_studio"
@@ -32,7 +32,7 @@ class InstallBuildTools(Action):
         return [self.setup.need]
 
     def apply(self, run: Run) -> None:
-        path, how = self.setup.send(run.remote, run.files, self.store), asdict(self.setup.recipe)
+        path, how = self.setup.send(run.remote, run.files, self.store), for_host(self.setup.recipe)
         run.remote.say(f"installing {self.name}; the host downloads them from Microsoft")
         run.remote.as_root().call(
             installers.install, path=path, arguments=list(self.arguments), recipe=how, what=self.name

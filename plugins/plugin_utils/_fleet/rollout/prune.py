@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from ....module_utils._host.environment import prune as host_prune
 from ....module_utils._host.lib.layout import SYSTEM_STORE
@@ -30,10 +29,11 @@ class Prune(Job):
     def _steps(self, host: Host) -> Iterator[Step]:
         root = self.context.config.scope == "system"
 
-        def prune(remote: Remote, dry: bool, only: list[str] | None = None) -> dict[str, Any]:
+        def prune(remote: Remote, dry: bool, only: list[str] | None = None) -> host_prune.Pruned:
             stores = [SYSTEM_STORE] if root and not host.windows else []
-            arguments: dict[str, Any] = {"prefix": host.prefix.path, "stores": stores, "dry": dry, "only": only}
-            return dict(remote.as_root(root).call(host_prune.prune, **arguments))
+            return remote.as_root(root).call(
+                host_prune.prune, prefix=host.prefix.path, stores=stores, dry=dry, only=only
+            )
 
         if host.windows and not host.windows.tools:
             return

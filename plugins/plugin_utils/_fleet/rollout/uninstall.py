@@ -11,7 +11,7 @@ from typing import Any
 from ....module_utils._host.lib import power
 from ....module_utils._host.uninstall import machine
 from ....module_utils._host.uninstall import prefix as host_prefix
-from ....module_utils._host.uninstall.sweep import IF_LAST, Sweep
+from ....module_utils._host.uninstall.sweep import IF_LAST, Staying, Sweep
 from ..._components.step import Closure, Step
 from ..._core.findings import About, Code, Finding, GpulabError, Subject, some
 from ..._engine.executor import run_steps
@@ -55,10 +55,10 @@ class Uninstall(Job):
     def _sweep(self, found: Sweep, host: Host, alone: bool = False) -> None:
         remote, prefix = self.context.remote, host.prefix.path
         call = remote.as_root(self.context.config.scope == "system").call
-        finished: dict[str, Any] = {"steps": []}
+        finished = Sweep(None).answer()
         if _runs(host):
             answer = call(host_prefix.sweep, prefix=prefix, alone=alone, agreed=_agreed(found))
-            found.add(answer)
+            found.add(answer["swept"])
             self._shared = bool(answer["others"]) if not alone else True
             self._blocks(found, host, answer)
             if host.windows:
@@ -76,7 +76,7 @@ class Uninstall(Job):
         if host.windows and found.dry:
             uninstall_windows.sweep_python(found, remote, host, records_go=bool(finished["steps"]))
 
-    def _blocks(self, found: Sweep, host: Host, answer: dict[str, Any]) -> None:
+    def _blocks(self, found: Sweep, host: Host, answer: host_prefix.PrefixSwept) -> None:
         prefix = host.prefix
         for path in sorted(path for path, file in prefix.settings.items() if file.block is not None):
             at_home = bool(host.windows) or not path.startswith(("/etc/", "/usr/"))
@@ -89,7 +89,7 @@ class Uninstall(Job):
                 action = partial(self.context.remote.as_root(not at_home).call, host_prefix.remove_block, **given)
                 found.remove(f"take gpulab's lines out of {path}", action)
 
-    def _machine(self, found: Sweep, host: Host, answer: dict[str, Any]) -> bool:
+    def _machine(self, found: Sweep, host: Host, answer: host_prefix.PrefixSwept) -> bool:
         """Returns whether a toolkit stays, whose records are in the prefix."""
         context, config = self.context, self.context.config
         seen, system = context.remote.call(machine.look, prefix=host.prefix.path), config.scope == "system"
@@ -107,23 +107,24 @@ class Uninstall(Job):
                     f"The NVIDIA driver {host.driver.version}", "it is the system's", "Nothing needs to be done."
                 )
             return False
-        given: dict[str, Any] = {
-            "system_prefix": host.prefix.path if system else None,
-            "needed": answer["needs"],
-            "images": answer["images"],
-            "driver_version": host.driver.version if host.driver.origin or host.driver.works else None,
-            "driver_patterns": list(driver_patterns(context.facts)),
-        }
 
-        def sweep() -> dict[str, Any]:
-            return context.remote.as_root(True).call(machine.sweep, agreed=_agreed(found), **given)
+        def sweep() -> machine.MachineSwept:
+            return context.remote.as_root(True).call(
+                machine.sweep,
+                system_prefix=host.prefix.path if system else None,
+                agreed=_agreed(found),
+                needed=answer["needs"],
+                images=answer["images"],
+                driver_version=host.driver.version if host.driver.origin or host.driver.works else None,
+                driver_patterns=list(driver_patterns(context.facts)),
+            )
 
         if not asked and not _has_root(context.remote):
             found.keep("What gpulab installed as root", f"{host.user} cannot become root", "Run as an administrator.")
             return False
-        answers: list[dict[str, Any]] = []
+        answers: list[machine.MachineSwept] = []
         self._in_turn("nvidia_docker", lambda: answers.append(sweep()), needed=seen["records"] and not found.dry)
-        found.add(answers[0])
+        found.add(answers[0]["swept"])
         return bool(answers[0]["toolkits_stay"])
 
     def _in_turn(self, role: str, work: Callable[[], None], needed: bool) -> None:
@@ -164,7 +165,7 @@ def _has_root(remote: Remote) -> bool:
     return True
 
 
-def _kept(kept: Sequence[dict[str, str]]) -> list[Finding]:
+def _kept(kept: Sequence[Staying]) -> list[Finding]:
     return [
         Finding(
             Code.DRIFT,

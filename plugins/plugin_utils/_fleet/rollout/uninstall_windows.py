@@ -6,12 +6,12 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from ....module_utils._host.lib import layout
-from ....module_utils._host.uninstall.sweep import Sweep
+from ....module_utils._host.uninstall.prefix import PrefixSwept
+from ....module_utils._host.uninstall.sweep import JournalStep, Sweep
 from ....module_utils._host.windows import cudnn, toolkits
-from ....module_utils._host.windows.variables import changes, inside
+from ....module_utils._host.windows.variables import Edit, changes, inside
 from ..._components.toolkit.windows.remove import uninstallers_of
 from ..._components.windows_variables import EditVariables
 from ..._core.findings import GpulabError
@@ -26,7 +26,7 @@ Records = Sequence[Mapping[str, str]]  # `Step.record` of each finished step, ol
 _BY_HAND = "Remove it in Windows' settings, under Apps."
 
 
-def sweep(found: Sweep, site: HostContext, host: Host, answer: Mapping[str, Any]) -> bool:
+def sweep(found: Sweep, site: HostContext, host: Host, answer: PrefixSwept) -> bool:
     """Returns whether something stays that a later run can remove. `answer` is that of the prefix's sweep."""
     windows, prefix = host.windows, host.prefix.path
     records = [step["record"] if "record" in step else _record_from_words(step) for step in answer["steps_done"]]
@@ -103,7 +103,7 @@ def _variables(
     for hive in ("machine", "user") if windows.admin else ("user",):
         stored = windows.variables[hive]
         edits = [record for record in records if record.get("hive") == hive]
-        edit: dict[str, Any] = {"gone": list(gone), "values": {}}
+        edit: Edit = {"gone": list(gone), "values": {}}
         for record in edits if restore else ():
             had = record.get("old_path", "").split(";")
             edit["gone"] += [entry for entry in record.get("new_path", "").split(";") if entry and entry not in had]
@@ -119,7 +119,7 @@ def _variables(
             found.remove(f"take gpulab's values out of the {hive}'s variables", action)
 
 
-def _record_from_words(step: Mapping[str, str]) -> dict[str, str]:
+def _record_from_words(step: JournalStep) -> dict[str, str]:
     """Make the record of a step that release 0.1 wrote, which has only a title and what --diff showed."""
     title = step["title"]
     if title.startswith("install CUDA") and title.endswith("from NVIDIA's installer"):
@@ -130,8 +130,8 @@ def _record_from_words(step: Mapping[str, str]) -> dict[str, str]:
         return {"build_tools": step["after"]}
     if hive := re.fullmatch(r"set the (machine|user)'s variables", title):
         return {"hive": hive[1]} | {
-            f"{age}_{name}": ";".join(re.findall(rf"(?mi)^{name}: (.*)$", step[shown]))
-            for age, shown in (("old", "before"), ("new", "after"))
+            f"{age}_{name}": ";".join(re.findall(rf"(?mi)^{name}: (.*)$", shown))
+            for age, shown in (("old", step["before"]), ("new", step["after"]))
             for name in ("path", "cuda_path")
         }
     return {}

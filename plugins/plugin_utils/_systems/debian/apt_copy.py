@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from ....module_utils._host.driver.driver_build import Kernel
 from ....module_utils._host.lib.base import HostError, write_text
 from ....module_utils._host.packages import apt, apt_sources, apt_undo
 from ....module_utils._host.probe import apt_state
@@ -78,7 +79,7 @@ class AptCopy:
     def speaks_https(self) -> bool:
         return self._https
 
-    def kernels(self) -> Mapping[str, Mapping[str, Any]]:
+    def kernels(self) -> Mapping[str, Kernel]:
         return self._kernels
 
     def kept_driver(self) -> Mapping[str, str]:
@@ -109,7 +110,7 @@ class AptCopy:
         return apt.enable(origin, components, tree=self._tree)
 
     @_explained()
-    def update(self, relayed: dict[str, str | None] | None = None) -> Mapping[str, Any]:
+    def update(self, relayed: dict[str, str | None] | None = None) -> apt.Refreshed:
         answer = apt.refresh(relayed, tree=self._tree)
         self.unread |= {url.rpartition("/")[0] for url, path in (relayed or {}).items() if _lacks(url, path)}
         return {**answer, "complaints": [line for line in answer["complaints"] if not _OF_SIGNATURES.search(line)]}
@@ -119,7 +120,7 @@ class AptCopy:
         return [Offer(**row) for row in apt.offers(patterns, tree=self._tree)]
 
     @_explained()
-    def simulate(self, change: Change) -> Mapping[str, Any]:
+    def simulate(self, change: Change) -> apt.Simulation:
         return apt.simulate(change.as_json(), tree=self._tree)
 
     @_explained()

@@ -50,7 +50,7 @@ class AptSandbox(AptCopy):
         except HostError as error:
             raise GpulabError(error.details["message"], error.details["fix"], output=error.details["output"]) from None
 
-    def _simulate(self, change: dict[str, Any]) -> dict[str, Any]:
+    def _simulate(self, change: apt.Change) -> apt.Simulation:
         answer = self._simulated[repr(change)] = apt.simulate(change, tree=self._tree)
         return answer
 
@@ -61,6 +61,6 @@ class AptSandbox(AptCopy):
         self.packages |= {item["url"]: item["size"] for item in downloads}
         return {"missing": downloads if self._fetching else [], "output": "it was not asked"}
 
-    def _open_repository(self, deb: str, folder: str, package: str) -> dict[str, Any]:
+    def _open_repository(self, deb: str, folder: str, package: str) -> toolkit.Repository:
         found = toolkit.open_repository(deb, self._tree + folder, package)
         return found | {"path": quote(found["path"])}

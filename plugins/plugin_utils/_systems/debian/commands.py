@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from ....module_utils._host.driver import driver_build, driver_previous
+from ....module_utils._host.driver.driver_build import Kernel
 from ....module_utils._host.lib.layout import SYSTEM_STORE
 from ....module_utils._host.packages import apt, apt_sources
 from ....module_utils._host.toolkit import toolkit
@@ -43,13 +44,13 @@ class AptCommands(Protocol):
     def enable(self, origin: str, components: list[str]) -> bool:
         """Add components to the distribution's own sources. Return whether any was missing."""
 
-    def update(self, relayed: dict[str, str | None] | None = None) -> Mapping[str, Any]: ...
+    def update(self, relayed: dict[str, str | None] | None = None) -> apt.Refreshed: ...
 
     def offers(self, patterns: list[str]) -> list[Offer]: ...
 
-    def simulate(self, change: Change) -> Mapping[str, Any]: ...
+    def simulate(self, change: Change) -> apt.Simulation: ...
 
-    def kernels(self) -> Mapping[str, Mapping[str, Any]]: ...
+    def kernels(self) -> Mapping[str, Kernel]: ...
 
     def kept_driver(self) -> Mapping[str, str]: ...
 
@@ -97,16 +98,16 @@ class HostCommands:
     def enable(self, origin: str, components: list[str]) -> bool:
         return self.remote.as_root().call(apt.enable, origin=origin, components=components, lists=self.lists)
 
-    def update(self, relayed: dict[str, str | None] | None = None) -> Mapping[str, Any]:
+    def update(self, relayed: dict[str, str | None] | None = None) -> apt.Refreshed:
         return self.remote.as_root().call(apt.refresh, relayed=relayed, lists=self.lists)
 
     def offers(self, patterns: list[str]) -> list[Offer]:
         return [Offer(**row) for row in self.remote.as_root().call(apt.offers, patterns=patterns, lists=self.lists)]
 
-    def simulate(self, change: Change) -> Mapping[str, Any]:
+    def simulate(self, change: Change) -> apt.Simulation:
         return self.remote.as_root().call(apt.simulate, change=change.as_json())
 
-    def kernels(self) -> Mapping[str, Mapping[str, Any]]:
+    def kernels(self) -> Mapping[str, Kernel]:
         return self.remote.as_root().call(driver_build.survey)
 
     def kept_driver(self) -> Mapping[str, str]:

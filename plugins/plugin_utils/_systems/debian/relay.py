@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
+from ....module_utils._host.packages.apt import Download
 from ..._core.findings import GpulabError
 from ..._core.redact import redact, without_login
 
@@ -52,7 +53,7 @@ def relay_indexes(apt: AptCommands, artifacts: Artifacts, unreachable: Sequence[
     return complaints + [why for url, why in reasons.items() if _place(url).startswith(tuple(blamed))][:3]
 
 
-def relay_packages(apt: AptCommands, artifacts: Artifacts, downloads: Sequence[Mapping[str, Any]]) -> dict[str, str]:
+def relay_packages(apt: AptCommands, artifacts: Artifacts, downloads: Sequence[Download]) -> dict[str, str]:
     """Bring packages to the host, and return their paths there by each spelling of their URL that apt may use."""
     files = {item["url"]: fetch_archive_file(artifacts, item["url"], item["sha256"]) for item in downloads}
     paths = _send(apt, files)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
+from ....module_utils._host.driver.driver_build import Kernel
 from ....module_utils._host.lib.layout import SYSTEM_STORE
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
@@ -92,7 +92,7 @@ class AptResolver(ABC):
         self.refresh()
         return self._commands.offers(list(patterns))
 
-    def kernels(self) -> Mapping[str, Mapping[str, Any]]:
+    def kernels(self) -> Mapping[str, Kernel]:
         return self._commands.kernels()
 
     def kept_driver(self) -> Mapping[str, str]:

@@ -6,8 +6,8 @@ import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 
+from ....module_utils._host.lib import disk
 from ....module_utils._host.packages import apt, installed_packages
 from ..._artifacts.artifacts import Artifacts
 from ..._core.findings import Code, Finding, GpulabError, some
@@ -47,7 +47,7 @@ class Apt(AptResolver):
             yield
             return
         self.fetch(transaction)
-        self._remote.as_root().call(apt.keep_way_back, touched=[action.name for action in transaction.actions])
+        self._remote.as_root().call(apt.back_up, touched=[action.name for action in transaction.actions])
         try:
             yield
         except GpulabError as error:
@@ -57,7 +57,7 @@ class Apt(AptResolver):
 
     def fetch(self, transaction: Transaction) -> None:
         """Check the disks, and bring every package to the host."""
-        self._remote.as_root().call(apt.check_room, needs=transaction.room)
+        self._remote.as_root().call(disk.require_room, needs=transaction.room)
         self._download(transaction)
 
     def finish(self, transaction: Transaction) -> None:
@@ -69,7 +69,7 @@ class Apt(AptResolver):
     def commit(self, transaction: Transaction) -> None:
         change = transaction.change
         self._remote.say(f"installing {change.purpose}" if change.install else f"removing {change.purpose}")
-        actions = [asdict(action) for action in transaction.actions]
+        actions = [action.as_json() for action in transaction.actions]
         answer = self._remote.as_root().call(apt.commit, change=change.as_json(), actions=actions)
         if not answer["failed"]:
             return
@@ -83,7 +83,7 @@ class Apt(AptResolver):
 
     def _roll_back(self) -> str:
         try:
-            answer = self._remote.as_root().call(apt.go_back)
+            answer = self._remote.as_root().call(apt.roll_back)
         except GpulabError as error:
             return f"The rollback failed too: {error}"
         if answer["astray"]:

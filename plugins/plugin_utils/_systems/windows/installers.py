@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from ....module_utils._host.windows.installers import InstallerRecipe
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.needs import Download, Files, Need
 from ..._config.toolkit import Installer
@@ -20,6 +21,17 @@ GROWTH = 3  # an installer or a zip archive needs this many times its size on th
 def recipe(facts: Facts, product: str) -> WindowsInstaller:
     """Return the flags, exit statuses and signer of this product's installers."""
     return next(row for row in facts.rows(WindowsInstaller) if row.product == product)
+
+
+def for_host(row: WindowsInstaller) -> InstallerRecipe:
+    """Return what the host must know to tell how an installer has ended."""
+    return {
+        "product": row.product,
+        "success": row.success,
+        "reboot": row.reboot,
+        "failures": row.failures,
+        "logs": row.logs,
+    }
 
 
 def need_admin(host: Host, what: str, otherwise: str = "") -> None:

@@ -51,7 +51,7 @@ def run_conda_installer(installer: str, root: str, everyone: bool, variables: Di
         if ran.status or not os.path.exists(os.path.join(plain, "Scripts", "conda.exe")):
             message = "{} did not install conda (exit status {}).".format(os.path.basename(installer), ran.status)
             log = newest_log(os.path.join(glob.escape(plain), "install.log"), started)
-            fix = "Put right what its log names, or write `gpulab_conda: conda-forge`, which needs no installer."
+            fix = "Fix what its log names, or write `gpulab_conda: conda-forge`, which needs no installer."
             raise HostError(message, fix, output=ran.out + ran.err + log)
         copy_conda(plain, root)
 

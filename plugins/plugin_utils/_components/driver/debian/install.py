@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from .....module_utils._host.driver import driver_change, driver_updates
-from .....module_utils._host.packages.apt_names import order
+from .....module_utils._host.lib.versions import order
 from ...._artifacts.needs import Files
 from ...._core.findings import Code, Finding, GpulabError, errors
 from ...._core.versions import numbers
@@ -86,10 +86,10 @@ class InstallDriver(DriverAction, PackageAction[DriverTransaction]):
         record = remote.as_root().call(
             driver_change.make,
             change=transaction.change.as_json(),
-            actions=[asdict(move) for move in transaction.actions],
+            actions=[move.as_json() for move in transaction.actions],
             module={
                 "version": version,
-                "kernels": transaction.kernels,
+                "kernels": list(transaction.kernels),
                 "prebuilt": transaction.prebuilt,
                 "signed": host.secure_boot.enforced,
             },

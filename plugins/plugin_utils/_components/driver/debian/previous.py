@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
+from .....module_utils._host.driver.driver_previous import OldDriver
 from .....module_utils._host.driver.driver_record import PREVIOUS
 from .....module_utils._host.packages.apt_names import driver_version, prebuilt_parts
 from ...._facts import Facts
@@ -19,10 +19,10 @@ from .updates import read_record
 ORIGIN = "the packages that the host had kept"
 
 
-def to_keep(host: Host, facts: Facts, version: str) -> dict[str, Any] | None:
+def to_keep(host: Host, facts: Facts, version: str) -> OldDriver | None:
     """Return what the host is to back up when it changes to `version`."""
     driver = host.driver
-    if driver.origin != "packages" or driver.runfile or driver.version in (None, version):
+    if driver.origin != "packages" or driver.runfile or driver.version is None or driver.version == version:
         return None
     # Not the `cuda` metapackages, which would bring their toolkits back.
     companions = [each for each in package_patterns("companion", facts) if not each.startswith("cuda")]

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
+from .....module_utils._host.driver.driver_build import Kernel
 from .....module_utils._host.packages.apt_names import driver_version
 from ...._core.findings import GpulabError
 from ...._core.versions import numbers, within
@@ -22,7 +22,7 @@ _PINNED = ("*nvidia*", "libcuda*", "libnv*", "cuda-drivers*")
 _BUILD_ROOM = {"/var/lib/dkms": 600 * 10**6, "/lib/modules": 150 * 10**6}
 
 
-def room_for(kernels: Mapping[str, Mapping[str, Any]], prebuilt: bool) -> dict[str, int]:
+def room_for(kernels: Mapping[str, Kernel], prebuilt: bool) -> dict[str, int]:
     """Return the bytes that a change writes outside its packages, by folder.
 
     A new initramfs is written beside the old one. With no room for it, a rollback would fail too.
@@ -52,7 +52,7 @@ class Resolver:
     facts: Facts
     candidate: AptCandidate
     accepts: Callable[[str], bool]
-    kernels: Mapping[str, Mapping[str, Any]]  # see PackageResolver.kernels
+    kernels: Mapping[str, Kernel]  # see PackageResolver.kernels
     prefer: str | None  # a version to prefer to the newest
     reinstall: bool
 
@@ -154,11 +154,11 @@ class _Family:
                 if set(names) <= self.offered and names + following:
                     yield names + following + images, True, kernels
         known = self.resolver.kernels
-        ready = [each for each in self.releases if known.get(each, {}).get("headers")]
+        ready = [each for each in self.releases if each in known and known[each]["headers"]]
         kernels = tuple(each for each in self.releases if each in ready or f"linux-headers-{each}" in self.offered)
         if self.releases[0] in kernels:
             tools = [f"linux-headers-{each}" for each in (*kernels, *self.endings) if each not in ready]
-            tools += [known.get(each, {}).get("compiler") or "" for each in kernels]
+            tools += [known[each].get("compiler") or "" for each in kernels if each in known]
             missing = [name for name in tools if name in self.offered and not self.host.package(name)]
             yield [*self._at(version, [self.module]), *missing], False, kernels
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 from .....module_utils._host.driver import (
     driver,
@@ -143,7 +142,7 @@ class SetUpUpdates(DriverAction, PackageAction[None]):
     def apply(self, run: Run) -> list[Finding]:
         run.choose_packages(self)
         settings = updates.settings(self.host, self.settings, self.facts)
-        state: dict[str, Any] | None = run.remote.as_root().call(driver_updates.set_up, settings=settings)
+        state = run.remote.as_root().call(driver_updates.set_up, settings=settings)
         if not self.kernel_waits or not state:
             return []
         if "problem" in state:

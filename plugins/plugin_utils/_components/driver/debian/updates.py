@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from .....module_utils._host.driver.driver_record import BOOT_UNIT, FORMAT, HOOKS, NEXT, PINS, UPDATES
+from .....module_utils._host.driver.driver_record import BOOT_UNIT, FORMAT, HOOKS, NEXT, PINS, UPDATES, UpdateSettings
 from ...._config.driver import DriverConfig
 from ...._core.findings import Code, Finding
 from ...._core.records import format_of
@@ -27,7 +27,7 @@ class NextBoot:
     packages: tuple[str, ...]
 
 
-def settings(host: Host, config: DriverConfig, facts: Facts) -> dict[str, Any]:
+def settings(host: Host, config: DriverConfig, facts: Facts) -> UpdateSettings:
     return {
         "format": FORMAT,
         "patterns": [*driver_patterns(facts), "nvidia-persistenced"],

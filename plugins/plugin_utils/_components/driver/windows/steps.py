@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from .....module_utils._host.windows import installers
@@ -14,7 +14,7 @@ from ...._hostinfo.diagnose_windows import reboot_due
 from ...._hostinfo.raw import mapping, text
 from ...._remote import powershell
 from ...._remote.calls import Remote
-from ...._systems.windows.installers import SetupProgram
+from ...._systems.windows.installers import SetupProgram, for_host
 from ...step import Action, Run
 
 _BACKUP = r"%ProgramFiles%\gpulab-driver-backup"
@@ -56,7 +56,11 @@ class InstallDriver(Action):
         remote.say(f"installing driver {self.version}")
         try:
             due = remote.as_root().call(
-                installers.install, what=f"driver {self.version}", path=path, arguments=arguments, recipe=asdict(recipe)
+                installers.install,
+                what=f"driver {self.version}",
+                path=path,
+                arguments=arguments,
+                recipe=for_host(recipe),
             )
         except GpulabError as error:
             failure = self._finish_rollback(remote, _check(remote, failed=True))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import base64
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .....module_utils._host.container import images
 from .....module_utils._host.lib import layout
+from .....module_utils._host.lib.recipe import ImageRecipe, Recipe
 from ...._artifacts.cache import CachedFile, digest
 from ...._artifacts.lock import Lock, LockRequest
 from ...._artifacts.needs import Download, LocalFile, Need
@@ -75,7 +76,7 @@ class Image:
         return [*tools, *([self.archive] if self.archive else [])]
 
     def install(
-        self, run: Run, lock: Lock, identity: str, given: tuple[str, ...], finish: Callable[[Mapping[str, Any]], None]
+        self, run: Run, lock: Lock, identity: str, given: tuple[str, ...], finish: Callable[[Recipe], None]
     ) -> list[Finding]:
         """Build the image, or send another host's. `finish` makes the generation from a recipe, and verifies it."""
         installer, config, remote, cache = self.installer, self.installer.config, run.remote, run.files.cache
@@ -83,7 +84,7 @@ class Image:
         archive = run.files.get(self.archive) if self.archive else None
         current = installer.host.prefix.build(self.name).current
         restore = bool(current and current.lacks_only_image and not afresh)
-        image: dict[str, Any] = {"id": identity, "dockerfile": self._dockerfile(lock, identity), "restore": restore}
+        image: ImageRecipe = {"id": identity, "dockerfile": self._dockerfile(lock, identity), "restore": restore}
         here = not afresh and caller.call(images.find, identity=identity)
 
         def make() -> None:
@@ -91,7 +92,10 @@ class Image:
                 finish({"image": image})
                 return
             caller.call(images.need_room, size=_ROOM * lock.size)
-            recipe = {**installer.send(run, lock, given=given), "image": image | self._sources(run, lock, archive)}
+            recipe: Recipe = {
+                **installer.send(run, lock, given=given),
+                "image": image | self._sources(run, lock, archive),
+            }
             remote.say(f"building the image of {self.name} on {self.container.base}, with no network")
             finish(recipe)
 
@@ -117,7 +121,7 @@ class Image:
     def _send(self, run: Run, file: CachedFile) -> str:
         return run.remote.send([file], self.installer.host.prefix.store, root=self.installer.root)[0]
 
-    def _sources(self, run: Run, lock: Lock, archive: CachedFile | None) -> dict[str, Any]:
+    def _sources(self, run: Run, lock: Lock, archive: CachedFile | None) -> ImageRecipe:
         """Send what a build needs besides the environment's own packages, and return that part of the recipe."""
         assert self.tools is not None
         base = self.container.base
@@ -127,7 +131,7 @@ class Image:
             "base": base,
             "pull": pull_name(base, self.installer.config.containers.registry),
             "pull_fix": self._pull_fix(),
-            "archive": archive and self._send(run, archive),
+            "archive": self._send(run, archive) if archive else None,
             "glibc": lock.glibc or "0",
         }
 

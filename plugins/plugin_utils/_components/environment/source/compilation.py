@@ -12,6 +12,7 @@ from typing import Any
 from packaging.utils import parse_wheel_filename
 
 from .....module_utils._host.environment import source as host_source
+from .....module_utils._host.environment.source_stages import Order
 from ...._artifacts.artifacts import Artifacts
 from ...._artifacts.cache import FILE_NAME, SHA256, CachedFile, digest
 from ...._artifacts.lock import Lock
@@ -154,7 +155,7 @@ class _Compilation:
             bool(begun) or not self.action.compiler or (older and not waited and self.built.builder != self.host.name)
         )
 
-    def _compile(self, source: CachedFile, job: Any) -> None:
+    def _compile(self, source: CachedFile, job: host_source.Job | None) -> None:
         recipe, built = self.recipe, self.built
         built.builder = self.host.name
         try:
@@ -178,13 +179,13 @@ class _Compilation:
             built.tell("failed", self.host.name)  # or each host would spend hours on the same mistake
             raise
 
-    def _start(self, source: CachedFile, dist: bool) -> Any:
+    def _start(self, source: CachedFile, dist: bool) -> host_source.Job:
         recipe, wish, action, installer = self.recipe, self.recipe.wish, self.action, self.action.installer
         assert action.bazel_lock and action.python_lock and action.compiler
         files = {"source": source} | {name: self.run.files.get(need) for name, need in action.archives(dist).items()}
         paths = self.run.remote.send(list(files.values()), self.prefix.store, root=installer.root)
         capabilities = self.built.fleet(self.host)
-        order = {
+        order: Order = {
             "archives": dict(zip(files, paths, strict=True)),
             "tools": installer.send(self.run, action.bazel_lock),
             "python": installer.send(self.run, action.python_lock),
@@ -201,7 +202,7 @@ class _Compilation:
             host_source.start, *self._place(source), capabilities=capabilities, glibc=self.host.glibc, order=order
         )
 
-    def _follow(self, source: CachedFile, job: Any) -> Any:
+    def _follow(self, source: CachedFile, job: host_source.Job) -> host_source.Progress:
         self.run.remote.say(
             f"compiling {self.recipe.label}; it goes on if this run ends. Its log is {str(job['log'])[:500]}"
         )
@@ -211,7 +212,7 @@ class _Compilation:
             self.run.remote.say(str(result["running"])[:200])
         return result
 
-    def _bring(self, source: CachedFile, result: Any) -> tuple[CachedFile, BuildHost]:
+    def _bring(self, source: CachedFile, result: host_source.Progress) -> tuple[CachedFile, BuildHost]:
         """Copy the wheel into the cache. No text of the host's is used as a path, and its stated size is the limit."""
         from ...._artifacts.build import scratch
         from ...._facts.wheels import read_wheel

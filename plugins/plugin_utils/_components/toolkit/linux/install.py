@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from .....module_utils._host.toolkit import toolkit as host_toolkit
@@ -71,7 +71,13 @@ class InstallRunfile(Action):
             version=self.version,
             seen=self.replaces,
             runfile=path,
-            recipe=asdict(self.recipe),
+            recipe={
+                "flags": self.recipe.flags,
+                "prefix_flag": self.recipe.prefix_flag,
+                "needs": self.recipe.needs,
+                "perl_module": self.recipe.perl_module,
+                "log": self.recipe.log,
+            },
         )
         return moved_files(moved)
 

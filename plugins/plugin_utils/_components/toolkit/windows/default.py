@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
-from .....module_utils._host.windows.variables import inside
+from .....module_utils._host.windows.variables import Edit, inside
 from ...._core.versions import admits
 from ...._facts import CudaComponents
 from ...._hostinfo.windows import Windows
@@ -36,7 +35,7 @@ def steps(
             usable = [home for home in left if hive == "user" or context.system_scope or not _is_private(context, home)]
             default = usable[-1] if usable else None
         values = {f"CUDA_PATH_V{each.release.replace('.', '_')}": each.home for each in listed}
-        edit: dict[str, Any] = {"gone": removed, "values": values | ({"CUDA_PATH": default} if default else {})}
+        edit: Edit = {"gone": removed, "values": values | ({"CUDA_PATH": default} if default else {})}
         if default and (listed or not named):
             rows = (row for row in context.facts.rows(CudaComponents) if admits(row.cuda, releases[default]))
             edit["folders"] = [f"{default}\\{name}" for row in rows for name in row.on_path]

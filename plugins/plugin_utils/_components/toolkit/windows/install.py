@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from .....module_utils._host.windows import toolkits as host_toolkits
@@ -15,7 +15,7 @@ from ...._core.versions import admits, minor
 from ...._facts import CudaComponents, CudaRelease
 from ...._hostinfo.windows import Windows
 from ...._systems.installers import require
-from ...._systems.windows.installers import SetupProgram, need_admin, recipe
+from ...._systems.windows.installers import SetupProgram, for_host, need_admin, recipe
 from ...cuda import CudaContext, InstallArea, PlannedToolkit, Refusal
 from ...step import Action, Run
 from ..archives import ToolkitArchives, redistribution
@@ -66,7 +66,7 @@ class RunInstaller(Action):
             path=path,
             arguments=[flags[0], *self.components, *self.doubtful, *flags[1:]],
             doubtful=list(self.doubtful),
-            recipe=asdict(self.setup.recipe),
+            recipe=for_host(self.setup.recipe),
         )
 
 
