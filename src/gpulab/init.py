@@ -103,11 +103,11 @@ def _environments(frameworks: list[str]) -> str:
     import yaml
 
     from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-    from ansible_collections.gpulab.stack.plugins.plugin_utils._rules.requirement import read_wish
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._rules.requirement import read_framework
 
     entries: dict[str, str] = {}
-    for wish in (read_wish(text, _facts.load()) for text in frameworks):
-        entries[f"{wish.name}-{len(entries) + 1}" if wish.name in entries else wish.name] = str(wish)
+    for spec in (read_framework(text, _facts.load()) for text in frameworks):
+        entries[f"{spec.name}-{len(entries) + 1}" if spec.name in entries else spec.name] = str(spec)
     environments = [{"name": name, "framework": text} for name, text in entries.items()]
     return yaml.safe_dump({"gpulab_environments": environments}, sort_keys=False)
 

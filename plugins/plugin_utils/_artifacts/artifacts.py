@@ -34,7 +34,7 @@ class Artifacts:
         return Downloader(self.cache, self.mirrors, self.say)
 
     def download(self, url: str, checksum: str | None, *, fresh: bool = False) -> CachedFile:
-        """Fetch an upstream URL once. `checksum` is `sha256:HEX` or `md5:HEX`; without one, `fresh` fetches it anew."""
+        """Fetch a URL once. `checksum` is `sha256:HEX` or `md5:HEX`; without one, `fresh` fetches it again."""
         return self._downloader.fetch(url, checksum, fresh=fresh)
 
     def forget(self, url: str) -> None:
@@ -70,7 +70,7 @@ class Artifacts:
         return make_lock(self._downloader, request, previous)
 
     def gather(self, lock: Lock, *, wish: Mapping[str, Any] | None = None, base_dir: Path = Path()) -> list[CachedFile]:
-        """One installable file for each of `lock.packages`, in that order.
+        """Return one installable file for each of `lock.packages`, in that order.
 
         A wheel given by path or URL that has left the cache is looked for among the texts of `wish`, which unlike the
         lock's own copy still has its credentials. Relative paths start at `base_dir`.
@@ -80,7 +80,7 @@ class Artifacts:
     def examine(
         self, lock: Lock, hardware: Hardware, *, wish: Mapping[str, Any] | None = None, base_dir: Path = Path()
     ) -> Mapping[str, tuple[str, ...]]:
-        """Each package that the user named and each dependency with GPU code, with the NVIDIA libraries that it loads.
+        """Map each named package, and each dependency with GPU code, to the NVIDIA libraries that it loads.
 
         Refuses a lock whose packages cannot work together or on this hardware. The files are read only if the lock
         does not have the answer; `wish` and `base_dir` are then used as `gather` uses them.
@@ -101,14 +101,14 @@ class Artifacts:
         return {each.name: each.libraries for each in lock.examined or () if each.libraries or not each.optional}
 
     def files(self, lock: Lock, wish: Mapping[str, Any], base_dir: Path) -> Files:
-        """For looking into a lock's files, with no more downloads than that takes."""
+        """Open a lock's files for inspection. Only what is inspected is downloaded."""
         from .contents import Files
 
         gatherer = self.gatherer(lock, wish, base_dir)
         return Files(self._downloader, gatherer.get, gatherer.url)
 
     def gatherer(self, lock: Lock, wish: Mapping[str, Any], base_dir: Path) -> Gatherer:
-        """For taking a lock's files one by one."""
+        """Return an object that fetches a lock's files one by one."""
         from .gather import Gatherer
 
         if isinstance(lock, LostLock):

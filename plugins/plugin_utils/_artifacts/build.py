@@ -18,7 +18,7 @@ from .._core.redact import redact
 from .cache import Cache, CachedFile, safe_name
 from .download import Downloader, in_parallel
 from .question import Conflict
-from .target import Target
+from .target import WheelTarget
 
 _TIME_LIMIT = 3600
 
@@ -37,7 +37,7 @@ def scratch(cache: Cache) -> Iterator[Path]:
 def run_tool(
     argv: list[str], folder: Path, variables: dict[str, str], idle_time: Callable[[], float] | None = None
 ) -> subprocess.CompletedProcess[str]:
-    """Run uv or pip with the user's proxies and authorities, but no setting that would change what they choose.
+    """Run uv or pip with the user's proxies and certificates, but no setting that would change what they choose.
 
     It gets an hour. With `idle_time`, that is an hour in which it does not wait for a download of gpulab's.
     """
@@ -69,7 +69,7 @@ def run_tool(
 
 
 def interpreter(downloader: Downloader, version: str) -> Path:
-    """A real Python of that version for the controller. Old setup scripts ask the one that runs them what they need."""
+    """Install that Python on the controller. An old setup script lists its needs for the Python that runs it."""
     prefix = downloader.cache.root / "pythons" / version
     python, done = prefix / "bin/python", prefix / "complete"
     with downloader.cache.only_one(f"python {version}"):
@@ -112,11 +112,11 @@ def _install(downloader: Downloader, version: str, prefix: Path) -> None:
         ) from None
 
 
-def built_key(sha256: str, target: Target) -> str:
+def built_key(sha256: str, target: WheelTarget) -> str:
     return f"built {sha256} {target.short_python} {target.platform}"
 
 
-def build_wheel(downloader: Downloader, source: CachedFile, target: Target) -> CachedFile:
+def build_wheel(downloader: Downloader, source: CachedFile, target: WheelTarget) -> CachedFile:
     cache, key = downloader.cache, built_key(source.sha256, target)
     with cache.only_one(key):
         if known := cache.recall(key):
@@ -139,7 +139,7 @@ def build_wheel(downloader: Downloader, source: CachedFile, target: Target) -> C
                 if result.returncode or not wheel or wheel.name.upper().startswith("UNKNOWN-"):
                     continue
                 if target.rank(wheel.name) is None:
-                    problem = f"builds into {wheel.name} on the controller, which is no use for {target}"
+                    problem = f"builds into {wheel.name} on the controller, which does not run on {target}"
                     break
                 return cache.remember(key, cache.take(wheel, safe_name(wheel.name)))
         else:

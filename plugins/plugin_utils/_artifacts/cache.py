@@ -39,7 +39,7 @@ def digest(path: Path, algorithm: str = "sha256") -> str:
 
 
 def safe_name(name: str) -> str:
-    """A name that is one harmless path component on every system."""
+    """Make a name into one harmless path component on every system."""
     return re.sub(r"[^A-Za-z0-9_.+!~=,-]", "_", name)[-200:].lstrip(".+!~=,-") or "file"
 
 
@@ -85,7 +85,7 @@ class Cache:
 
     @contextmanager
     def only_one(self, key: str) -> Iterator[None]:
-        """Keep other processes and threads from the same job. The kernel lets go when a holder is killed."""
+        """Keep other processes and threads from the same job. The kernel frees the lock when a holder is killed."""
         from filelock import FileLock
 
         with self.explained(), FileLock(self.slot("busy", key)):
@@ -98,14 +98,14 @@ class Cache:
             return None
 
     def notes_with(self, words: str) -> Iterator[str]:
-        """For when the key is not known. It reads every note that is longer than a file's name and state."""
+        """Search the notes by their text, when the key is not known. This reads every long note."""
         for path in (self.root / "notes").glob("*"):
             with suppress(OSError, UnicodeDecodeError):
                 if path.stat().st_size > 320 and words in (text := path.read_text(encoding="utf-8")):
                     yield text
 
     def noted_since(self, key: str, moment: float) -> bool:
-        """Whether another process did this job while we waited for our turn."""
+        """Tell whether another process did this job while this one waited for the lock."""
         path = self.slot("notes", key)
         return path.exists() and moment < path.stat().st_mtime <= time.time()
 
@@ -119,7 +119,7 @@ class Cache:
             draft.unlink(missing_ok=True)
 
     def find(self, sha256: str, name: str) -> CachedFile | None:
-        """The file with this content. It is hashed again if anything touched it, and dropped if it is damaged."""
+        """Return the file with this content. It is hashed again if it was touched, and deleted if it is damaged."""
         path = self.root / "files" / sha256 / name
         for candidate in [path] if path.is_file() else sorted(path.parent.glob("[!.]*")):
             with suppress(FileNotFoundError):
@@ -135,7 +135,7 @@ class Cache:
         return None
 
     def recheck(self, file: CachedFile) -> bool:
-        """Hash a file that a host found wrong, whatever its times say. A damaged one is dropped."""
+        """Hash a file again that a host found wrong, even if it looks untouched. A damaged one is deleted."""
         with self.explained():
             self.slot("notes", f"checked {file.sha256}/{file.name}").unlink(missing_ok=True)
             return self.find(file.sha256, file.name) is not None

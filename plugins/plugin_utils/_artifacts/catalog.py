@@ -43,7 +43,7 @@ class Catalog:
         return self.downloader.fetch(file.url, sha256 and f"sha256:{sha256}", name=file.filename, fresh=fresh)
 
     def has_cheap_metadata(self, wheel: DistributionPackage) -> bool:
-        """Whether the metadata can be had without downloading the wheel."""
+        """Tell whether the metadata can be read without downloading the wheel."""
         if wheel.has_metadata:
             return True
         samples = self._samples.setdefault(urlsplit(wheel.url).netloc, [])
@@ -52,7 +52,7 @@ class Catalog:
         return any(sample.ranges for sample in samples)
 
     def metadata(self, wheel: DistributionPackage) -> bytes:
-        """The wheel's METADATA file. Empty for a wheel that was published broken, which resolvers pass over."""
+        """Return the wheel's METADATA file. It is empty for a wheel that was published broken; resolvers skip those."""
         if wheel.url not in self._metadata:
             self._metadata[wheel.url] = self._recall(wheel) or self._remember(wheel, self._read(wheel))
         return self._metadata[wheel.url]
@@ -72,7 +72,7 @@ class Catalog:
         return text.encode()
 
     def _read(self, wheel: DistributionPackage) -> bytes:
-        """Try the cheap ways first. Whatever goes wrong with them, the whole wheel and its checksum decide."""
+        """Read the metadata in the cheap ways first. If they fail, download the whole wheel and check its checksum."""
         sha256 = wheel.digests.get("sha256")
         if not (sha256 and self.downloader.cache.find(sha256, wheel.filename)):
             for way in (self._beside, self._in_parts):
@@ -92,7 +92,7 @@ class Catalog:
         raise DownloadError(wheel.url, "it is damaged or is no wheel, and the index gives no checksum for it")
 
     def _beside(self, wheel: DistributionPackage) -> bytes | None:
-        """From the file that an index may keep beside a wheel (PEP 658)."""
+        """Read the metadata from the file that an index may keep beside a wheel (PEP 658)."""
         if not wheel.has_metadata:
             return None
         web, url = self.downloader.web, wheel.metadata_url

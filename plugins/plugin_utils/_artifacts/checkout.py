@@ -12,7 +12,7 @@ from .cache import CachedFile
 
 
 def checkout(artifacts: Artifacts, url: str, ref: str, *, fresh: bool) -> CachedFile:
-    """A branch is looked up once. It moves on only with `fresh`."""
+    """Fetch a git ref into the cache as an archive. A branch is looked up once, and again only with `fresh`."""
     cache, shown = artifacts.cache, redact(url)
     key = f"git {shown} {ref}"
     with cache.only_one(key):

@@ -31,7 +31,7 @@ _METADATA = re.compile(r"(.*/)?site-packages/[^/]+(\.dist-info/METADATA|\.egg-in
 
 
 def spec_name(spec: str) -> str:
-    """Also refuses what is no spec, and any that would reach past conda-forge."""
+    """Return the package name in a conda spec. Refuse an invalid spec, and one that names another channel."""
     with suppress(exceptions.InvalidMatchSpecError):
         name = rattler.MatchSpec(spec).name.as_package_name()
         if name and not re.search(r"::|/|\b(channel|url)\s*=", spec):
@@ -52,12 +52,12 @@ def admits(spec: str, package: CondaPackage) -> bool:
 
 
 def _readable(spec: str) -> str:
-    """The solver does not read name=version=build, which is what `conda env export` writes."""
+    """Rewrite name=version=build, which `conda env export` writes, in a form that the solver reads."""
     return re.sub(r"^([\w.-]+)=([\w.!+]+)=(\S+)$", r"\1 ==\2 \3", spec.removeprefix("conda-forge::"))
 
 
 def _is_kept(record: Record, package: CondaPackage) -> bool:
-    """Of a lost lock's package, the file is not known, and perhaps not the build."""
+    """Tell whether a record is the locked package. A lost lock does not know the file, and perhaps not the build."""
     if package.file:
         return record.file_name == package.file
     return str(record.version) == package.version and package.build in ("", str(record.build))
@@ -71,7 +71,7 @@ def solve(
     cuda: str | None = None,
     keep: Sequence[CondaPackage] = (),
 ) -> list[Record]:
-    """The packages, in install order. Those of `keep` stay wherever they fit."""
+    """Choose the conda packages, in install order. Those of `keep` stay wherever they fit."""
     specs = list(map(_readable, specs))
     for spec in specs:
         spec_name(spec)
@@ -149,7 +149,7 @@ def is_for_python(record: Record) -> bool:
 
 
 def distributions(downloader: Downloader, package: CondaPackage) -> list[Metadata]:
-    """Read from the package itself, since names differ between conda-forge and PyPI (pytorch is torch)."""
+    """Read which Python distributions a conda package holds. Names can differ from PyPI's: pytorch is torch."""
     key = f"distributions {package.sha256}"
     with downloader.cache.only_one(key):
         with suppress(ValueError, TypeError):

@@ -21,7 +21,7 @@ from .question import Conflict
 
 
 def framework_names(stack: Stack, own: str, facts: Facts) -> dict[str, str]:
-    """The names under which conda may bring the framework or a part of it, each with the wheel to take instead."""
+    """Map each conda name of the framework, or of a part of it, to the wheel to take instead."""
     framework = facts.framework(stack.family)
     names = dict.fromkeys((stack.family, own, *((*framework.names, *framework.aliases) if framework else ())), own)
     parts = (*stack.companions, *([framework.backend] if framework and framework.backend else []))
@@ -41,7 +41,7 @@ def name_in(spec: str) -> str:
 
 
 def pypi_equal(downloader: Downloader, spec: str, records: Sequence[conda.Record], names: Mapping[str, str]) -> str:
-    """The requirement that gives from PyPI what a conda spec asks for."""
+    """Translate a conda spec into the requirement for the same package on PyPI."""
     record = next(record for record in records if record.name.normalized == name_in(spec))
     name = names.get(record.name.normalized)
     if name is None and conda.is_for_python(record):
@@ -65,7 +65,7 @@ def pypi_equal(downloader: Downloader, spec: str, records: Sequence[conda.Record
 
 
 def same_release_specs(contents: Contents) -> list[str]:
-    """Specs that hold conda's copies of the framework's libraries to the framework's own releases.
+    """Return specs that pin conda's copies of the framework's libraries to the framework's own releases.
 
     A process loads one file of each name, so whichever package is imported first decides for all.
     """

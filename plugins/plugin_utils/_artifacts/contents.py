@@ -23,7 +23,7 @@ from .listing import Listing, conda_binaries, wheel_listing
 from .lock import CondaPackage, Examined, Lock, PipPackage
 from .nvidia_libraries import cuda_in, library_of, major_of, toolkit_has
 from .question import name_of
-from .target import OLDEST_GLIBC, Target
+from .target import OLDEST_GLIBC, WheelTarget
 
 _EXTENSION = re.compile(r"\.(cpython-[\w-]+\.so|abi3\.so|pyd)$")
 
@@ -63,7 +63,7 @@ class Contents:
         """
         assert lock.stack and lock.python
         self.lock, self.stack, self.files, self.facts = lock, lock.stack, files, facts
-        self.target = Target(lock.platform, lock.glibc or OLDEST_GLIBC, lock.python)
+        self.target = WheelTarget(lock.platform, lock.glibc or OLDEST_GLIBC, lock.python)
         self.os = "windows" if self.target.windows else "linux"
         self.cuda = self.stack.cuda if self.stack.device == "gpu" else None
         self.wheels = {package.name: package for package in lock.pip}
@@ -96,7 +96,7 @@ class Contents:
         return plugin or bool(backend and "+cuda" in backend.version)
 
     def describe(self, package: CondaPackage | PipPackage) -> str:
-        """Its name, and why it is there."""
+        """Name a package for a message, and say why it is in the lock."""
         label = f"{package.name} {package.version}"
         if isinstance(package, CondaPackage):
             return f"the conda package {label}"
@@ -134,7 +134,7 @@ class Contents:
 
     @cached_property
     def examined(self) -> dict[str, Examined]:
-        """Each named wheel, and each dependency with GPU code, with all the libraries that it needs."""
+        """List each named wheel, and each dependency with GPU code, with all the libraries that it needs."""
         found = {}
         for name in sorted(self.named & set(self.wheels) if not self.cuda else self.wheels):
             needs = Examined(name) if name in self.of_framework else self.needs(self.wheels[name])
@@ -166,7 +166,7 @@ class Contents:
         return [file for file in package.libraries if not self._has(file) or self.other_cuda(package, file)]
 
     def other_cuda(self, package: Examined, file: str) -> int | None:
-        """The CUDA of the environment's cuDNN, if that is not the package's. Its file has one name for all of them."""
+        """Return the CUDA of the environment's cuDNN, if the package's differs. cuDNN's file name does not show it."""
         library = library_of(file)
         if not (library and library.stem == "cudnn" and package.cuda and self.cuda and self._has(file)):
             return None
@@ -188,14 +188,14 @@ class Contents:
         return Finding(Code.CUDNN_MISMATCH if only_cudnn else Code.CUDA_MISMATCH, "error", f"{message}.", fix, source)
 
     def stored(self) -> tuple[Examined, ...]:
-        """As a lock records them: with the libraries that are there."""
+        """Return the packages as a lock records them, with only the libraries that the environment has."""
         return tuple(
             replace(each, libraries=tuple(file for file in each.libraries if file not in self.missing(each)))
             for each in self.examined.values()
         )
 
     def remarks(self) -> list[str]:
-        """What is in order, but less than the user may expect."""
+        """List what is no error, but may be less than the user expects."""
         found = list(self._unread)
         for name, package in self.examined.items():
             framework = self.facts.framework(name)
@@ -208,7 +208,7 @@ class Contents:
 
     @cached_property
     def shared_libraries(self) -> Mapping[str, str]:
-        """The wheel of each NVIDIA library that lies where a host looks for them, by its name in lower case."""
+        """Map the lower-case name of each NVIDIA library that a host can find to the wheel that holds it."""
         return {
             path.name.lower(): name
             for name, listing in self.listings.items()
@@ -234,7 +234,7 @@ class Contents:
         return name == self.stack.family or bool(framework and name in (*framework.names, framework.backend))
 
     def _asked_for(self, package: CondaPackage | PipPackage) -> list[str]:
-        """The user's own entries that bring it."""
+        """List the user's own entries that bring this package."""
         if isinstance(package, CondaPackage):
             return [f"the conda package {package.name}"]
         names = [canonicalize_name(each.name) for each in self.asked if package.name in self._closure([each])]

@@ -62,7 +62,7 @@ class Downloader:
             raise InputError(f"{checksum!r} is not a checksum.", "Write sha256: and 64 hex digits, or md5: and 32.")
         name = name or file_name(url)
         url = self.mirrors.rewrite(url)
-        # With no checksum to vouch for it, what one server sent says nothing of what another would.
+        # With no checksum, the file is cached by its URL: another server may send other bytes.
         key = checksum or f"url {url}"
         asked = time.time()
         with self.cache.only_one(key):
@@ -150,7 +150,7 @@ def _size(path: Path) -> int:
 
 
 def _extent(response: Response) -> tuple[int, int | None]:
-    """Where the answer starts in the file, and the whole file's size."""
+    """Return where the response starts in the file, and the whole file's size."""
     if response.status_code == 206:
         part = re.fullmatch(r"bytes (\d+)-\d+/(?:(\d+)|\*)", response.headers.get("Content-Range", ""))
         return (int(part[1]), int(part[2]) if part[2] else None) if part else (-1, None)

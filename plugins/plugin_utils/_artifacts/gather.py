@@ -14,7 +14,7 @@ from .cache import CachedFile
 from .download import Downloader, in_parallel
 from .lock import CondaPackage, Lock, PipPackage
 from .named import places_in
-from .target import OLDEST_GLIBC, Target
+from .target import OLDEST_GLIBC, WheelTarget
 
 if TYPE_CHECKING:
     from .index import Index
@@ -49,7 +49,7 @@ class Gatherer:
         return file if file.name.endswith(".whl") else build_wheel(downloader, file, self._target)
 
     def url(self, package: CondaPackage | PipPackage) -> str | None:
-        """Where a channel or an index has the file, if it can be installed as it is."""
+        """Return the file's address in a channel or an index, if it can be installed as it is."""
         if isinstance(package, CondaPackage):
             return self._in_channel(package)
         return (
@@ -62,10 +62,10 @@ class Gatherer:
         return self._downloader.cache.find(package.sha256, package.file)
 
     @cached_property
-    def _target(self) -> Target:
+    def _target(self) -> WheelTarget:
         if not self._lock.python:
             raise GpulabError(f"The lock of {self._lock.name} has wheels but no Python.", "Delete it, and run again.")
-        return Target(self._lock.platform, self._lock.glibc or OLDEST_GLIBC, self._lock.python)
+        return WheelTarget(self._lock.platform, self._lock.glibc or OLDEST_GLIBC, self._lock.python)
 
     @cached_property
     def _vendor(self) -> Index:
@@ -94,7 +94,7 @@ class Gatherer:
                 return self._downloader.fetch(url, f"sha256:{package.sha256}", name=package.file)
         raise GpulabError(
             f"The lock of {self._lock.name} names {package.file}, which the index does not list, or will not show.",
-            "Check gpulab_mirrors and its credentials, or set gpulab_upgrade to lock the environment afresh.",
+            "Check gpulab_mirrors and its credentials, or set gpulab_upgrade to lock the environment again.",
         )
 
     def _named(self, package: PipPackage) -> CachedFile:

@@ -25,7 +25,7 @@ _ALWAYS_USED = ("cudart", "nvrtc", "cublas", "cufft", "curand", "cusolver", "cus
 
 
 def gpu_needs(wheel: WheelNeeds, cuda: str | None, facts: Facts, os: str, has: Callable[[str], bool]) -> Examined:
-    """`cuda` is the environment's, and `has` tells whether the environment has a library."""
+    """Work out what a wheel needs for a GPU. `cuda` is the environment's, and `has` tells whether it has a library."""
     parts = [part for part in wheel.parts if not _is_plugin(part)]
     own_cuda, sass, ptx = wheel.cuda, wheel.sass, wheel.ptx
     offered = {major(each) for part in parts if (each := cuda_of(part.linked))}
@@ -46,7 +46,7 @@ def gpu_needs(wheel: WheelNeeds, cuda: str | None, facts: Facts, os: str, has: C
 
 
 def lock_findings(lock: Lock, hardware: Hardware) -> list[Finding]:
-    """What the lock itself shows. No other file is read."""
+    """Check a lock against the hardware, without reading any of its files."""
     stack, versions = lock.stack, {package.name: package.version for package in lock.pip}
     if not stack:
         return []
@@ -64,7 +64,7 @@ def lock_again(lock: Lock) -> str:
 
 
 def hardware_findings(package: Examined, version: str, hardware: Hardware, os: str) -> list[Finding]:
-    """An error where it can use none of the GPUs, and a warning where it cannot use some."""
+    """Give an error if the package can use none of the GPUs, and a warning if it cannot use some."""
     facts, label, source = hardware.facts, f"{package.name} {version}", f"the binaries of {package.name} {version}"
     build = Build(name=package.name, version="0", sass=package.sass, ptx=package.ptx, source=source)
     ways = {gpu: reach(build, gpu, facts).way for gpu in hardware.gpus} if package.sass or package.ptx else {}
@@ -92,7 +92,7 @@ def hardware_findings(package: Examined, version: str, hardware: Hardware, os: s
 
 
 def _is_plugin(part: Part) -> bool:
-    """A binary that only connects the package to a library outside the toolkit, such as NCCL or TensorRT."""
+    """Tell whether a binary only connects the package to a library outside the toolkit, such as NCCL or TensorRT."""
     outside = [each for each in map(library_of, part.linked) if each and not each.in_toolkit]
     return any(each.stem == "nvinfer" or not (part.sass or part.ptx) for each in outside)
 
@@ -113,7 +113,7 @@ def _opened(
     os: str,
     has: Callable[[str], bool],
 ) -> Iterator[str]:
-    """One file for each library that it opens while it runs. A binary may try the names of several releases."""
+    """Choose one file for each library that the package opens at run time. It may try the names of several releases."""
     in_binaries = {file for part in wheel.parts for file in (*part.linked, *part.opened)}
     named = {file for part in parts for file in part.opened} | (set(wheel.libraries) - in_binaries)
     names = defaultdict(list)
@@ -133,7 +133,7 @@ def _opened(
 
 
 def _in_requirements(requires: Iterable[str]) -> Iterator[str]:
-    """The libraries that its extras offer. CuPy puts their names together at run time, so no binary has them."""
+    """List the libraries that its extras offer. CuPy builds their names at run time, so no binary has them."""
     for line in requires:
         try:
             requirement = Requirement(line)

@@ -14,7 +14,7 @@ _HEAD = 4096  # bytes of a file of rattler's in which it names its source
 
 
 def remove_credentials(root: Path) -> None:
-    """gpulab 0.2 gave the tools addresses with tokens and signed queries. Nothing here is hard to get again."""
+    """Delete what tools have cached under addresses with tokens or signed queries. It is fetched again."""
     shutil.rmtree(root / "uv", ignore_errors=True)
     folder = root / "repodata"
     for path in (*folder.glob("*.info.json"), *folder.glob("*.shards-cache-*")):

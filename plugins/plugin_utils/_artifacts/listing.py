@@ -36,7 +36,7 @@ class Listing:
 def wheel_listing(
     downloader: Downloader, package: PipPackage, url: Callable[[], str | None], whole: Callable[[], CachedFile]
 ) -> Listing:
-    """`url` tells where an index has the wheel, and `whole` fetches all of it."""
+    """List a wheel's metadata and binaries. `url` gives its address on an index, and `whole` fetches all of it."""
     cache, key = downloader.cache, f"listing {package.sha256}"
     # What a source archive installs depends on the Python that built it.
     is_wheel = package.file.endswith(".whl")
@@ -61,7 +61,7 @@ def wheel_listing(
 
 
 def conda_binaries(cache: Cache, package: CondaPackage, whole: Callable[[], CachedFile]) -> tuple[str, ...]:
-    """The binaries that it puts under site-packages."""
+    """List the binaries that a conda package puts under site-packages."""
     key = f"binaries {package.sha256}"
     with cache.only_one(key):
         with suppress(ValueError, TypeError):

@@ -61,7 +61,7 @@ class LocalIndex(ThreadingTCPServer):
             self._working.discard(threading.get_ident())
 
     def handle_error(self, *_: Any) -> None:
-        """uv hangs up as soon as it has what it needs."""
+        """Ignore broken connections: uv closes one as soon as it has what it needs."""
 
     def _route(self, path: str, method: str) -> tuple[int, bytes | Path]:
         parts = unquote(path).split("/")
@@ -86,7 +86,7 @@ class LocalIndex(ThreadingTCPServer):
         return 200, self._catalog.fetch(file).path
 
     def _entry(self, file: DistributionPackage) -> dict[str, Any]:
-        """A file as PEP 691 lists it. uv reads cheap metadata ahead, for releases that it may never need."""
+        """Describe a file as PEP 691 does. uv reads cheap metadata ahead, for releases that it may never need."""
         uploaded = {"upload-time": file.upload_time.astimezone().isoformat()} if file.upload_time else {}
         return uploaded | {
             "filename": file.filename,
@@ -124,7 +124,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving(catalog: Catalog, question: Question, *, sources: bool) -> Iterator[LocalIndex]:
-    """Afterwards, raises what kept the index from answering. Without `sources`, that may be SourceNeeded."""
+    """Run the index, then raise any error that it met. Without `sources`, that may be SourceNeeded."""
     with LocalIndex(catalog, question, sources) as index:
         threading.Thread(target=index.serve_forever, args=(0.02,), daemon=True).start()
         try:

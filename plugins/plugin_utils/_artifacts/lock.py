@@ -28,7 +28,7 @@ Record = TypeVar("Record")
 
 
 class DamagedLock(InputError):
-    """Not one that a newer gpulab wrote."""
+    """A lock that cannot be read. One that a newer gpulab wrote does not count as damaged."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class PipPackage:
     file: str  # a wheel, or a source archive that the controller builds into one
     sha256: str
     size: int
-    source: str  # pypi; vendor (the stack's location); url or local (named in the wish or the stack)
+    source: str  # pypi; vendor (the stack's location); url or local (named in the settings or the stack)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Lock:
     # How it came about; see retained_lock.py. `first`: neither it nor a lock that it grew from was an upgrade.
     first: bool = field(default=False, compare=False)
     after: tuple[str, ...] = field(default=(), compare=False)  # the ids of this name's locks that were known then
-    replaces: str | None = field(default=None, compare=False)  # the id of the lock that this wish had before
+    replaces: str | None = field(default=None, compare=False)  # the id of the previous lock for these settings
 
     @property
     def packages(self) -> tuple[CondaPackage | PipPackage, ...]:
@@ -127,7 +127,7 @@ class Lock:
         return next((package.version for package in self.conda if package.name == "python"), None)
 
     def answers(self, wish: Mapping[str, Any]) -> bool:
-        """Whether it was made for this wish. Credentials are never stored, so they do not count."""
+        """Tell whether the lock was made for these settings. Credentials are never stored, so they do not count."""
         return bool(redact_data(wish) == redact_data(self.wish))
 
     def dumps(self) -> str:
@@ -198,7 +198,7 @@ _SHAPES: dict[type, dict[str, re.Pattern[str]]] = {
 
 
 def checked(package: Record) -> Record:
-    """Hold what an index said to the same rules as what a lock says."""
+    """Check a package from an index by the same rules as a package in a lock."""
     try:
         return _record(type(package), dict(vars(package)))
     except ValueError as error:

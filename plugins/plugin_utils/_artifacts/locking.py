@@ -26,9 +26,9 @@ from .gather import Gatherer
 from .host_tools import with_tested_tools
 from .index import Index
 from .lock import PLATFORMS, WINDOWS_RUNTIME, CondaPackage, Examined, Lock, LockRequest, PipPackage, checked
-from .question import Choice, Conflict, Metadata, name_of
+from .question import ChosenFile, Conflict, Metadata, name_of
 from .repairs import Repair, Repairer
-from .target import OLDEST_GLIBC, Target, tagged_glibc
+from .target import OLDEST_GLIBC, WheelTarget, tagged_glibc
 from .wheels import Wheels
 
 _TOOLS = ["pip", "setuptools", "wheel"]  # old frameworks use the last two without saying so
@@ -77,7 +77,7 @@ def _sound_lock(downloader: Downloader, request: LockRequest, previous: Lock | N
 
 
 def _first_lock(downloader: Downloader, request: LockRequest, previous: Lock | None) -> tuple[_Locker, Lock]:
-    """Conda packages make room for the newest releases of the user's packages, where they can."""
+    """Make the first draft. Conda packages give way to the newest releases of the user's packages, where they can."""
     locker = _Locker(downloader, request, previous, ())
     try:
         try:
@@ -151,8 +151,8 @@ class _Locker:
         lock = Lock(request.name, wish, date.today(), request.platform, glibc, stack, conda_packages, pip, tuple(notes))
         return replace(lock, glibc=self._needed_glibc(lock))
 
-    def unhindered(self) -> list[Choice]:
-        """The wheels that would be chosen if only the framework were settled, and no other conda package."""
+    def unhindered(self) -> list[ChosenFile]:
+        """Return the wheels that would be chosen if the framework were the only conda package."""
         if not (self._stack and self._asked):
             return []
         self._solve_conda()
@@ -164,8 +164,8 @@ class _Locker:
         except Conflict:
             return []
 
-    def hold(self, wheels: Iterable[Choice | PipPackage]) -> None:
-        """Allow no earlier release of those that the user named.
+    def hold(self, wheels: Iterable[ChosenFile | PipPackage]) -> None:
+        """Forbid releases earlier than these, for the packages that the user named.
 
         A resolver that meets an obstacle would go back through the years, to a release that asks for nothing.
         """
@@ -174,7 +174,7 @@ class _Locker:
         self._wheels.constraints += self.holds
 
     def repaired(self, lock: Lock, repairs: Iterable[Repair], tried: list[Repair]) -> tuple[_Locker, Lock] | None:
-        """With the first of the repairs that can be locked. `tried` gets each, so that none is tried twice."""
+        """Lock again with the first repair that works. Each is added to `tried`, so that none is tried twice."""
         for repair in (each for each in repairs if each not in tried):
             tried.append(repair)
             locker = _Locker(self._downloader, self._request, lock, [*self._repairs, repair])
@@ -280,7 +280,7 @@ class _Locker:
         return framework_names(self._stack, name_of(own), self._request.hardware.facts)
 
     def _move_each_alone(self, cuda: str | None) -> bool:
-        """The obstacle may be conda-forge's build of the framework, which is not wanted anyway."""
+        """Try each conda package alone, since the conflict may come from conda-forge's unwanted framework build."""
         request, moved = self._request, False
         for spec in request.conda_specs if self._framework_names else ():
             if spec in self._specs:
@@ -305,12 +305,12 @@ class _Locker:
             )
         return bool(moving)
 
-    def _target(self) -> Target:
+    def _target(self) -> WheelTarget:
         python = next(package.version for package in self._packages if package.name == "python")
-        return Target(self._request.platform, self._glibc, python)
+        return WheelTarget(self._request.platform, self._glibc, python)
 
     def _stated_needs(self) -> list[str]:
-        """Pins and requirements bind a distribution also when conda brings it."""
+        """Return the specs that apply the pins and requirements to distributions that conda brings."""
         stated = map(Requirement, [*self._wheels.own, *self._wheels.extras, *self._wheels.constraints])
         return [
             _conda_spec(self._owners[name], requirement)
@@ -320,8 +320,8 @@ class _Locker:
             and not requirement.specifier.contains(self._provided[name].version, prereleases=True)
         ]
 
-    def _resolve_wheels(self) -> tuple[list[Choice], list[str], list[str]]:
-        """The choices and notes; or conda specs that must be met first."""
+    def _resolve_wheels(self) -> tuple[list[ChosenFile], list[str], list[str]]:
+        """Choose the wheels. Return them with notes, or else the conda specs that must be met first."""
         if not (self._wheels.own or self._wheels.extras):
             return [], [], []
         try:
@@ -361,7 +361,7 @@ class _Locker:
         return Gatherer(self._downloader, lock, wish, request.base_dir)
 
     def _needed_glibc(self, lock: Lock) -> str | None:
-        """Also builds what comes as source, so that a failure shows before any host is touched."""
+        """Return the oldest glibc that all files run on. Source packages are built here, before any host is touched."""
         gatherer = self._gatherer(lock)
         needs: list[str | None] = [OLDEST_GLIBC, *conda.needed_glibc(self._records)]
         in_parallel(gatherer.get, [package for package in lock.pip if not package.file.endswith(".whl")])

@@ -30,7 +30,7 @@ class LostLock(Lock):
         return GpulabError(message, way_out(self.name))
 
     def changes_in(self, lock: Lock) -> str:
-        """The installed packages of which `lock` has another version, in words. Empty if there is none."""
+        """Describe the installed packages of which `lock` has another version. The text is empty if there is none."""
         if lock.id == self.id:
             return ""
         if not self.conda:  # the host of a container has no record of them
@@ -51,7 +51,7 @@ class LostLock(Lock):
         return some(changed, 3)
 
     def has(self, requirements: Iterable[str], conda_specs: Iterable[str]) -> bool:
-        """Whether each is met. A wheel is given by its file's name, as in a lock's wish."""
+        """Tell whether every requirement is met. A wheel is given by its file's name, as in a lock's `wish` key."""
         return all(map(self._has_wheel, requirements)) and all(map(self._has_conda, conda_specs))
 
     def _has_wheel(self, text: str) -> bool:

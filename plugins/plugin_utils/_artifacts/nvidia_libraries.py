@@ -47,7 +47,7 @@ _FIRST_WITHOUT_SUFFIX = 13  # from this CUDA on, the toolkit's wheels have no -c
 
 
 def library_of(file: str) -> Library | None:
-    """None also for the driver's library, and for a private copy with a hash in its name."""
+    """Return the library of a file name. It is None for the driver's, and for a copy with a hash in its name."""
     if not is_nvidia(file) or re.search(r"-[0-9a-f]{8}", file):
         return None
     name = file.lower().removeprefix("lib")

@@ -19,7 +19,7 @@ SPARED_DAYS = 7
 
 
 def prune_cache(artifacts: Artifacts, lock_folders: Iterable[Path], *, check: bool) -> tuple[int, int]:
-    """Returns how many files go, and their size."""
+    """Delete the cached files that no lock names. Return their number and their size."""
     cache, wanted = artifacts.cache, set()
     if not (cache.root / "files").is_dir():
         return 0, 0
@@ -39,7 +39,7 @@ def prune_cache(artifacts: Artifacts, lock_folders: Iterable[Path], *, check: bo
 
 
 def _needed(folder: Path) -> Iterator[tuple[Lock, Path]]:
-    """The locks in use, and those that they replaced, which a host may have stayed at or may go back to."""
+    """List the files of the locks in use and of the replaced locks, which a host may still have or roll back to."""
     for path in folder.glob(f"*{ENDING}"):
         yield (lock := read_lock(path)), path
         if lock.replaces:

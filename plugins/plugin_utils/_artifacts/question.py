@@ -18,7 +18,7 @@ from packaging.version import Version
 
 from .._core.findings import InputError
 from .cache import CachedFile
-from .target import Target
+from .target import WheelTarget
 
 if TYPE_CHECKING:
     from pypi_simple import DistributionPackage
@@ -27,7 +27,7 @@ METADATA_LIMIT = 8 << 20
 
 
 class Conflict(Exception):
-    """No set of packages meets the wishes. The text is the resolver's account of why."""
+    """No set of packages meets the requirements. The text is the resolver's explanation."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Metadata:
 
     @classmethod
     def parse(cls, data: bytes) -> Metadata:
-        """Raises ValueError for what is not a distribution's metadata."""
+        """Parse a METADATA file. Raise ValueError if it is not a distribution's metadata."""
         fields = HeaderParser().parsestr(data.decode(errors="replace"))
         requires = []
         for line in fields.get_all("Requires-Dist", []):
@@ -67,7 +67,7 @@ class Metadata:
 
 @dataclass(frozen=True)
 class Question:
-    target: Target
+    target: WheelTarget
     requirements: tuple[str, ...]
     constraints: tuple[str, ...]
     given: Mapping[str, Metadata]  # settled already, by a conda package or by a wheel that the user named
@@ -77,7 +77,7 @@ class Question:
     exempt: frozenset[str] = frozenset()  # projects to which the cut-off does not apply
 
     def rank(self, file: DistributionPackage) -> int | None:
-        """As `Target.rank`, but None also for a file that is past the cut-off or asks for another Python."""
+        """As `WheelTarget.rank`, but None also for a file that is past the cut-off or asks for another Python."""
         late = self.cutoff and file.upload_time and file.upload_time.date() > self.cutoff
         if late and canonicalize_name(file.project or "") not in self.exempt:
             return None
@@ -88,8 +88,8 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Choice:
-    """One file of the answer. Indexes need not tell its hash or size."""
+class ChosenFile:
+    """One file that the resolver chose. An index may give neither its hash nor its size."""
 
     name: str
     version: str

@@ -41,7 +41,7 @@ class Problem:
 
 
 def family_of(name: str, facts: Facts) -> str:
-    """Distributions of one family are builds of the same project, and install the same modules."""
+    """Return a distribution's family: the builds of one project, which install the same modules."""
     if found := re.fullmatch(r"(opencv)(-contrib)?-python(-headless)?|(cupy)(-cuda\d+x?)?", name):
         return found[1] or found[4]
     framework = facts.framework(name)
@@ -56,7 +56,7 @@ class Repairer:
         self._contents, self._hardware, self._older = contents, hardware, older
 
     def problems(self) -> Iterator[Problem]:
-        """Those that the lists of files show come first, since the others need whole wheels."""
+        """Find the problems. Those that the lists of files show come first, since the others need whole wheels."""
         contents = self._contents
         for clash in contents.clashes():
             yield Problem(contents.clash_finding(clash), self._for_clash(clash))
@@ -119,7 +119,7 @@ class Repairer:
             yield Repair(note, constraints=(f"{winner.name}=={version}",), left_out=left_out)
 
     def _second_framework(self, name: str) -> Iterator[Problem]:
-        """JAX and TensorFlow reach a GPU only with an extra, which nothing asks for when they are a dependency."""
+        """Offer the GPU extra for JAX or TensorFlow as a dependency, since nothing else asks for that extra."""
         contents, wheel = self._contents, self._contents.wheels[name]
         framework, cuda = contents.facts.framework(name), major(contents.cuda or "0")
         if not framework or name not in framework.names or name in contents.of_framework or contents.os != "linux":
@@ -173,7 +173,7 @@ class Repairer:
             yield Repair(note, conda_specs=tuple(dict.fromkeys(specs)))
 
     def _step_back(self, name: str, too_recent: Callable[[PipPackage], bool], why: str) -> Iterator[Repair]:
-        """Once a project has moved to a newer CUDA or dropped a GPU, it does not go back. So a bisection will do."""
+        """Find the newest earlier release that fits, by bisection: a project never returns to an old CUDA or GPU."""
         releases = self._older(self._contents.wheels[name])[:_RELEASES_BACK]
         first = bisect_left(releases, True, key=lambda release: not too_recent(release))
         if first < len(releases):

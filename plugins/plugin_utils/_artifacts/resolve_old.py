@@ -18,7 +18,7 @@ from packaging.version import Version
 from .._core.versions import version_or_none
 from .build import build_wheel
 from .catalog import Catalog
-from .question import Choice, Conflict, Metadata, Question
+from .question import ChosenFile, Conflict, Metadata, Question
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,10 @@ class _Candidate:
     name: str
     version: Version
     extras: frozenset[str]
-    choice: Choice | None  # None for what is given
+    choice: ChosenFile | None  # None for what is given
 
 
-def resolve(catalog: Catalog, question: Question) -> list[Choice]:
+def resolve(catalog: Catalog, question: Question) -> list[ChosenFile]:
     wanted = [
         requirement for requirement in map(Requirement, question.requirements) if question.target.wants(requirement)
     ]
@@ -54,7 +54,7 @@ class _Provider(resolvelib.AbstractProvider[Requirement, _Candidate, str]):
         self._catalog = catalog
         self._downloader = catalog.downloader
         self._question = question
-        self._offers: dict[str, dict[Version, Choice | None]] = {}
+        self._offers: dict[str, dict[Version, ChosenFile | None]] = {}
         self.pins = [pin for pin in map(Requirement, question.constraints) if question.target.wants(pin)]
 
     def identify(self, requirement_or_candidate: Requirement | _Candidate) -> str:
@@ -99,7 +99,7 @@ class _Provider(resolvelib.AbstractProvider[Requirement, _Candidate, str]):
         needs = [need for need in map(Requirement, metadata.requires) if target.wants(need, candidate.extras)]
         return [*needs, Requirement(f"{candidate.name}=={candidate.version}")] if candidate.extras else needs
 
-    def _offer(self, name: str) -> dict[Version, Choice | None]:
+    def _offer(self, name: str) -> dict[Version, ChosenFile | None]:
         """The best file of each release."""
         question = self._question
         if name in question.given:
@@ -110,6 +110,6 @@ class _Provider(resolvelib.AbstractProvider[Requirement, _Candidate, str]):
             if rank is None or (file.is_yanked and f"{name}=={file.version}" not in question.requirements):
                 continue
             if version := version_or_none(file.version):
-                choice = Choice(name, str(version), file.filename, file.url, file.digests.get("sha256"), file.size)
+                choice = ChosenFile(name, str(version), file.filename, file.url, file.digests.get("sha256"), file.size)
                 ranked.append((rank, version, choice))
         return {version: choice for _, version, choice in sorted(ranked, key=lambda entry: -entry[0])}

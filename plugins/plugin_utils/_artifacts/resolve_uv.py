@@ -18,8 +18,8 @@ from .._core.versions import version_or_none
 from .build import interpreter, run_tool, scratch
 from .catalog import Catalog
 from .local_index import SourceNeeded, serving
-from .question import Choice, Conflict, Metadata, Question
-from .target import Target
+from .question import ChosenFile, Conflict, Metadata, Question
+from .target import WheelTarget
 
 OLDEST_PYTHON = (3, 6)
 _GLIBC_MINORS = (17, 28, *range(31, 41))  # the values of --python-platform
@@ -28,7 +28,7 @@ _BUILD_TOOLS = ("setuptools", "wheel")
 _REFUSED = 1  # uv's exit status when nothing fits or a package does not build; its own failures are 2
 
 
-def resolve(catalog: Catalog, question: Question) -> list[Choice]:
+def resolve(catalog: Catalog, question: Question) -> list[ChosenFile]:
     try:
         return _compile(catalog, question, None)
     except SourceNeeded:
@@ -36,7 +36,7 @@ def resolve(catalog: Catalog, question: Question) -> list[Choice]:
         return _compile(catalog, question, interpreter(catalog.downloader, question.target.short_python))
 
 
-def _compile(catalog: Catalog, question: Question, python: Path | None) -> list[Choice]:
+def _compile(catalog: Catalog, question: Question, python: Path | None) -> list[ChosenFile]:
     """Run uv once. Its cache ends with the run, because uv does not notice every kind of damage in it."""
     cache = catalog.downloader.cache
     with scratch(cache) as folder:
@@ -61,7 +61,7 @@ def _compile(catalog: Catalog, question: Question, python: Path | None) -> list[
 
 
 def _variables(index: str) -> dict[str, str]:
-    """The address goes by the environment, where other users cannot read it."""
+    """Give uv the index's address in its environment, where other users cannot read it."""
     direct = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), "127.0.0.1"]))
     return {
         "UV_DEFAULT_INDEX": index,
@@ -92,7 +92,7 @@ def _prepare(question: Question, folder: Path) -> list[str]:
     return argv
 
 
-def _platform(target: Target) -> str:
+def _platform(target: WheelTarget) -> str:
     if target.windows:
         return "x86_64-pc-windows-msvc"
     fitting = [minor for minor in _GLIBC_MINORS if minor <= Version(target.glibc).minor]
@@ -100,7 +100,7 @@ def _platform(target: Target) -> str:
 
 
 def _stub(metadata: Metadata, folder: Path) -> Path:
-    """A wheel of metadata alone, which stands for something that is settled already."""
+    """Write a wheel with only metadata, which stands for a package that is already chosen."""
     stem = f"{metadata.name.replace('-', '_')}-{metadata.version}"
     lines = ["Metadata-Version: 2.1", f"Name: {metadata.name}", f"Version: {metadata.version}"]
     lines += [f"Requires-Python: {metadata.requires_python}"] if metadata.requires_python else []
@@ -114,7 +114,7 @@ def _stub(metadata: Metadata, folder: Path) -> Path:
     return path
 
 
-def _choose(catalog: Catalog, question: Question, name: str, pin: str) -> Choice:
+def _choose(catalog: Catalog, question: Question, name: str, pin: str) -> ChosenFile:
     """The best file of the release that uv chose. `pin` is its version, or else a URL that some wheel requires."""
     ranked = [
         ((file.is_yanked, rank), file)
@@ -124,7 +124,7 @@ def _choose(catalog: Catalog, question: Question, name: str, pin: str) -> Choice
     if not ranked:
         raise Conflict(f"{name} has no file for {question.target} on an index. List a wheel of it under `packages`.")
     file = min(ranked, key=lambda entry: entry[0])[1]
-    return Choice(name, pin, file.filename, file.url, file.digests.get("sha256"), file.size)
+    return ChosenFile(name, pin, file.filename, file.url, file.digests.get("sha256"), file.size)
 
 
 def _is_release(file: DistributionPackage, version: str) -> bool:

@@ -25,7 +25,7 @@ class _Session(requests.Session):
             prepared_request.headers.pop("Authorization", None)
 
     def send(self, request: Any, **options: Any) -> requests.Response:
-        """Each redirect passes here too."""
+        """Refuse a request, or a redirect, to the controller's own services."""
         if _server(request.url) not in self._own and _stays_on_this_machine(urlsplit(request.url).hostname):
             fix = "List a mirror on the host whose address means the same on both machines."
             raise DownloadError(
@@ -41,7 +41,7 @@ class RestrictedHttp(Web):
         return _Session(set(map(_server, self._known)))
 
     def _login(self, url: str) -> Any:
-        """A mirror that the inventory names is the administrator's own choice, and keeps its login."""
+        """Give credentials only for a mirror that the inventory names, since the administrator chose it."""
         own = _server(url) in map(_server, self._known)
         return super()._login(url) or (requests.utils.get_netrc_auth(url) if own else None)
 

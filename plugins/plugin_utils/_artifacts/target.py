@@ -17,7 +17,7 @@ _MANYLINUX = {"manylinux1": 5, "manylinux2010": 12, "manylinux2014": 17}  # PEP 
 
 
 @dataclass(frozen=True)
-class Target:
+class WheelTarget:
     platform: str
     glibc: str
     python: str  # in full: 3.7.12
@@ -42,7 +42,10 @@ class Target:
         return f"Python {self.python} on {self.platform}" + ("" if self.windows else f" with glibc {self.glibc}")
 
     def rank(self, file: str) -> int | None:
-        """Lower is better, as pip ranks files, with source archives last. None: it does not run there."""
+        """Rank a file as pip does: lower is better, and source archives are last.
+
+        Return None if it does not run there.
+        """
         if not file.endswith(".whl"):
             return len(self._tags) if file.endswith((".tar.gz", ".zip", ".tar.bz2", ".tgz")) else None
         try:

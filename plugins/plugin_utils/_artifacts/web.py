@@ -23,7 +23,7 @@ from .._core.redact import redact, without_login
 
 Result = TypeVar("Result")
 
-NETWORK_FIX = "Check the controller's network, proxy (https_proxy) and authorities (SSL_CERT_FILE), or gpulab_mirrors."
+NETWORK_FIX = "Check the controller's network, proxy (https_proxy) and certificates (SSL_CERT_FILE), or gpulab_mirrors."
 _STATUS_FIXES = {
     401: "Put the credentials in the URL or in ~/.netrc.",
     403: "Check the credentials (in the URL or in ~/.netrc), or name another mirror in gpulab_mirrors.",
@@ -116,7 +116,7 @@ class Web:
         return url
 
     def authorization(self, url: str) -> dict[str, str]:
-        """The header that a request for this URL would carry, from the URL or from ~/.netrc."""
+        """Return the header that a request for this URL would carry, from the URL or from ~/.netrc."""
         headers = requests.Session().prepare_request(requests.Request("GET", url, auth=self._login(url))).headers
         return {name: str(value) for name, value in headers.items() if name == "Authorization"}
 
@@ -144,7 +144,7 @@ class Web:
                 ).geturl()
 
     def _redirected(self, url: str) -> str:
-        """The start of a cause, if this thread's last request ended at another server."""
+        """Return the first words of an error's cause, if this thread's last request ended at another server."""
         with suppress(ValueError):
             first, last = (without_login(urlsplit(each)) for each in (url, getattr(self._threads, "asked", url)))
             if first.netloc != last.netloc:

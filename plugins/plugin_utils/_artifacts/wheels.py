@@ -20,8 +20,8 @@ from .download import Downloader, in_parallel
 from .index import Index
 from .lock import LockRequest, PipPackage, checked
 from .named import Place, place_of, plain_requirement
-from .question import Choice, Conflict, Metadata, Question, name_of
-from .target import Target
+from .question import ChosenFile, Conflict, Metadata, Question, name_of
+from .target import WheelTarget
 
 
 class Wheels:
@@ -61,8 +61,8 @@ class Wheels:
         versions = (version_or_none(file.version) for file in in_time)
         return max((version for version in versions if version and not version.is_prerelease), default=None)
 
-    def resolve(self, target: Target, provided: Mapping[str, Metadata]) -> tuple[list[Choice], list[str]]:
-        """The files from indexes, and notes on what had to give. `provided` is what conda packages bring."""
+    def resolve(self, target: WheelTarget, provided: Mapping[str, Metadata]) -> tuple[list[ChosenFile], list[str]]:
+        """Choose the files from indexes, with notes on limits that were relaxed. `provided` is what conda brings."""
         for _, wheel, _ in self._named.values():
             if target.rank(wheel.name) is None:
                 raise Conflict(f"{wheel.name} is not built for {target}.")
@@ -84,7 +84,7 @@ class Wheels:
                 raise
         return self._past_cutoff(question, cutoff)
 
-    def packages(self, choices: list[Choice]) -> list[PipPackage]:
+    def packages(self, choices: list[ChosenFile]) -> list[PipPackage]:
         named = [
             checked(PipPackage(name, metadata.version, wheel.name, wheel.sha256, wheel.size, source))
             for name, (metadata, wheel, source) in self._named.items()
@@ -98,7 +98,7 @@ class Wheels:
         self._named[metadata.name] = metadata, wheel, source
         return metadata.name
 
-    def _ask(self, question: Question) -> list[Choice]:
+    def _ask(self, question: Question) -> list[ChosenFile]:
         from . import resolve_old, resolve_uv
 
         resolve = resolve_uv.resolve if question.target.minor >= resolve_uv.OLDEST_PYTHON else resolve_old.resolve
@@ -110,8 +110,8 @@ class Wheels:
         self._refuse_stale_companions(choices)
         return choices
 
-    def _refuse_stale_companions(self, choices: list[Choice]) -> None:
-        """When no torchvision matches the torch, resolvers fall back on an early, pure one that names no version."""
+    def _refuse_stale_companions(self, choices: list[ChosenFile]) -> None:
+        """Refuse the early torchvision that resolvers choose, if none matches torch, for its lack of a pin."""
         if not self._stack or not self.own:
             return
         companions = set(map(canonicalize_name, self._stack.companions))
@@ -126,8 +126,8 @@ class Wheels:
                         f"only {choice.version}, from {its.year}, does not rule it out."
                     )
 
-    def _refuse_unmatched_companions(self, choices: list[Choice]) -> None:
-        """Beside labelled builds, a vendor lists early releases that accept any framework, but work with none."""
+    def _refuse_unmatched_companions(self, choices: list[ChosenFile]) -> None:
+        """Refuse a vendor's early releases of a companion, which accept any framework but work with none."""
         for choice in choices:
             files = self._from_vendor.get(choice.name, [])
             pinned = any(name_of(text) == choice.name and "==" in text for text in (*self.own, *self.extras))
@@ -143,11 +143,11 @@ class Wheels:
                         f"only {choice.version}, which names no release of it, does not rule it out."
                     )
 
-    def _uploaded(self, choice: Choice) -> datetime | None:
+    def _uploaded(self, choice: ChosenFile) -> datetime | None:
         return next((file.upload_time for file in self._pypi.files(choice.name) if file.filename == choice.file), None)
 
-    def _past_cutoff(self, question: Question, cutoff: date) -> tuple[list[Choice], list[str]]:
-        """Something is younger than the framework. Keep as much as possible of the framework's own day."""
+    def _past_cutoff(self, question: Question, cutoff: date) -> tuple[list[ChosenFile], list[str]]:
+        """Resolve with a package that is newer than the date limit, keeping as much as possible within the limit."""
         try:
             own = self._ask(replace(question, requirements=tuple(self.own))) if self.own else []
         except Conflict:
@@ -161,14 +161,14 @@ class Wheels:
             if not pins:
                 raise
             choices = self._ask(later)
-        note = f"Not all of the packages could be had by {cutoff}, so later releases were allowed"
+        note = f"Not all of the packages were released by {cutoff}, so later releases were allowed"
         moved = [
             f"{item.name} {item.version}" for item in choices if of_the_day.get(item.name, item.version) != item.version
         ]
         if moved:
-            note += f", and these of the framework's dependencies moved: {', '.join(sorted(moved))}"
+            note += f", and these of the framework's dependencies changed: {', '.join(sorted(moved))}"
         elif own:
-            note += "; the framework's dependencies are still those of its day"
+            note += "; the framework's dependencies are still from before that date"
         return choices, [f"{note}."]
 
     def _vendor(self) -> dict[str, list[DistributionPackage]]:
@@ -193,7 +193,7 @@ class Wheels:
             )
         return self._from_vendor
 
-    def _describe(self, choice: Choice) -> PipPackage:
+    def _describe(self, choice: ChosenFile) -> PipPackage:
         sha256, size = choice.sha256, choice.size
         if sha256 and size is None:
             known = self._downloader.cache.find(sha256, choice.file)
@@ -214,7 +214,7 @@ def _label(file: DistributionPackage) -> str:
 
 
 def _of_build(files: list[DistributionPackage], builds: set[str]) -> list[DistributionPackage]:
-    """One page may list the builds for every CUDA, and a companion must be the same build as the framework.
+    """Keep the files of the framework's own build, since one page may list the builds for every CUDA.
 
     A release that has no labelled build serves them all, as torchaudio did until 0.9.
     """

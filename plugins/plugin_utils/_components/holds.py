@@ -16,7 +16,7 @@ from .._artifacts.lock import Lock
 from .._config.toolkit import ToolkitEntry, ToolkitsConfig
 from .._config.variables import Config
 from .._core.findings import Code, Finding
-from .._facts import within
+from .._core.versions import within
 from .._hostinfo.host import Host
 
 DRIVER, CUDA, ENVIRONMENT = "driver", "cuda", "env-"

@@ -42,7 +42,7 @@ BUNDLE = Kind("bundle", rb"PK.{28}gpulab-bundle\.json", (".bundle",))
 
 
 def check_writable(path: Path, kind: Kind | None = None) -> None:
-    """For refusing before long work, rather than after it."""
+    """Refuse a path that cannot be written, before long work rather than after it."""
     if _descriptor(path) is not None:
         return
     target = Path(os.path.realpath(path))
@@ -65,7 +65,7 @@ def to_stderr(line: str) -> None:
 
 @contextmanager
 def replacing(path: Path, kind: Kind, warn: Warn = to_stderr) -> Iterator[TextIO]:
-    """As `writing`, for text."""
+    """Open a file that the user named for text, as `writing` does for bytes."""
     with writing(path, kind, warn) as stream:
         text = io.TextIOWrapper(stream, encoding="utf-8", errors="replace", newline="")
         yield text
@@ -74,7 +74,7 @@ def replacing(path: Path, kind: Kind, warn: Warn = to_stderr) -> Iterator[TextIO
 
 @contextmanager
 def writing(path: Path, kind: Kind, warn: Warn = to_stderr) -> Iterator[IO[bytes]]:
-    """A file that the user named. A pipe, a device or an open file, such as /dev/stdout, is just written to."""
+    """Open a file that the user named. A pipe, a device or an open file, such as /dev/stdout, is just written to."""
     check_writable(path, kind)
     try:
         descriptor = _descriptor(path)
@@ -93,7 +93,7 @@ def writing(path: Path, kind: Kind, warn: Warn = to_stderr) -> Iterator[IO[bytes
 
 @contextmanager
 def replace_at_once(path: Path, *, like: Path | None = None, private: bool = False) -> Iterator[IO[bytes]]:
-    """A reader sees the old file or the whole new one, with the old one's owner and permissions, or those of `like`.
+    """Replace a file atomically, keeping its owner and permissions, or taking those of `like`.
 
     A link to it stays a link. Where a new file could not stand in for the old one, the old one is rewritten at the end.
     """
@@ -128,7 +128,7 @@ def keep_aside(path: Path) -> Path:
 
 
 def _copy_rights(model: Path, draft: Path, private: bool) -> bool:
-    """False where this user may not give a file that owner or group. The draft then stays private."""
+    """Copy owner and permissions to the draft. Return False, and leave it private, if this user may not."""
     status = model.stat()
     try:
         os.chown(draft, status.st_uid, status.st_gid)
@@ -158,7 +158,7 @@ def _is_foreign(target: Path, kind: Kind) -> bool:
 
 
 def _is_planted(path: Path) -> bool:
-    """As Linux's protected_symlinks and protected_regular see it, which do not guard a rename."""
+    """Tell whether another user put this path in a shared folder. Linux's protected_symlinks skips a rename."""
     if not os.path.lexists(path):
         return False
     folder, shared = path.parent.stat(), stat.S_ISVTX | stat.S_IWOTH
@@ -181,6 +181,6 @@ def _links(path: Path) -> Iterator[Path]:
 
 
 def _descriptor(path: Path) -> int | None:
-    """Its number, if the path names a file that this process has open. That may be a log which others write too."""
+    """Return the descriptor, if the path names a file that this process has open, such as a shared log."""
     named = (re.fullmatch(rf"(?:/dev|/proc/{os.getpid()})/fd/(\d{{1,9}})", str(each)) for each in _links(path))
     return next((int(found[1]) for found in named if found), None)

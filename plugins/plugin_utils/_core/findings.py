@@ -159,17 +159,17 @@ class InputError(GpulabError):
 
 
 def megabytes(size: float) -> str:
-    """What is there at all is never shown as nothing."""
+    """Format a size. One above zero is never shown as 0.0 MB."""
     return f"{max(size / 1e6, 0.1) if size else 0:,.1f} MB"
 
 
 def printable(text: str) -> str:
-    """Text from a user or a host must not steer the terminal."""
+    """Replace control characters, so that text from a user or a host cannot steer the terminal."""
     return "".join(character if character.isprintable() or character in "\n\t" else "?" for character in text)
 
 
 def some(names: Sequence[str], most: int = 8) -> str:
-    """The first names of a long list, and how many more there are."""
+    """List the first names of a long list, and say how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 

@@ -14,17 +14,17 @@ _TOKEN = re.compile(r"(https?://(?:[^\s?#/]*(?=/t/)|[^\s?#]*?(?=/t/[\w.%=+~-]{8,
 
 
 def redact(text: str) -> str:
-    """The text, with no user, password, token or query in any URL in it."""
+    """Remove the user, password, token and query from every URL in a text."""
     return _TOKEN.sub(r"\1", _QUERY.sub(r"\1", _USERINFO.sub("", text)))
 
 
 def without_login(url: SplitResult) -> SplitResult:
-    """For a URL that is still to be used or compared: all else in it stays."""
+    """Remove only the user and password, from a URL that will still be used or compared."""
     return url._replace(netloc=url.netloc.rpartition("@")[2])
 
 
 def redact_data(data: Any) -> Any:
-    """Plain JSON data, with every text in it redacted."""
+    """Copy data as plain JSON values, with every text in it redacted."""
     if isinstance(data, Mapping):
         return {str(key): redact_data(value) for key, value in data.items()}
     if isinstance(data, list | tuple):

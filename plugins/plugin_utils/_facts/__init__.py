@@ -8,7 +8,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .._core.versions import numbers, within
 from .base import Record
 from .frameworks import Build, CondaPackage, CpuOnly, Fault, Framework, Pin, Python, Sonames
 from .nvidia import (
@@ -36,7 +35,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        """The records that only an installer needs are made when first asked for, so that `check` starts sooner."""
+        """Import the records that only an installer needs when they are first used, so that `check` starts sooner."""
         for module in ("conda", "hardware", "images", "packaging", "toolkits", "windows") if name in __all__ else ():
             if record := getattr(import_module(f".{module}", __name__), name, None):
                 return record
@@ -87,13 +86,11 @@ __all__ = [
     "WindowsDriverLine",
     "WindowsInstaller",
     "load",
-    "numbers",
-    "within",
 ]
 
 
 def load(extra: Path | None = None) -> Facts:
-    """The built-in facts, with a lab's own file (by default the one that GPULAB_FACTS names) laid over them."""
+    """Load the built-in facts, overridden by a lab's own file (by default the one that GPULAB_FACTS names)."""
     named = extra or os.environ.get("GPULAB_FACTS")
     return _load(Path(os.path.expanduser(named)).absolute() if named else None)
 

@@ -11,6 +11,9 @@ from typing import Annotated, Any, ClassVar
 
 from .._core.versions import requirement
 
+Document = dict[str, Any]  # a parsed file of facts
+Entry = dict[str, Any]  # one row of a table in it
+
 
 class Written:
     """How a field is written in a file: as one text that matches a pattern. With no pattern, as a pip requirement."""

@@ -8,7 +8,7 @@ from .base import Checksum, Number, Record, Url
 
 @dataclass(frozen=True, kw_only=True)
 class CondaInstaller(Record):
-    """Of one name, the first that the host's glibc can run is taken."""
+    """An installer of conda. Of those with one name, the first that the host's glibc can run is used."""
 
     FILE, TABLE, KEY = "conda", "conda_installers", ("name", "glibc")
 

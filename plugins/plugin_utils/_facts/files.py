@@ -8,13 +8,11 @@ import sys
 from contextlib import suppress
 from importlib.util import cache_from_source
 from pathlib import Path
-from typing import Any
+
+from .base import Document, Entry
 
 FORMAT = "1"
 DATA = Path(__file__).parent / "data"
-
-Document = dict[str, Any]
-Entry = dict[str, Any]
 
 
 def read(path: Path) -> Document:
@@ -24,7 +22,7 @@ def read(path: Path) -> Document:
 
 
 def remembered(path: Path) -> Document:
-    """As `read`, with the result kept where Python keeps bytecode, and trusted as far.
+    """Read a file, and cache the result where Python keeps bytecode. The cache is trusted as bytecode is.
 
     The copy holds the text that it was made from, so it cannot go stale.
     """
@@ -46,7 +44,7 @@ def remembered(path: Path) -> Document:
 
 
 def dump(document: Document) -> str:
-    """The text of a file, one entry a line so that a change is a small diff. `dump(read(path))` is the file itself."""
+    """Write a document with one entry on each line, for small diffs. `dump(read(path))` is the file itself."""
     from .notation import inline
 
     lines = ["---"]
@@ -61,7 +59,7 @@ def dump(document: Document) -> str:
 
 
 def cite(document: Document, citation: str, checked: str) -> str:
-    """The id of a source in this document, which is added if it is new."""
+    """Return the id of a source in this document, and add the source if it is new."""
     sources = document.setdefault("sources", {})
     source = {"cite": citation, "checked": checked}
     for name, known in sources.items():
@@ -73,7 +71,7 @@ def cite(document: Document, citation: str, checked: str) -> str:
 
 
 def entries(document: Document, table: str) -> list[Entry]:
-    """A table's entries, with their source ids spelt out."""
+    """Return a table's entries, with each source id replaced by its citation."""
     sources = document.get("sources") or {}
     resolved: dict[str, Entry] = {}
     for ids in {entry.get("source", "") for entry in document.get(table) or ()}:

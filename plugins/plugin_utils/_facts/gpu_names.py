@@ -41,7 +41,7 @@ def _model(words: frozenset[str]) -> frozenset[str]:
 
 
 def _distance(words: frozenset[str], known: frozenset[str], gpu: Gpu) -> tuple[bool, int, int]:
-    """The desktop card is meant unless a laptop's is named."""
+    """Score a name against what was typed; lower is better. The desktop card is meant unless a laptop's is named."""
     return ("laptop" in words) != ("laptop" in _words(gpu.name)), len(known ^ words), len(gpu.name)
 
 

@@ -10,7 +10,7 @@ PciId = Annotated[str, Written(r"^[0-9a-f]{4}$", "2236")]
 
 @dataclass(frozen=True, kw_only=True)
 class VirtualGpus(Record):
-    """A virtual GPU has the device id of its board, and a subsystem id of its own under vendor 10de."""
+    """The virtual GPUs of a board. Each has the board's device id, and its own subsystem id under vendor 10de."""
 
     FILE, TABLE, KEY = "hardware", "virtual_gpus", ("id",)
 

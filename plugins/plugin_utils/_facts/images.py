@@ -8,7 +8,7 @@ from .base import Number, Record, Words
 
 @dataclass(frozen=True, kw_only=True)
 class PlainImage(Record):
-    """An operating system and nothing else. Oldest first."""
+    """An image with an operating system and nothing else. The oldest is listed first."""
 
     FILE, TABLE, KEY = "images", "plain_images", ("system",)
 
@@ -18,7 +18,7 @@ class PlainImage(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class CudaImage(Record):
-    """NVIDIA's. In `image`, {flavor} stands for runtime or devel, and {ubuntu} for each of `ubuntus`, oldest first."""
+    """An image of NVIDIA's. {flavor} stands for runtime or devel, and {ubuntu} for each of `ubuntus`, oldest first."""
 
     FILE, TABLE, KEY = "images", "cuda_images", ("cuda", "cudnn")
 

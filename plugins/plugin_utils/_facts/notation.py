@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from .files import Document
+from .base import Document
 
 _MAX_DEPTH = 10
 if TYPE_CHECKING or not yaml.__with_libyaml__:

@@ -8,7 +8,7 @@ from .base import Number, Record, Specifier, Url, Words
 
 @dataclass(frozen=True, kw_only=True)
 class AptRepository(Record):
-    """In `url` and `keys`, {system} stands for ubuntu2204 and {arch} for x86_64; in `suite`, {codename} for jammy."""
+    """An apt repository. Placeholders: {system} (ubuntu2204), {arch} (x86_64), and in `suite`, {codename} (jammy)."""
 
     FILE, TABLE, KEY = "packaging", "apt_repositories", ("name",)
 

@@ -14,8 +14,8 @@ from pydantic import BaseModel, ValidationError, create_model
 from .._core.findings import InputError
 from .._core.records import refuse_newer
 from . import conda, hardware, images, notation, packaging, source, toolkits, windows  # noqa: F401 (they hold tables)
-from .base import Day, Record
-from .files import FORMAT, Document
+from .base import Day, Document, Record
+from .files import FORMAT
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails

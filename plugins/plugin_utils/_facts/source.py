@@ -8,7 +8,7 @@ from .base import Checksum, Number, Record, Specifier, Words, Written
 
 @dataclass(frozen=True, kw_only=True)
 class SourceRule(Record):
-    """Every rule that covers a release applies, in order: lists add up, and the last of any other field counts."""
+    """Build settings for some releases. All matching rules apply in order: lists add up, and other fields override."""
 
     FILE, TABLE, KEY = "source", "source_rules", ("tensorflow", "device")
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 from .._core.findings import InputError
 from .._core.versions import minor, numbers, within
 from . import files
-from .base import Record
+from .base import Document, Entry, Record
 from .frameworks import Build, Framework
 from .gpu_names import GpuNames
 from .nvidia import Capability, Chip, CudaRelease, CudnnArchive, Device, DriverBranch, Gpu, System
@@ -22,7 +22,7 @@ Row = TypeVar("Row", bound=Record)
 class Facts:
     def __init__(self, extra: Path | None = None) -> None:
         self._extra = extra
-        self._lab: files.Document = {}
+        self._lab: Document = {}
         self._rows: dict[tuple[type[Record], str], tuple[Any, ...]] = {}
         self._cuda: dict[str, list[CudaRelease]] = {}
         if extra is not None:
@@ -49,13 +49,13 @@ class Facts:
 
     @cached_property
     def frameworks(self) -> tuple[Framework, ...]:
-        """A distribution for which a lab lists builds is a framework of its own."""
+        """List the frameworks. A distribution for which a lab lists builds is a framework of its own."""
         listed = self.rows(Framework)
         own = {entry["name"] for entry in self._lab.get(Build.TABLE, ())} - {n for f in listed for n in f.names}
         return listed + tuple(Framework(family=name, names=(name,), source=str(self._extra)) for name in sorted(own))
 
     def framework(self, name: str) -> Framework | None:
-        """By its family, one of its distributions or an alias, in normalised spelling."""
+        """Find a framework by its family, one of its distributions or an alias, in normalised spelling."""
         return next((f for f in self.frameworks if name in (f.family, *f.names, *f.aliases)), None)
 
     def builds(self, family: str) -> tuple[Build, ...]:
@@ -75,12 +75,12 @@ class Facts:
         return tuple(found)
 
     def gpu_by_id(self, device_id: str) -> Gpu | None:
-        """`1b06`, `0x1B06` or `10de:1b06`."""
+        """Find a GPU by its PCI id: `1b06`, `0x1B06` or `10de:1b06`."""
         wanted = device_id.lower().removeprefix("10de:").removeprefix("0x")
         return next((gpu for gpu in self.gpus if gpu.id == wanted), None)
 
     def gpu(self, text: str) -> Gpu | None:
-        """By name as people type it, PCI id or capability (`sm_61`).
+        """Find a GPU by its name as people type it, its PCI id or its capability (`sm_61`).
 
         None for what may be a GPU that the facts lack; InputError for nonsense and for an ambiguous name.
         """
@@ -97,7 +97,7 @@ class Facts:
 
     @cached_property
     def drivers(self) -> tuple[DriverBranch, ...]:
-        """Oldest first."""
+        """List the driver branches, oldest first."""
         return tuple(sorted(self.rows(DriverBranch), key=lambda driver: numbers(driver.branch)))
 
     def driver_branch(self, version: str) -> DriverBranch | None:
@@ -108,7 +108,7 @@ class Facts:
 
     @cached_property
     def cuda_releases(self) -> tuple[CudaRelease, ...]:
-        """Oldest first."""
+        """List the CUDA releases, oldest first."""
         return tuple(sorted(self.rows(CudaRelease), key=lambda release: numbers(release.version)))
 
     def cuda_matching(self, version: str) -> list[CudaRelease]:
@@ -120,7 +120,7 @@ class Facts:
         return list(self._cuda[version])
 
     def cuda(self, version: str) -> CudaRelease | None:
-        """The newest such release that has an installer."""
+        """Return the newest matching release that has an installer."""
         matching = self.cuda_matching(version)
         return next(reversed([release for release in matching if release.runfile] or matching), None)
 
@@ -134,7 +134,7 @@ class Facts:
         return sorted(found, key=lambda archive: numbers(archive.version))
 
     def system(self, name: str) -> System | None:
-        """`ubuntu-22.04`, or its codename."""
+        """Find an operating system by its name, such as `ubuntu-22.04`, or by its codename."""
         return next((system for system in self.rows(System) if name in (system.name, system.codename)), None)
 
     def _adopt(self, extra: Path) -> None:
@@ -149,12 +149,12 @@ class Facts:
         if Device.TABLE in self._lab:
             self.gpu_by_id("")
 
-    def _merge(self, kind: type[Record], file: str, entries: list[files.Entry]) -> list[files.Entry]:
+    def _merge(self, kind: type[Record], file: str, entries: list[Entry]) -> list[Entry]:
         from .schema import required
 
         defaults = {field.name: field.default for field in fields(kind)}
 
-        def key(entry: files.Entry) -> tuple[Any, ...]:
+        def key(entry: Entry) -> tuple[Any, ...]:
             return tuple(entry.get(name, defaults[name]) for name in kind.KEY)
 
         merged = {key(entry): entry for entry in entries}
@@ -178,7 +178,7 @@ def _serves(archive: CudnnArchive, cuda: str) -> bool:
 
 
 @cache
-def _document(file: str) -> files.Document:
+def _document(file: str) -> Document:
     path = files.DATA / f"{file}.yml"
     return files.remembered(path) if path.is_file() else {}
 
@@ -194,10 +194,10 @@ def _worded(kind: type[Record]) -> frozenset[str]:
     return frozenset(field.name for field in fields(kind) if worded(field.type))
 
 
-def _records(kind: type[Row], entries: list[files.Entry]) -> Iterator[Row]:
+def _records(kind: type[Row], entries: list[Entry]) -> Iterator[Row]:
     worded = _worded(kind)
     for entry in entries:
-        values: files.Entry = {
+        values: Entry = {
             name: tuple(value.split()) if name in worded else tuple(value) if isinstance(value, list) else value
             for name, value in entry.items()
         }

@@ -45,7 +45,7 @@ class CondaCompiler(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class CudnnPackaging(Record):
-    """In a name, {cudnn} and {cuda} stand for the major versions. The first package holds the libraries."""
+    """cuDNN's apt packages, the libraries' first. In a name, {cudnn} and {cuda} stand for the major versions."""
 
     FILE, TABLE, KEY = "toolkits", "cudnn_packagings", ("cudnn",)
 

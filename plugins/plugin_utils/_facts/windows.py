@@ -26,7 +26,7 @@ class WindowsInstaller(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class WindowsDriverLine(Record):
-    """A GPU belongs to the first line whose pattern its name matches."""
+    """A line of Windows drivers. A GPU belongs to the first line whose pattern its name matches."""
 
     FILE, TABLE, KEY = "windows", "windows_driver_lines", ("product",)
 

@@ -9,7 +9,7 @@ from packaging.specifiers import SpecifierSet
 
 from .._core.findings import InputError
 from .._facts import Facts, Framework, files
-from .._rules.requirement import read_wish
+from .._rules.requirement import read_framework
 from .compare import Survey, survey
 from .index import Index
 from .update import update
@@ -18,7 +18,7 @@ __all__ = ["Index", "Survey", "run"]
 
 
 def run(wanted: Sequence[str], index: Index, say: Callable[[str], None], *, write: bool) -> Survey:
-    """Only the built-in facts are looked at: what a lab lays over them must not end up among them."""
+    """Compare the built-in facts with the index. A lab's own facts are left out, so that they are never written in."""
     facts = Facts()
     selected = [_select(text, facts) for text in wanted] or [(framework, None) for framework in facts.frameworks]
     whole = Survey()
@@ -34,8 +34,8 @@ def run(wanted: Sequence[str], index: Index, say: Callable[[str], None], *, writ
 
 
 def _select(text: str, facts: Facts) -> tuple[Framework, SpecifierSet | None]:
-    wish = read_wish(text, facts)
-    if wish.framework is None:
+    spec = read_framework(text, facts)
+    if spec.framework is None:
         known = ", ".join(framework.family for framework in facts.frameworks)
-        raise InputError(f"The facts have no {wish.name}.", f"Name one of {known}; or enter its first build by hand.")
-    return wish.framework, SpecifierSet(wish.specifier) if wish.specifier else None
+        raise InputError(f"The facts have no {spec.name}.", f"Name one of {known}; or enter its first build by hand.")
+    return spec.framework, SpecifierSet(spec.specifier) if spec.specifier else None

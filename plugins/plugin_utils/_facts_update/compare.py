@@ -12,7 +12,7 @@ from packaging.version import Version
 from .._core.findings import GpulabError
 from .._core.versions import leading, numbers, within
 from .._facts import Build, CpuOnly, Facts
-from .._facts.files import Entry
+from .._facts.base import Entry
 from .._facts.wheels import WheelNeeds
 from .._rules import sonames
 from .._rules.choices import Choice
@@ -29,7 +29,7 @@ class Change:
     """What the wheels say about one build, where that is news."""
 
     build: Build  # as the facts have it; for a new release, the build that it follows
-    values: Entry  # spelt as in a file of facts
+    values: Entry  # spelled as in a file of facts
     wheels: tuple[str, ...]  # that were read; none when the index's listing was enough
     new: bool = False
 
@@ -53,7 +53,7 @@ class Survey:
 
 
 def survey(facts: Facts, index: Index, name: str, versions: SpecifierSet | None, say: Callable[[str], None]) -> Survey:
-    """Without `versions`, every listing is compared, but only the newest known release and later ones are read."""
+    """Compare one distribution. Without `versions`, only the newest known release and later ones are downloaded."""
     result = Survey()
     builds = [build for build in facts.builds(name) if build.name == name]
     series: dict[tuple[tuple[str, ...], str], list[Build]] = {}
@@ -131,7 +131,7 @@ def _listed(build: Build, release: Release) -> Entry:
 
 
 def _read(build: Build, wheels: list[WheelNeeds], *, alone: bool, uses_cudnn: bool, new: bool = False) -> Entry:
-    """`alone` is false for a wheel that holds builds for several CUDA releases, which it cannot tell apart."""
+    """Turn a wheel's needs into fields. `alone` is false for a wheel with builds for several CUDA releases."""
     if not wheels:
         return {}
     first, last = wheels[0], wheels[-1]
@@ -164,7 +164,7 @@ def _loads(build: Build, values: Entry, wheels: list[WheelNeeds], facts: Facts) 
 
 
 def _contradicts(found: str | None, known: str | None, parts: int) -> bool:
-    """A wheel that says 7 agrees with facts that say 7.6."""
+    """Tell whether a wheel contradicts the facts. A wheel that says 7 agrees with facts that say 7.6."""
     if found is None or known is None:
         return found is not None
     found = leading(found, parts)

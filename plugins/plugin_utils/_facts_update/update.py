@@ -13,6 +13,7 @@ from .._core.files import replace_at_once
 from .._core.findings import GpulabError
 from .._core.versions import within
 from .._facts import Build, files
+from .._facts.base import Entry
 from .._facts.schema import problems
 from .compare import Change
 
@@ -23,9 +24,9 @@ _OWN = ("released", "sass", "ptx", "glibc", "requires", "files", "cudnn_tested",
 
 
 def update(path: Path, changes: Sequence[Change], today: date) -> None:
-    """The file is read only now, because a survey can take an hour. It is replaced whole or not at all."""
+    """Write the changes, replacing the file whole. It is read only now, because a comparison can take an hour."""
     document = files.read(path)
-    entries: list[files.Entry] = document[Build.TABLE]
+    entries: list[Entry] = document[Build.TABLE]
     for change in changes:
         entry = _find(entries, {name: getattr(change.build, name) for name in Build.KEY})
         if entry is None:
@@ -55,15 +56,15 @@ def update(path: Path, changes: Sequence[Change], today: date) -> None:
         raise GpulabError(f"Cannot write {path}: {error.strerror}.", "Run this in a checkout of gpulab.") from error
 
 
-def _find(entries: list[files.Entry], wanted: files.Entry) -> files.Entry | None:
-    def key(entry: files.Entry) -> list[object]:
+def _find(entries: list[Entry], wanted: Entry) -> Entry | None:
+    def key(entry: Entry) -> list[object]:
         return [entry.get(name, _FIELDS[name]) for name in Build.KEY]
 
     return next((entry for entry in entries if key(entry) == key(wanted)), None)
 
 
-def _insert(entries: list[files.Entry], values: files.Entry) -> files.Entry:
-    """A new entry, after the last one of its distribution that is no newer."""
+def _insert(entries: list[Entry], values: Entry) -> Entry:
+    """Insert a new entry after the last one of its distribution that is no newer."""
     version = Version(values["version"])
     before = [
         at for at, old in enumerate(entries) if old["name"] == values["name"] and Version(old["version"]) <= version

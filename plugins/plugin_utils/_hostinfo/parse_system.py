@@ -18,10 +18,6 @@ _DPKG = re.compile(
 _CACHED = re.compile(r"^[ \t]*(lib\S{1,80}) \(([^)\n]{1,80})\) => (/[^\n]{1,400})", re.MULTILINE)
 
 
-def version_key(version: str) -> tuple[int, ...]:
-    return tuple(int(part) for part in re.findall(r"\d{1,9}", version))
-
-
 def assignments(text: str, sign: str = "=") -> dict[str, str]:
     """Read lines of KEY=value, as in os-release, `systemctl show` and (with a colon) modinfo."""
     pairs = (line.partition(sign) for line in text.splitlines())

@@ -43,7 +43,7 @@ class Verification:
 
 
 @dataclass(frozen=True)
-class Build:
+class Installation:
     """An environment, or conda or the tools, with all its generations."""
 
     foreign: bool = False  # something else has its name
@@ -73,7 +73,7 @@ class Prefix:
     writable: bool = True
     home: str = ""
     adopted: str | None = None  # the conda that gpulab_conda names, if it is there
-    builds: Mapping[str, Build] = field(default_factory=dict)
+    builds: Mapping[str, Installation] = field(default_factory=dict)
     settings: Mapping[str, SettingsFile] = field(default_factory=dict)
     notes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # that rollbacks and rollouts have left
     kept: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by environment, its folders in PREFIX/kept
@@ -94,8 +94,8 @@ class Prefix:
         where = layout.Layout(self.path)
         return where.python(where.link(name))
 
-    def build(self, name: str) -> Build:
-        return self.builds.get(name, Build())
+    def build(self, name: str) -> Installation:
+        return self.builds.get(name, Installation())
 
     def with_images(self, images: Sequence[str] | None) -> Prefix:
         """Mark the generations whose image Docker lacks. If Docker gave no list, every image counts as present."""
@@ -154,9 +154,9 @@ def _notes(raw: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
     return notes
 
 
-def _build(raw: Mapping[str, Any]) -> Build:
+def _build(raw: Mapping[str, Any]) -> Installation:
     found = (_generation(int(number), each) for number, each in raw["generations"].items())
-    return Build(
+    return Installation(
         foreign=bool(raw["foreign"]),
         linked=None if raw["current"] is None else int(raw["current"]),
         generations=tuple(sorted((each for each in found if each), key=lambda each: each.number)),

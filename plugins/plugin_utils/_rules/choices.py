@@ -1,4 +1,4 @@
-"""The builds that a wish can mean, each with the way in which it gets its CUDA."""
+"""The builds that a framework's requirement can mean, each with the way in which it gets its CUDA."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Literal
 
 from .._core.versions import admits, numbers, version
 from .._facts import Build, CpuOnly, Facts, Framework
-from .requirement import Wish
+from .requirement import FrameworkSpec
 
 # A release is current for a year. After that it gets the dependencies of its first two months.
 _CURRENT, _ITS_DAY = timedelta(days=365), timedelta(days=60)
@@ -19,6 +19,8 @@ _CURRENT, _ITS_DAY = timedelta(days=365), timedelta(days=60)
 
 @dataclass(frozen=True)
 class Choice:
+    """A build, and the way in which it is installed."""
+
     framework: Framework
     build: Build
     # bundled: in the wheel or its dependencies. wheels: through `extra`. system: the machine's. none: a CPU build.
@@ -37,7 +39,7 @@ class Choice:
 
     @property
     def requirement(self) -> str:
-        """As pip takes it. The oldest builds in the vendor's index have no local part."""
+        """Return the requirement for pip. The oldest builds in the vendor's index have no local part."""
         return self.label if self.build.local and self.build.origin == "index" else self.label.partition("+")[0]
 
     def location(self, python: str | None = None) -> str | None:
@@ -61,18 +63,18 @@ class Choice:
         return f"pip install {shlex.quote(self.requirement)}{option}"
 
 
-def releases(wish: Wish, builds: Iterable[Build]) -> list[str]:
-    """The versions that the wish admits, in the order in which pip would try them. `==2.3` goes on to every 2.3.x."""
-    known = {build.version for build in builds if wish.exact or build.status != "yanked"}
+def releases(spec: FrameworkSpec, builds: Iterable[Build]) -> list[str]:
+    """The versions that the spec admits, in the order in which pip would try them. `==2.3` goes on to every 2.3.x."""
+    known = {build.version for build in builds if spec.exact or build.status != "yanked"}
     newest_first = sorted(known, key=version, reverse=True)
-    admitted = [each for each in newest_first if admits(wish.specifier, each)]
-    if not wish.exact:
+    admitted = [each for each in newest_first if admits(spec.specifier, each)]
+    if not spec.exact:
         return [each for each in admitted if not version(each).is_prerelease]
-    if re.fullmatch(r"\d+(\.\d+)?", wish.exact):
-        series = [each for each in newest_first if admits(f"=={wish.exact}.*", each) and each not in admitted]
-        return admitted + series if "." in wish.exact else series + admitted
+    if re.fullmatch(r"\d+(\.\d+)?", spec.exact):
+        series = [each for each in newest_first if admits(f"=={spec.exact}.*", each) and each not in admitted]
+        return admitted + series if "." in spec.exact else series + admitted
     # A post-release is the same build, packed again.
-    exact = version(wish.exact)
+    exact = version(spec.exact)
     return admitted or [
         each
         for each in newest_first
@@ -80,11 +82,14 @@ def releases(wish: Wish, builds: Iterable[Build]) -> list[str]:
     ]
 
 
-def ways(framework: Framework, build: Build, wish: Wish | None = None) -> Iterator[Choice]:
-    """The ways to install a build, the self-contained one first; with a wish, those that its extras select."""
-    asked = _gpu_extras(wish) if wish else set()
+def ways(framework: Framework, build: Build, spec: FrameworkSpec | None = None) -> Iterator[Choice]:
+    """List the ways to install a build, the self-contained one first.
+
+    With a spec, only those that its extras select.
+    """
+    asked = _gpu_extras(spec) if spec else set()
     if build.runtime == "bundled":
-        yield Choice(framework, build, "bundled", by_variant=bool(wish and wish.variant))
+        yield Choice(framework, build, "bundled", by_variant=bool(spec and spec.variant))
         return
     for extra in [extra for extra in build.extras if extra in asked] if asked else build.extras[:1]:
         yield Choice(framework, build, "wheels", extra)
@@ -100,8 +105,8 @@ def ways(framework: Framework, build: Build, wish: Wish | None = None) -> Iterat
         )
 
 
-def _gpu_extras(wish: Wish) -> set[str]:
-    return {extra for extra in wish.extras if "cuda" in extra}
+def _gpu_extras(spec: FrameworkSpec) -> set[str]:
+    return {extra for extra in spec.extras if "cuda" in extra}
 
 
 def of_variant(build: Build, variant: str | None) -> bool:
@@ -109,7 +114,7 @@ def of_variant(build: Build, variant: str | None) -> bool:
 
 
 def by_preference(builds: list[Build], name: str) -> list[Build]:
-    """The builds of one release: PyPI's, then the variant that PyPI has for another system, then the newest CUDA."""
+    """Sort one release's builds: PyPI's, then the variant that PyPI has for another system, then the newest CUDA."""
     usual = {build.variant for build in builds if build.origin == "pypi"}
     newest = sorted(builds, key=lambda build: (numbers(build.cuda or "0"), numbers(build.cudnn or "0")), reverse=True)
     return sorted(newest, key=lambda build: (build.name != name, build.origin != "pypi", build.variant not in usual))
@@ -124,7 +129,7 @@ def cpu_only(name: str, release: str, os: str, facts: Facts) -> list[CpuOnly]:
 
 
 def cpu_choice(framework: Framework, release: list[Build], name: str, os: str) -> Choice:
-    """A CPU build. The facts list only CUDA builds, and one of the same release tells its Pythons and glibc."""
+    """Make a CPU build. The facts list only CUDA builds, so its Pythons and glibc come from one of those."""
     indexed = bool(framework.index) and os == "linux"
     sibling = by_preference([build for build in release if build.os == os] or release, name)[0]
     build = replace(
@@ -141,7 +146,7 @@ def cpu_choice(framework: Framework, release: list[Build], name: str, os: str) -
 
 
 def released(build: Build, facts: Facts) -> date | None:
-    """A build without a date is taken to be as old as the next release that has one."""
+    """Return a build's date. A build without one gets the date of the next release that has one."""
     day = build.released
     if day is None:
         later = [other for other in facts.builds(build.name) if version(other.version) >= version(build.version)]

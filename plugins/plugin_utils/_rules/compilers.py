@@ -13,12 +13,12 @@ from .verdicts import not_covered
 
 
 def compiler_findings(cuda: str | None, compiler: str, facts: Facts) -> list[Finding]:
-    """Whether this CUDA's nvcc accepts a host compiler: gcc-13, msvc-2019 or msvc-2022-17.10."""
-    spelt = re.sub(
+    """Check whether this CUDA's nvcc accepts a host compiler: gcc-13, msvc-2019 or msvc-2022-17.10."""
+    spelled = re.sub(
         r"^(visual ?studio|vs)", "msvc", compiler.strip().lower().replace("clang++", "clang").replace("g++", "gcc")
     )
     match = re.fullmatch(
-        r"(gcc|clang|msvc)[ _-]?(\d{1,4}(?:\.\d{1,5}){0,3})(?:[ -](\d\d\.\d{1,2})[.\d]*)?", spelt, re.A
+        r"(gcc|clang|msvc)[ _-]?(\d{1,4}(?:\.\d{1,5}){0,3})(?:[ -](\d\d\.\d{1,2})[.\d]*)?", spelled, re.A
     )
     if not match:
         raise InputError(f"{compiler[:80]!r} is not a compiler.", "Write it like gcc-13, msvc-2019 or msvc-2022-17.10.")
@@ -32,13 +32,13 @@ def compiler_findings(cuda: str | None, compiler: str, facts: Facts) -> list[Fin
 
 
 def header_conflict(cuda: str, glibc: str | None, facts: Facts) -> HeaderConflict | None:
-    """Why this CUDA's nvcc compiles nothing against this C library, with any compiler."""
+    """Find the reason, if any, why this CUDA's nvcc compiles nothing against this C library."""
     rows = facts.rows(HeaderConflict) if glibc else ()
     return next((row for row in rows if admits(row.cuda, minor(cuda)) and admits(row.glibc, glibc)), None)
 
 
 def header_findings(cuda: str | None, system: Os, facts: Facts) -> list[Finding]:
-    """`13` is any 13.x, so it fails only if all of them do."""
+    """Check a CUDA's headers against the C library. `13` is any 13.x, so it fails only if all of them do."""
     releases = facts.cuda_matching(cuda) if cuda else []
     conflict = header_conflict(releases[-1].minor, system.glibc, facts) if releases else None
     if conflict is None:
@@ -82,7 +82,7 @@ def _unix_compiler(release: CudaRelease, name: str, number: str, facts: Facts) -
 
 
 def _year_and_update(number: str, update: str | None, facts: Facts) -> tuple[str, str | None]:
-    """Besides by its year, MSVC is known by its toolset (14.40), its cl.exe (19.40) or Visual Studio's own (17.10)."""
+    """Read an MSVC version: a year, a toolset (14.40), cl.exe's version (19.40) or Visual Studio's (17.10)."""
     parts = numbers(number)
     known = [(studio.year, *word.split(":")) for studio in facts.rows(VisualStudio) for word in studio.updates]
     if len(parts) > 1 and parts[0] in (14, 19):

@@ -23,7 +23,7 @@ _READ_IT = "`gpulab lock` reads the package itself. If it has no GPU code, list 
 
 
 def uncovered_packages(choices: Sequence[Choice], question: Question, facts: Facts) -> list[Finding]:
-    """`choices` are the builds of the frameworks that were judged."""
+    """Name the packages that were not judged. `choices` are the builds of the frameworks that were."""
     if question.packages_read:
         return []
     ruled = {
@@ -44,8 +44,8 @@ def uncovered_packages(choices: Sequence[Choice], question: Question, facts: Fac
 
 def _why(package: Requirement, question: Question, facts: Facts) -> str | None:
     name = canonicalize_name(package.name)
-    config = [*filter(None, [question.wish]), *question.others]
-    present = {wish.framework.family: wish for wish in config if wish.framework}
+    config = [*filter(None, [question.spec]), *question.others]
+    present = {spec.framework.family: spec for spec in config if spec.framework}
     if package.url:
         return f"{package.name} is given by its address, so the facts do not say what it needs."
     if framework := framework_of(package, facts):
@@ -56,7 +56,7 @@ def _why(package: Requirement, question: Question, facts: Facts) -> str | None:
             if sandbox
             else None
         )
-    if name in ("cudatoolkit", "pytorch-cuda") and any(wish.variant for wish in config):
+    if name in ("cudatoolkit", "pytorch-cuda") and any(spec.variant for spec in config):
         return None  # it has selected the build
     group, needed = groups(facts).get(name), needed_by(package, facts)
     if needed and needed.family not in present:

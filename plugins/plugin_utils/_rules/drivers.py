@@ -14,7 +14,7 @@ from .verdicts import not_covered
 def driver_findings(
     gpus: Sequence[Gpu], driver: str | None, flavor: str | None, facts: Facts, os: str = "linux"
 ) -> list[Finding]:
-    """Whether this driver (a version or a branch), with these kernel modules, can drive every one of the GPUs."""
+    """Check whether this driver (a version or a branch), with these kernel modules, runs every one of the GPUs."""
     flavor = flavor if os == "linux" else None
     found = _conflicts(gpus, driver, flavor, facts, os)
     if driver and major(driver) > major(facts.drivers[-1].branch) and not facts.driver_branch(driver):
@@ -71,7 +71,7 @@ def oldest_driver(cuda: str, facts: Facts, os: str = "linux", *, native: bool = 
 
 
 def is_older(driver: str, needed: str, facts: Facts, os: str = "linux") -> bool:
-    """A bare branch means its newest release."""
+    """Tell whether a driver is older than a version. A branch alone means its newest release."""
     branch = facts.driver_branch(driver)
     if branch and driver == branch.branch:
         driver = (branch.latest_windows or f"{major(driver) + 4}") if os == "windows" else branch.latest_linux

@@ -55,7 +55,7 @@ def _way(build: Build, capability: str, facts: Facts) -> Way:
 
 
 def _neighbours(build: Build, facts: Facts) -> list[Build]:
-    """The same variant in the same series; failing that, just before, just after and on the other system."""
+    """List similar builds: the same variant in the series, or else those just before, after and on the other OS."""
     alike = [
         other
         for other in facts.builds(build.name)

@@ -20,7 +20,7 @@ from .verdicts import not_covered
 
 
 def judge(choice: Choice, question: Question, facts: Facts) -> list[Finding]:
-    """A fix that is left empty is for the caller to fill with the nearest build that works."""
+    """Find what is wrong with one build. The caller fills an empty fix with the nearest build that works."""
     found = [*_python(choice, question, facts), *_system(choice, question, facts)]
     found += package_findings(choice, question, facts)
     found += _faults(choice, question, None, facts)
@@ -62,7 +62,7 @@ def accepts_cudnn(build: Build, cudnn: str) -> bool:
 
 
 def _use(part: str, version: str, command: str | None) -> str:
-    """A fix for someone at a shell, and for someone with an inventory."""
+    """Write a fix both for someone at a shell and for someone with an inventory."""
     key = f'`{part.lower()}: "{version}"`'
     return f"Use {part} {version}: " + (
         f"`{command}` (in an inventory, {key})." if command else f"set {key} in the inventory and run `gpulab apply`."
@@ -102,13 +102,9 @@ def _gpu(choice: Choice, gpu: Gpu, way: Reach) -> Iterator[Finding]:
     card = f"the {gpu.name} (compute capability {gpu.capability})"
     source = (basis or build).source
     if basis is None:
-        judged = f" That is judged by the range of CUDA {build.cuda}; its own list is not established."
+        judged = f" That is judged by the range of CUDA {build.cuda}; its own list is not known."
     else:
-        judged = (
-            ""
-            if basis is build
-            else f" That is the list of {basis.version} for {basis.os}; its own is not established."
-        )
+        judged = "" if basis is build else f" That is the list of {basis.version} for {basis.os}; its own is not known."
     if way.way == "unknown":
         fix = "Give the wheel's path in place of its name, and its GPU code is read."
         yield not_covered(f"The facts do not say whether {choice.label} has code for {card}.", fix)

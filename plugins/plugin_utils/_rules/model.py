@@ -65,7 +65,7 @@ class Stack:
     others: tuple[str, ...] = ()  # the newest builds that fit of the other frameworks, as `check` accepts them
 
     def commands(self) -> list[str]:
-        """How to install it by hand; nothing for a wheel that was given."""
+        """Return the commands that install it by hand. There are none for a wheel that was given."""
         if self.source == "wheel":
             return []
         where = {"index": ["--index-url", self.location or ""], "links": ["-f", self.location or ""]}

@@ -14,7 +14,7 @@ from .judge import judge
 from .others import framework_of
 from .proposals import proposals_of, proposing
 from .question import Question
-from .requirement import Wish
+from .requirement import FrameworkSpec
 from .verdicts import NOT_COVERED
 
 Suits = Callable[[Choice], bool]  # whether the other frameworks go with a build of the first
@@ -62,29 +62,29 @@ def _take(other: Choice, question: Question, libraries: str = "") -> Proposal:
 
 def with_fixes_beside(
     found: list[Finding],
-    wish: Wish,
+    spec: FrameworkSpec,
     chosen: Sequence[Choice],
     question: Question,
     facts: Facts,
     suits: Suits,
     otherwise: str = "",
 ) -> list[Finding]:
-    """For another framework that does not go with the `chosen` builds: another build of it, or of the first one.
+    """Add fixes for a framework that conflicts with the `chosen` builds: another build of it, or of the first.
 
     `otherwise` is the fix where no build of it goes with them.
     """
     if not errors(found):
         return found
     first, fixes = chosen[0], []
-    if other := _nearest_beside(wish, chosen, question, facts):
-        fixes.append(Proposal(f"Among the packages, write `{other.label}` for {wish.name}."))
+    if other := _nearest_beside(spec, chosen, question, facts):
+        fixes.append(Proposal(f"Among the packages, write `{other.label}` for {spec.name}."))
     else:
         fixes.append(Proposal(otherwise))
     if not question.wheel and (other := _nearest(first, question, facts, suits)):
         fixes.append(_take(other, question))
-    fixes.append(Proposal(f"Give {wish.name} an environment of its own."))
-    framework = wish.framework
-    if framework and (cpu := framework.cpu_name or (framework.backend and f"{wish.name}[cpu]")):
+    fixes.append(Proposal(f"Give {spec.name} an environment of its own."))
+    framework = spec.framework
+    if framework and (cpu := framework.cpu_name or (framework.backend and f"{spec.name}[cpu]")):
         fixes.append(Proposal(f"If it needs no GPU, write `{cpu}`."))
     return [
         proposing(each, *(proposals_of(each) if each.code == Code.PACKAGE_CONFLICT else ()), *fixes)
@@ -94,24 +94,24 @@ def with_fixes_beside(
     ]
 
 
-def _nearest_beside(wish: Wish, chosen: Sequence[Choice], question: Question, facts: Facts) -> Choice | None:
-    """The same release with another extra, or else any release. CuPy has a distribution for each CUDA."""
-    stem = wish.name.partition("-cuda")[0]
+def _nearest_beside(spec: FrameworkSpec, chosen: Sequence[Choice], question: Question, facts: Facts) -> Choice | None:
+    """Find the same release with another extra, or else any release. CuPy has a distribution for each CUDA."""
+    stem = spec.name.partition("-cuda")[0]
     kin = [each for each in facts.frameworks if each.family.startswith(f"{stem}-cuda")]
-    config = [Wish(each.names[0], each) for each in kin] or [Wish(wish.name, wish.framework)]
-    rest = tuple(each for each in question.packages if framework_of(each, facts) != wish.framework)
+    config = [FrameworkSpec(each.names[0], each) for each in kin] or [FrameworkSpec(spec.name, spec.framework)]
+    rest = tuple(each for each in question.packages if framework_of(each, facts) != spec.framework)
     question = replace(question, packages=rest)
     fitter = Fitter(question, facts)
-    same = [replace(each, specifier=wish.specifier, exact=wish.exact) for each in config]
+    same = [replace(each, specifier=spec.specifier, exact=spec.exact) for each in config]
     fits = (fitter.fit(each, chosen, question) for each in (*same, *config))
     return next((fit.choice for fit in fits if fit), None)
 
 
 def _nearest(failed: Choice, question: Question, facts: Facts, suits: Suits | None = None) -> Choice | None:
-    """Another build of the same release; or else the closest release, the newer one first."""
+    """Find another build of the same release, or else the closest release, the newer one first."""
     framework, own = failed.framework, version(failed.build.version)
     builds = [build for build in facts.builds(framework.family) if build.status == "published"]
-    newest_first = releases(Wish(failed.build.name, framework), builds)
+    newest_first = releases(FrameworkSpec(failed.build.name, framework), builds)
     place = sum(version(release) > own for release in newest_first)
     for index in sorted(range(len(newest_first)), key=lambda index: abs(index - place)):
         release = [build for build in builds if build.version == newest_first[index]]

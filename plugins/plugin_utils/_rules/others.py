@@ -14,7 +14,7 @@ from packaging.version import Version
 from .._core.versions import admits
 from .._facts import Facts, Framework, PackageGroup
 from .model import Stack
-from .requirement import Wish, read_requirement, read_wish
+from .requirement import FrameworkSpec, read_framework, read_requirement
 
 
 def framework_of(package: Requirement, facts: Facts) -> Framework | None:
@@ -40,63 +40,67 @@ def needed_by(package: Requirement, facts: Facts) -> Framework | None:
     )
 
 
-def named_frameworks(packages: Sequence[Requirement], facts: Facts) -> list[Wish]:
-    """One wish for each framework among the packages. `jax` and `jaxlib==0.4.30` are one framework."""
-    config: dict[str, Wish] = {}
+def named_frameworks(packages: Sequence[Requirement], facts: Facts) -> list[FrameworkSpec]:
+    """Return one spec for each framework among the packages. `jax` and `jaxlib==0.4.30` are one framework."""
+    config: dict[str, FrameworkSpec] = {}
     for package in sorted(packages, key=lambda package: not _is_its_own_name(package, facts)):
         if framework := framework_of(package, facts):
-            wish = read_wish(str(package).partition(";")[0], facts)
-            config[framework.family] = combined(config.get(framework.family, wish), wish)
+            spec = read_framework(str(package).partition(";")[0], facts)
+            config[framework.family] = combined(config.get(framework.family, spec), spec)
     return list(config.values())
 
 
-def combined(wish: Wish, more: Wish) -> Wish:
-    """Two requirements for one distribution. Where they disagree, the first one counts."""
-    if wish.name != more.name:
-        return wish
-    wish = replace(wish, extras=wish.extras or more.extras)
-    if wish.exact or wish.backend or (more.exact and not admits(wish.specifier, more.exact)):
-        return wish
+def combined(spec: FrameworkSpec, more: FrameworkSpec) -> FrameworkSpec:
+    """Merge two requirements for one distribution. Where they disagree, the first one counts."""
+    if spec.name != more.name:
+        return spec
+    spec = replace(spec, extras=spec.extras or more.extras)
+    if spec.exact or spec.backend or (more.exact and not admits(spec.specifier, more.exact)):
+        return spec
     specifier = (
-        more.specifier if more.exact else ",".join(dict.fromkeys(filter(None, (wish.specifier, more.specifier))))
+        more.specifier if more.exact else ",".join(dict.fromkeys(filter(None, (spec.specifier, more.specifier))))
     )
-    return replace(more, specifier=specifier, extras=wish.extras, variant=wish.variant or more.variant)
+    return replace(more, specifier=specifier, extras=spec.extras, variant=spec.variant or more.variant)
 
 
-def implied_frameworks(packages: Sequence[Requirement], present: Iterable[Wish], facts: Facts) -> list[Wish]:
+def implied_frameworks(
+    packages: Sequence[Requirement], present: Iterable[FrameworkSpec], facts: Facts
+) -> list[FrameworkSpec]:
     """The frameworks that nobody named, and that come with a package and bring a CUDA of their own."""
-    names = {*(wish.name for wish in present), *(canonicalize_name(package.name) for package in packages)}
+    names = {*(spec.name for spec in present), *(canonicalize_name(package.name) for package in packages)}
     needed = dict.fromkeys(filter(None, (needed_by(package, facts) for package in packages)))
     return [
-        Wish(each.names[0], each)
+        FrameworkSpec(each.names[0], each)
         for each in needed
         if not names & set(each.names) and all(build.runtime == "bundled" for build in facts.builds(each.family))
     ]
 
 
-def is_for_cpu(wish: Wish) -> bool:
+def is_for_cpu(spec: FrameworkSpec) -> bool:
     """Whether the name itself asks for a build without CUDA."""
-    by_extra = wish.framework and wish.framework.backend and wish.extras & {"cpu", "tpu", "rocm"}
-    return wish.variant == "cpu" or wish.name.endswith("-cpu") or bool(by_extra)
+    by_extra = spec.framework and spec.framework.backend and spec.extras & {"cpu", "tpu", "rocm"}
+    return spec.variant == "cpu" or spec.name.endswith("-cpu") or bool(by_extra)
 
 
 def as_chosen(packages: Sequence[str], stack: Stack, locked: Mapping[str, str], facts: Facts) -> tuple[str, ...]:
-    """The packages for `check` to judge a stack by: its other frameworks and companions as the builds that it has.
+    """Rewrite the packages so that `check` judges the builds that this stack has of frameworks and companions.
 
     `locked` has the versions in its lock, and is empty where it has none yet.
     """
-    builds = {wish.name: wish for wish in (read_wish(label, facts) for label in stack.others)}
+    builds = {spec.name: spec for spec in (read_framework(label, facts) for label in stack.others)}
     read = [read_requirement(text) for text in packages]
     named = named_frameworks(read, facts)
     plugin = next((match[1] for name in locked if (match := re.fullmatch(r"jax-(cuda\d+)-plugin", name))), None)
-    for wish in [*named, *implied_frameworks(read, named, facts)]:
-        if wish.framework and wish.framework.family != stack.family and wish.name in locked:
-            known = builds.get(wish.name, wish)
-            extras = frozenset([plugin]) if plugin and wish.framework.backend and not known.extras else known.extras
-            exact = Version(locked[wish.name])
+    for spec in [*named, *implied_frameworks(read, named, facts)]:
+        if spec.framework and spec.framework.family != stack.family and spec.name in locked:
+            known = builds.get(spec.name, spec)
+            extras = frozenset([plugin]) if plugin and spec.framework.backend and not known.extras else known.extras
+            exact = Version(locked[spec.name])
             variant = exact.local or known.variant
-            builds[wish.name] = Wish(wish.name, wish.framework, f"=={exact.public}", exact.public, variant, extras)
-    frameworks = [wish.framework for wish in builds.values()]
+            builds[spec.name] = FrameworkSpec(
+                spec.name, spec.framework, f"=={exact.public}", exact.public, variant, extras
+            )
+    frameworks = [spec.framework for spec in builds.values()]
     own = [facts.framework(stack.family)] if stack.requirements or stack.source == "wheel" else []
     given = {canonicalize_name(each.name) for each in read if each.url}
     companions = [name for each in filter(None, [*own, *frameworks]) for name in each.companions if name not in given]
@@ -108,7 +112,7 @@ def as_chosen(packages: Sequence[str], stack: Stack, locked: Mapping[str, str], 
 
 
 def without_others(packages: Iterable[str], name: str, facts: Facts) -> tuple[str, ...]:
-    """For judging one installed framework by itself: the packages that are no part of another one."""
+    """Drop the packages of other frameworks, so that one installed framework is judged by itself."""
     own = (None, facts.framework(name))
     read = ((text, read_requirement(text)) for text in packages)
     return tuple(text for text, each in read if framework_of(each, facts) in own and needed_by(each, facts) in own)

@@ -26,7 +26,7 @@ def pins(choice: Choice, os: str, python: str | None, facts: Facts) -> list[Pin]
 
 
 def tightest(requirements: list[str]) -> tuple[str, ...]:
-    """Without those that another implies: beside numpy<1.20, numpy<1.24 says nothing."""
+    """Drop each constraint that another implies: beside numpy<1.20, numpy<1.24 says nothing."""
     kept: list[str] = []
     for each in requirements:
         if not any(_shares(requirement(other), requirement(each)) == {True} for other in kept):
@@ -35,7 +35,7 @@ def tightest(requirements: list[str]) -> tuple[str, ...]:
 
 
 def python_is(specifier: str, python: str | None) -> bool:
-    """`3.6` stands for its last patch release, so a fault of 3.6.0 does not touch it."""
+    """Match a Python against a range. `3.6` means its last patch release, so a fault of 3.6.0 does not apply."""
     if python is None or "." not in python:
         return False
     python = python.removesuffix("t")

@@ -1,4 +1,4 @@
-"""A Setup, read: every value is well formed from here on."""
+"""Reading and checking a Setup. Every value of the resulting Question is well formed."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .._facts.gpu_names import arm_only
 from .._facts.wheels.needs import WheelNeeds
 from .model import Device, Setup
 from .others import combined, implied_frameworks, named_frameworks
-from .requirement import Wish, read_requirement, read_wish
+from .requirement import FrameworkSpec, read_framework, read_requirement
 from .systems import Os, read_os
 from .verdicts import not_covered
 
@@ -28,7 +28,7 @@ _PACKAGING = r"(?:-\d(?:[a-z+~][\w.+~]*)?|\+| update ?\d)?"
 
 @dataclass(frozen=True)
 class Question:
-    wish: Wish | None
+    spec: FrameworkSpec | None
     wheel: WheelNeeds | None
     os: Os
     gpus: tuple[Gpu, ...]
@@ -39,7 +39,7 @@ class Question:
     cudnn: str | None
     compiler: str | None
     packages: tuple[Requirement, ...]
-    others: tuple[Wish, ...]  # the further frameworks among the packages
+    others: tuple[FrameworkSpec, ...]  # the further frameworks among the packages
     packages_read: bool
     device: Device
     as_of: date | None
@@ -58,11 +58,11 @@ def read(setup: Setup, facts: Facts) -> Question:
         gaps.append(not_covered(f"The facts have no {system.name}.", "Use --os linux to leave its glibc out."))
     python = _python(setup.python, facts)
     packages = tuple(each for each in map(read_requirement, setup.packages) if _applies(each, system, python))
-    wish, others = _frameworks(setup, packages, system, facts)
-    if setup.framework is None and not setup.wheel and wish:  # it has become the framework
-        packages = tuple(each for each in packages if canonicalize_name(each.name) != wish.name)
+    spec, others = _frameworks(setup, packages, system, facts)
+    if setup.framework is None and not setup.wheel and spec:  # it has become the framework
+        packages = tuple(each for each in packages if canonicalize_name(each.name) != spec.name)
     return Question(
-        wish=wish,
+        spec=spec,
         wheel=setup.wheel,
         os=system,
         gpus=tuple(dict.fromkeys(gpu for _, gpu in found if gpu)),
@@ -82,12 +82,12 @@ def read(setup: Setup, facts: Facts) -> Question:
 
 
 def read_driver(text: str | None) -> str | None:
-    spelt = text and re.sub(r"^(nvidia-)?(driver-)?r?|(-server|-open|\.?xx)+$", "", text.strip().lower())
+    spelled = text and re.sub(r"^(nvidia-)?(driver-)?r?|(-server|-open|\.?xx)+$", "", text.strip().lower())
     # Windows' Device Manager shows 536.23 as 31.0.15.3623.
-    if spelt and (match := re.fullmatch(r"\d\d\.\d+\.1(\d)\.(\d{1,4})", spelt, re.ASCII)):
+    if spelled and (match := re.fullmatch(r"\d\d\.\d+\.1(\d)\.(\d{1,4})", spelled, re.ASCII)):
         digits = match[1] + match[2].zfill(4)
         return f"{digits[:3]}.{digits[3:]}"
-    driver = _number(spelt, "driver", "580 or 535.183.01")
+    driver = _number(spelled, "driver", "580 or 535.183.01")
     if driver and major(driver) < 100:
         raise InputError(
             f"{text!r} is not a driver version.",
@@ -116,9 +116,9 @@ def _cudnn(text: str | None) -> str | None:
 def _python(text: str | None, facts: Facts) -> str | None:
     if text is None:
         return None
-    spelt = re.sub(r"^(?:cp|py)?([23])(\d\d?t?)$", r"\1.\2", text.strip().lower())
-    threading = "t" if spelt.endswith("t") else ""
-    python = _number(re.sub(r"(?<=\d)((a|b|rc)\d+)?t?$", "", spelt), "Python", "3.11") or ""
+    spelled = re.sub(r"^(?:cp|py)?([23])(\d\d?t?)$", r"\1.\2", text.strip().lower())
+    threading = "t" if spelled.endswith("t") else ""
+    python = _number(re.sub(r"(?<=\d)((a|b|rc)\d+)?t?$", "", spelled), "Python", "3.11") or ""
     if python == "3.1":
         raise InputError("Python 3.1 is most likely 3.10, read as a number.", 'Write "3.10", in quotes.')
     if major(python) not in (2, 3):
@@ -160,14 +160,14 @@ def _applies(package: Requirement, system: Os, python: str | None) -> bool:
 
 def _frameworks(
     setup: Setup, packages: tuple[Requirement, ...], system: Os, facts: Facts
-) -> tuple[Wish | None, tuple[Wish, ...]]:
+) -> tuple[FrameworkSpec | None, tuple[FrameworkSpec, ...]]:
     """The first framework, and the others. Where none is given as such, it is the first among the packages."""
     named = named_frameworks(packages, facts) if packages else []
     if setup.wheel:
         name, version = canonicalize_name(setup.wheel.distribution), Version(setup.wheel.version)
-        first = Wish(name, facts.framework(name), f"=={version.public}", version.public, version.local)
+        first = FrameworkSpec(name, facts.framework(name), f"=={version.public}", version.public, version.local)
     elif setup.framework is not None:
-        first = _with_variant(read_wish(setup.framework, facts), setup.cuda, packages)
+        first = _with_variant(read_framework(setup.framework, facts), setup.cuda, packages)
         first = reduce(combined, named, first)
     elif named:
         first = _with_variant(named[0], setup.cuda, packages)
@@ -180,19 +180,19 @@ def _frameworks(
     return first, tuple(others)
 
 
-def _with_variant(wish: Wish, cuda: str | None, packages: tuple[Requirement, ...]) -> Wish:
-    if wish.variant or not wish.framework:
-        return wish
-    if wish.framework.index and re.fullmatch(r"cu\d{2,3}", cuda or ""):
-        return replace(wish, variant=cuda)
+def _with_variant(spec: FrameworkSpec, cuda: str | None, packages: tuple[Requirement, ...]) -> FrameworkSpec:
+    if spec.variant or not spec.framework:
+        return spec
+    if spec.framework.index and re.fullmatch(r"cu\d{2,3}", cuda or ""):
+        return replace(spec, variant=cuda)
     for package in map(str.lower, map(str, packages)):
         # JAX takes its GPU support from a second package, and conda picks PyTorch's build by one.
-        if wish.framework.backend and (
-            match := re.match(rf"{wish.framework.backend}==(\d+(?:\.\d+)*)\+(cuda[\w.]+)", package)
+        if spec.framework.backend and (
+            match := re.match(rf"{spec.framework.backend}==(\d+(?:\.\d+)*)\+(cuda[\w.]+)", package)
         ):
-            return replace(wish, variant=match[2], backend=match[1])
-        if wish.framework.backend and (match := re.match(r"jax.(cuda\d+).(?:plugin|pjrt)", package)):
-            return replace(wish, variant=match[1])
-        if wish.framework.index and (match := re.match(r"(?:cudatoolkit|pytorch-cuda)==(\d+)\.(\d)", package)):
-            return replace(wish, variant=f"cu{match[1]}{match[2]}")
-    return wish
+            return replace(spec, variant=match[2], backend=match[1])
+        if spec.framework.backend and (match := re.match(r"jax.(cuda\d+).(?:plugin|pjrt)", package)):
+            return replace(spec, variant=match[1])
+        if spec.framework.index and (match := re.match(r"(?:cudatoolkit|pytorch-cuda)==(\d+)\.(\d)", package)):
+            return replace(spec, variant=f"cu{match[1]}{match[2]}")
+    return spec

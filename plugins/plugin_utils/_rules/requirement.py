@@ -17,7 +17,9 @@ _MAX_LENGTH = 300
 
 
 @dataclass(frozen=True)
-class Wish:
+class FrameworkSpec:
+    """A requirement for a framework, such as `torch==2.5.1+cu124`, in its parts."""
+
     name: str  # the distribution
     framework: Framework | None
     specifier: str = ""  # without any local part
@@ -35,12 +37,12 @@ class Wish:
 
 
 def read_requirement(text: str) -> Requirement:
-    """A pip requirement, or conda's `numpy=1.19`, or just `numpy 1.19`."""
-    spelt = re.sub(r"^([A-Za-z][\w.-]*(?:\[[^\]]*\])?)(?: +| *= *)v?(?=\d)", r"\1==", text.strip()[:_MAX_LENGTH])
+    """Parse a pip requirement, or conda's `numpy=1.19`, or just `numpy 1.19`."""
+    spelled = re.sub(r"^([A-Za-z][\w.-]*(?:\[[^\]]*\])?)(?: +| *= *)v?(?=\d)", r"\1==", text.strip()[:_MAX_LENGTH])
     try:
         if len(text) > _MAX_LENGTH or re.search(r"\d{20}", text):
             raise InvalidRequirement(text)
-        return Requirement(re.sub(r"(?<=\d)\.x$", ".*", spelt))
+        return Requirement(re.sub(r"(?<=\d)\.x$", ".*", spelled))
     except InvalidRequirement:
         raise InputError(
             f"{text[:80]!r} is not a pip requirement.",
@@ -48,18 +50,18 @@ def read_requirement(text: str) -> Requirement:
         ) from None
 
 
-def read_wish(text: str, facts: Facts) -> Wish:
-    spelt, variant = _as_for_pip(text.strip().lower()), None
+def read_framework(text: str, facts: Facts) -> FrameworkSpec:
+    spelled, variant = _as_for_pip(text.strip().lower()), None
     # After a0 comes the commit of someone's own build.
-    if match := re.search(r"[+ -](cu\d{2,3})$|[+ ](cpu)$|\+([a-z][\w.]*)$|(?<=a0)\+(\w[\w.]*)$", spelt[:_MAX_LENGTH]):
-        before = spelt[: match.start()]
+    if match := re.search(r"[+ -](cu\d{2,3})$|[+ ](cpu)$|\+([a-z][\w.]*)$|(?<=a0)\+(\w[\w.]*)$", spelled[:_MAX_LENGTH]):
+        before = spelled[: match.start()]
         # In mxnet-cu101 the suffix is part of the name.
         if match[0][0] != "-" or facts.framework(before):
-            spelt, variant = before, match[match.lastindex or 0]
-    glued = re.fullmatch(r"([a-z_-]+?)[-@]?(\d+\.\d[\w.]*)", spelt[:_MAX_LENGTH])
+            spelled, variant = before, match[match.lastindex or 0]
+    glued = re.fullmatch(r"([a-z_-]+?)[-@]?(\d+\.\d[\w.]*)", spelled[:_MAX_LENGTH])
     if glued and facts.framework(canonicalize_name(glued[1])):
-        spelt = f"{glued[1]}=={glued[2]}"
-    wanted = read_requirement(re.sub(r"(?<=[a-z]) (?=[gc]pu\b)", "-", spelt))
+        spelled = f"{glued[1]}=={glued[2]}"
+    wanted = read_requirement(re.sub(r"(?<=[a-z]) (?=[gc]pu\b)", "-", spelled))
     if wanted.url:
         raise InputError(f"{text[:80]!r} names a URL.", "Download the wheel, and give its path.")
     name: str = canonicalize_name(wanted.name)
@@ -79,15 +81,15 @@ def read_wish(text: str, facts: Facts) -> Wish:
             raise InputError(f"{exact!r} is not a version.", f"Write it like {name}==2.5.1.")
         exact = parsed.public
     variant = variant or min(indexes, default=None)
-    wish = Wish(name, framework, str(wanted.specifier), exact, variant, frozenset(extras - indexes))
+    spec = FrameworkSpec(name, framework, str(wanted.specifier), exact, variant, frozenset(extras - indexes))
     # The early releases of a backend have numbers of their own.
     if framework and framework.backend == wanted.name and exact and variant:
-        return replace(wish, specifier="", exact=None, backend=exact)
-    return wish
+        return replace(spec, specifier="", exact=None, backend=exact)
+    return spec
 
 
 def _as_for_pip(text: str) -> str:
-    """Conda's `pytorch=1.12.1=py3.9_cuda11.3_cudnn8.3.2_0`, JAX's plugin, and the builds for other makers' GPUs."""
+    """Translate conda's `pytorch=1.12.1=py3.9_cuda11.3_cudnn8.3.2_0`, JAX's plugin and other vendors' builds."""
     if len(text) > _MAX_LENGTH:
         return text
     if match := re.fullmatch(r"([a-z-]+)[= ]+(\d[\w.]*)[= ]+((?:py\d|cuda\d|cpu_|gpu_)[\w.]*)", text):

@@ -37,7 +37,7 @@ def runtime_needs(family: str, version: str, cuda: str | None, os: str, facts: F
 
 
 def with_tools(stack: Stack, facts: Facts, locked: bool) -> Stack:
-    """With the wheels of the tools that conda's CUDA lacks. A locked build gets only those that it must have."""
+    """Add the wheels of the tools that conda's CUDA lacks. A locked build gets only those that it must have."""
     if stack.runtime != "conda" or not stack.cuda:
         return stack
     rows = _rows(stack.family, stack.version, facts)

@@ -23,7 +23,7 @@ def brings_cuda(choice: Choice) -> bool:
 
 
 def same_cuda(one: Choice, other: Choice) -> bool:
-    """Also true where one of them uses none, or the facts do not say which."""
+    """Tell whether two builds use the same CUDA. It is true too if one uses none, or the facts do not say which."""
     if "none" in (one.runtime, other.runtime) or not (one.build.cuda and other.build.cuda):
         return True
     return major(one.build.cuda) == major(other.build.cuda)
@@ -43,7 +43,7 @@ def nvidia_wheels(choice: Choice, facts: Facts) -> tuple[str, ...]:
 
 
 def missing_tools(choice: Choice, facts: Facts) -> list[str]:
-    """For a build that runs on another framework's CUDA: the wheel with ptxas, which is no part of that."""
+    """Return the wheel with ptxas, for a build that runs on another framework's CUDA, which lacks that tool."""
     if choice.extra or choice.runtime in ("bundled", "none") or choice.build.os != "linux":
         return []
     build = choice.build
@@ -54,7 +54,7 @@ def missing_tools(choice: Choice, facts: Facts) -> list[str]:
 
 
 def judge_beside(first: Choice, second: Choice, question: Question, facts: Facts) -> list[Finding]:
-    """The second against the machine. One that brings no CUDA runs on the first one's, or on the one that is given."""
+    """Judge the second build against the machine. Without a CUDA of its own, it uses the first's or the given one."""
     if second.runtime != "system" or first.runtime == "none" or not first.build.cuda:
         return judge(second, question, facts)
     cuda, cudnn = first.build.cuda, first.build.cudnn
@@ -74,7 +74,7 @@ def judge_beside(first: Choice, second: Choice, question: Question, facts: Facts
 
 
 def clashes(first: Choice, second: Choice, question: Question, facts: Facts) -> list[Finding]:
-    """The first reason why the two cannot be installed together."""
+    """Find the first reason why the two cannot be installed together."""
     for code, why in _reasons(first, second, question, facts):
         message = f"{first.label} and {second.label} cannot share an environment: {why}."
         source = "; ".join(dict.fromkeys(f"{first.build.source}; {second.build.source}".split("; ")))
@@ -83,12 +83,12 @@ def clashes(first: Choice, second: Choice, question: Question, facts: Facts) -> 
 
 
 def declared_collision(first: Choice, second: Choice, facts: Facts) -> tuple[str, str] | None:
-    """Two requirements that exclude each other. pip sees these too, and tries an older release."""
+    """Find two requirements that exclude each other. pip sees these too, and tries an older release."""
     return _collision(*((*each.build.requires, *nvidia_wheels(each, facts)) for each in (first, second)))
 
 
 def without_doubts(found: list[Finding], question: Question) -> list[Finding]:
-    """Where the packages themselves are read, it does not matter what the facts lack."""
+    """Drop the `not-covered` findings if the packages themselves will be read."""
     return [each for each in found if each.code != NOT_COVERED or not question.packages_read]
 
 

@@ -1,4 +1,4 @@
-"""`solve`: the newest build that meets a wish on a machine, with what goes with it."""
+"""`solve`: the newest build that meets a requirement on a machine, with what goes with it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .model import Answer, Setup
 from .nearest import with_fixes, with_fixes_beside
 from .others import framework_of
 from .question import Question, read
-from .requirement import Wish
+from .requirement import FrameworkSpec
 from .sharing import without_doubts
 from .stack import completed, pythons, stack
 from .verdicts import answer, not_covered, verdict
@@ -39,17 +39,17 @@ class _Trial:
 @lru_cache(maxsize=512)
 def solve(setup: Setup, facts: Facts) -> Answer:
     question = read(setup, facts)
-    wish = question.wish
-    if wish is None:
+    spec = question.spec
+    if spec is None:
         raise InputError("There is nothing to solve without a framework.", "Name one, like torch.")
-    if not question.wheel and (wish.variant == "cpu" or wish.name.endswith("-cpu")):
+    if not question.wheel and (spec.variant == "cpu" or spec.name.endswith("-cpu")):
         question = read(replace(setup, device="cpu"), facts)
     found = machine_findings(replace(question, cuda=None), facts)
     if question.os.kind == "macos":
         return answer(found)
-    choices = list(_choices(wish, question, facts))
+    choices = list(_choices(spec, question, facts))
     if not choices:
-        return answer([*found, *_no_build(wish, question, facts)])
+        return answer([*found, *_no_build(spec, question, facts)])
 
     fitter = Fitter(question, facts)
 
@@ -70,9 +70,9 @@ def solve(setup: Setup, facts: Facts) -> Answer:
         return answer([*found, *with_fixes_beside(why, other, beside, question, facts, suits, loosened)])
     if errors(found):
         return answer(found)
-    reason = _reason(alone, refused, wish)
+    reason = _reason(alone, refused, spec)
     if chosen.choice.label != alone.choice.label:
-        reason = f"It is the best build that can share its CUDA with {listed(fit.wish.name for fit in chosen.fits)}."
+        reason = f"It is the best build that can share its CUDA with {listed(fit.spec.name for fit in chosen.fits)}."
     doubts = [unknown_build(each, question.os.wheels, facts) for each in question.others if not fitter.is_listed(each)]
     found += [
         *chosen.findings,
@@ -83,13 +83,13 @@ def solve(setup: Setup, facts: Facts) -> Answer:
 
 
 def _with_another_python(choice: Choice, asked: Question, facts: Facts) -> _Trial | None:
-    """For a build that a known fault keeps from its usual Python."""
+    """Try another Python for a build that has a known fault on its usual one."""
     trials = (_try(choice, replace(asked, python=each), facts) for each in pythons(choice, asked, facts)[1:])
     return next((trial for trial in trials if verdict(trial.findings) == "ok" and not _strained(trial, facts)), None)
 
 
 def _together(trial: _Trial, asked: Question, fitter: Fitter, facts: Facts) -> _Trial | None:
-    """The trial with builds of the other frameworks, and with a Python and a cuDNN that serve them all."""
+    """Add builds of the other frameworks to a trial, with a Python and a cuDNN that serve them all."""
     if not asked.others:
         return trial
     each_python = pythons(trial.choice, asked, facts) or [trial.question.python or ""]
@@ -118,7 +118,7 @@ def _with_python(trial: _Trial, python: str, asked: Question, fitter: Fitter, fa
 def _search_together(
     alone: _Trial, choices: list[Choice], asked: Question, fitter: Fitter, facts: Facts
 ) -> _Trial | None:
-    """The other frameworks rule out the best build. One that brings CUDA goes first then, and one from PyPI."""
+    """Search again when the other frameworks rule out the best build. Prefer one that brings CUDA, then PyPI's."""
     lent = [replace(each, runtime="wheels") for each in choices if _lacks_extra(each) and not each.extra]
     ranked = sorted(
         [*choices, *lent], key=lambda each: (each.runtime == "system", borrows(each), each.build.origin != "pypi")
@@ -131,9 +131,9 @@ def _search_together(
     return None
 
 
-def _loosened(other: Wish, choices: list[Choice], asked: Question, facts: Facts) -> str:
-    """The fix where the first framework has to move too: what comes of leaving the other one's release open."""
-    plain = Wish(other.name, other.framework)
+def _loosened(other: FrameworkSpec, choices: list[Choice], asked: Question, facts: Facts) -> str:
+    """Write a fix for when the first framework must change too, by solving with the other's release left open."""
+    plain = FrameworkSpec(other.name, other.framework)
     packages = tuple(each for each in asked.packages if framework_of(each, facts) != other.framework)
     asked = replace(asked, packages=packages, others=tuple(plain if each == other else each for each in asked.others))
     alone = _search(choices, asked, facts)[0]
@@ -144,30 +144,30 @@ def _loosened(other: Wish, choices: list[Choice], asked: Question, facts: Facts)
     return f"Among the packages, write just `{other.name}`, which gives {labels}."
 
 
-def _choices(wish: Wish, question: Question, facts: Facts) -> Iterator[Choice]:
-    """Every build that the wish admits, best first."""
+def _choices(spec: FrameworkSpec, question: Question, facts: Facts) -> Iterator[Choice]:
+    """Every build that the spec admits, best first."""
     if question.wheel:
-        yield from wheel_choices(question.wheel, wish, facts)
+        yield from wheel_choices(question.wheel, spec, facts)
         return
-    framework, os = wish.framework, question.os.wheels
+    framework, os = spec.framework, question.os.wheels
     if framework is None:
         return
     builds = [
         build
-        for build in facts.builds(wish.name)
-        if (build.status != "announced" or wish.exact)
-        and (wish.exact or wish.backend in (None, build.backend or build.version))
+        for build in facts.builds(spec.name)
+        if (build.status != "announced" or spec.exact)
+        and (spec.exact or spec.backend in (None, build.backend or build.version))
         and (not question.as_of or (released(build, facts) or question.as_of) <= question.as_of)
     ]
-    for each in releases(wish, builds):
+    for each in releases(spec, builds):
         release = [build for build in builds if build.version == each]
         if question.device == "cpu":
             if any(build.origin != "url" for build in release):
                 yield cpu_choice(framework, release, _cpu_name(framework, each, os, facts), os)
             continue
-        for build in by_preference(release, wish.name):
-            if build.os == os and of_variant(build, wish.variant):
-                yield from ways(framework, build, wish)
+        for build in by_preference(release, spec.name):
+            if build.os == os and of_variant(build, spec.variant):
+                yield from ways(framework, build, spec)
 
 
 def _cpu_name(framework: Framework, release: str, os: str, facts: Facts) -> str:
@@ -197,7 +197,7 @@ def _search(choices: list[Choice], question: Question, facts: Facts) -> tuple[_T
 
 
 def _strained(trial: _Trial, facts: Facts) -> bool:
-    """Whether it is older than a GPU, and has no compiled code for it."""
+    """Tell whether a build is older than a GPU, and has no compiled code for it."""
     gpus = trial.question.gpus
     return _too_new(trial) and any(reach(trial.choice.build, gpu, facts).way != "native" for gpu in gpus)
 
@@ -239,28 +239,28 @@ def _try(choice: Choice, asked: Question, facts: Facts) -> _Trial:
     return _Trial(choice, question, found)
 
 
-def _no_build(wish: Wish, question: Question, facts: Facts) -> list[Finding]:
-    os, builds = question.os.wheels, facts.builds(wish.name)
-    admitted = releases(wish, builds)
-    if question.as_of and admitted and any(_choices(wish, replace(question, as_of=None), facts)):
+def _no_build(spec: FrameworkSpec, question: Question, facts: Facts) -> list[Finding]:
+    os, builds = question.os.wheels, facts.builds(spec.name)
+    admitted = releases(spec, builds)
+    if question.as_of and admitted and any(_choices(spec, replace(question, as_of=None), facts)):
         raise InputError(
-            f"No {wish} that the facts know was out by {question.as_of}.", "Give a later `as_of`, or none."
+            f"No {spec} that the facts know was released by {question.as_of}.", "Give a later `as_of`, or none."
         )
-    if wish.framework and admitted:
-        plain = wish.framework.names[0]
+    if spec.framework and admitted:
+        plain = spec.framework.names[0]
         release = [build for build in builds if build.version == admitted[0]]
         for row in cpu_only(plain, admitted[0], os, facts):
             if row.code == Code.OS_UNSUPPORTED.value:
                 fix = f"Run it in WSL2 (`wsl --install`); `gpulab solve {plain} --os wsl2` names the build."
-                refusal = Finding(Code(row.code), "error", f"{wish} cannot use a GPU: {row.why}.", fix, row.source)
-                return with_fixes([refusal], cpu_choice(wish.framework, release, plain, os), question, facts)
-    return [unknown_build(wish, os, facts)]
+                refusal = Finding(Code(row.code), "error", f"{spec} cannot use a GPU: {row.why}.", fix, row.source)
+                return with_fixes([refusal], cpu_choice(spec.framework, release, plain, os), question, facts)
+    return [unknown_build(spec, os, facts)]
 
 
-def _reason(chosen: _Trial, refused: list[_Trial], wish: Wish) -> str:
+def _reason(chosen: _Trial, refused: list[_Trial], spec: FrameworkSpec) -> str:
     choice = chosen.choice
     if choice.from_wheel:
         return "It is the wheel that was given."
     kind = "CPU build" if choice.runtime == "none" else f"GPU build for {choice.build.os.title()}"
-    head = f"It is the {kind} of the release that was named" if wish.exact else f"It is the newest {kind} that fits"
+    head = f"It is the {kind} of the release that was named" if spec.exact else f"It is the newest {kind} that fits"
     return f"{head}; {errors(refused[0].findings)[0].message}" if refused else f"{head}."

@@ -27,7 +27,7 @@ _PYTHON_SETTLES = timedelta(days=100)
 
 
 def completed(choice: Choice, question: Question, facts: Facts) -> Question:
-    """The question with the Python, CUDA and cuDNN that go with this build, where it left them open."""
+    """Fill in the Python, CUDA and cuDNN that go with this build, where the question left them open."""
     build, os = choice.build, question.os.wheels
     question = replace(question, python=_python(choice, question, facts))
     if choice.runtime == "none":
@@ -54,7 +54,7 @@ def completed(choice: Choice, question: Question, facts: Facts) -> Question:
 
 
 def stack(choice: Choice, question: Question, reason: str, facts: Facts, fits: Sequence[Fit] = ()) -> Stack:
-    """`question` is a completed one."""
+    """Make the Stack of a build, for a completed question."""
     build, os, gpu = choice.build, question.os.wheels, choice.runtime != "none"
     python = question.python or ""
     drivers = (_min_driver(each, question, facts) for each in (choice, *(fit.choice for fit in fits)))
@@ -94,7 +94,7 @@ def stack(choice: Choice, question: Question, reason: str, facts: Facts, fits: S
 
 
 def _backend(choice: Choice) -> list[str]:
-    """A GPU build's extra brings it. Without an extra, JAX before 0.4.30 does not ask for jaxlib at all."""
+    """Return the backend's requirement. A GPU extra brings it, but plain JAX before 0.4.30 does not ask for jaxlib."""
     backend = choice.framework.backend
     if not backend or choice.runtime != "none":
         return []
@@ -110,7 +110,7 @@ def _min_driver(choice: Choice, question: Question, facts: Facts) -> str | None:
 
 
 def _for_others(choice: Choice, fits: Sequence[Fit], facts: Facts) -> tuple[str, ...]:
-    """What the packages, as they are written, would not install: an extra, or the tools of one that is left out."""
+    """Return what the packages as written would not install: an extra, or the tools of an extra that is left out."""
     found = missing_tools(choice, facts) if borrows(choice) else []
     for fit in fits:
         other = fit.choice

@@ -34,26 +34,26 @@ class Os:
 
     @property
     def wheels(self) -> str:
-        """Whose wheels to judge. Linux's, when nothing is said."""
+        """Return the OS whose wheels are judged. It is Linux if none is given."""
         return self.kind or "linux"
 
 
 def read_os(text: str | None, glibc: str | None, facts: Facts) -> Os:
     if text is None:
         return Os(glibc=glibc, kind="linux" if glibc else None)
-    spelt = re.sub(r"[\s_/!-]+", "-", text.strip().lower()[:80])
-    wsl = "wsl" in spelt
+    spelled = re.sub(r"[\s_/!-]+", "-", text.strip().lower()[:80])
+    wsl = "wsl" in spelled
     if wsl:  # in "Windows 11, WSL2, Ubuntu 22.04", only the last counts
-        spelt = re.sub(r"wsl(-?[12](?!\d))?|(microsoft-)?win(dows)?-?\d*|\b(on|with|in)\b|[(),+]", "", spelt)
-    spelt = re.sub(r"^(microsoft-|ms-|linux-(?=[a-z]{4}))", "", spelt.strip("-")) or ("linux" if wsl else "")
-    match = re.match(r"([a-z]+)[a-z-]*(\d{1,4}(?:\.\d{1,2})?)?", spelt)
+        spelled = re.sub(r"wsl(-?[12](?!\d))?|(microsoft-)?win(dows)?-?\d*|\b(on|with|in)\b|[(),+]", "", spelled)
+    spelled = re.sub(r"^(microsoft-|ms-|linux-(?=[a-z]{4}))", "", spelled.strip("-")) or ("linux" if wsl else "")
+    match = re.match(r"([a-z]+)[a-z-]*(\d{1,4}(?:\.\d{1,2})?)?", spelled)
     word, release = (_SAME.get(match[1], match[1]), match[2]) if match else ("", None)
     if word in ("windows", "macos"):
-        return Os(spelt, "windows" if word == "windows" else "macos")
+        return Os(spelled, "windows" if word == "windows" else "macos")
 
     releases = [system for system in facts.rows(System) if system.name.startswith(f"{word}-")]
     names = [f"{word}-{release}", f"{word}-{release}.04", f"{word}-{(release or '').split('.')[0]}"]
-    record = next(filter(None, map(facts.system, [*names, spelt.split("-")[-1]])), None)
+    record = next(filter(None, map(facts.system, [*names, spelled.split("-")[-1]])), None)
     if record:
         return Os(record.name, "linux", wsl, glibc or record.glibc, record)
     if (
@@ -62,14 +62,14 @@ def read_os(text: str | None, glibc: str | None, facts: Facts) -> Os:
         or (not releases and "linux" in text.lower())
         or (releases and not release)
     ):
-        return Os(spelt, "linux", wsl, glibc)
+        return Os(spelled, "linux", wsl, glibc)
     if word == "alpine":  # it has no glibc
-        return Os(spelt, "linux", wsl, covered=False)
+        return Os(spelled, "linux", wsl, covered=False)
     if releases and release:
         newest = max(numbers(system.name.split("-")[-1]) for system in releases)
-        return Os(spelt, "linux", wsl, covered=numbers(release)[0] <= newest[0] + 1)
+        return Os(spelled, "linux", wsl, covered=numbers(release)[0] <= newest[0] + 1)
     known = [*(system.name for system in facts.rows(System)), "windows-10", "windows-11", "windows", "linux"]
-    close = get_close_matches(spelt, known, 1)
+    close = get_close_matches(spelled, known, 1)
     raise InputError(
         f"{text[:80]!r} is not an operating system that gpulab knows.",
         f"{f'Did you mean {close[0]}? ' if close else ''}"

@@ -16,7 +16,7 @@ from .verdicts import not_covered
 def toolkit_findings(
     cuda: str, gpus: Sequence[Gpu], driver: str | None, facts: Facts, os: str = "linux", glibc: str | None = None
 ) -> list[Finding]:
-    """Whether this toolkit can compile for these GPUs, and its programs run on this driver. `11` is any 11.x."""
+    """Check that this toolkit compiles for these GPUs, and its programs run on this driver. `11` is any 11.x."""
     releases = facts.cuda_matching(cuda)
     if not releases:
         if older(minor(cuda), facts.cuda_releases[-1].minor):
@@ -91,8 +91,8 @@ def sonames(cuda: str, stems: tuple[str, ...], facts: Facts, os: str = "linux") 
     cuda = minor(cuda)
     row = next((row for row in facts.rows(Sonames) if admits(row.cuda, cuda)), None)
     names = (row.windows if os == "windows" else row.linux) if row else ()
-    spelt = (name.format(dotted=cuda, digits=cuda.replace(".", "")) for name in names)
-    return tuple(name for name in spelt if re.split(r"\.|64_", name.removeprefix("lib"))[0] in stems)
+    spelled = (name.format(dotted=cuda, digits=cuda.replace(".", "")) for name in names)
+    return tuple(name for name in spelled if re.split(r"\.|64_", name.removeprefix("lib"))[0] in stems)
 
 
 def use_cuda(cuda: str) -> str:
@@ -100,6 +100,6 @@ def use_cuda(cuda: str) -> str:
 
 
 def either(*fixes: str) -> str:
-    """Alternatives, the least disruptive first."""
+    """Join alternative fixes, the least disruptive first."""
     first, *rest = [fix for fix in fixes if fix]
     return " ".join([first, *(f"Or {fix[0].lower()}{fix[1:]}" for fix in rest)])

@@ -13,30 +13,30 @@ from .._facts import Build, Facts, Framework
 from .._facts.wheels.libraries import is_nvidia
 from .._facts.wheels.needs import WheelNeeds
 from .choices import Choice, by_preference, of_variant
-from .requirement import Wish
+from .requirement import FrameworkSpec
 
 
 def is_driver_library(name: str) -> bool:
     return name.lower().startswith(("libcuda.so", "nvcuda."))
 
 
-def wheel_choices(wheel: WheelNeeds, wish: Wish, facts: Facts) -> list[Choice]:
+def wheel_choices(wheel: WheelNeeds, spec: FrameworkSpec, facts: Facts) -> list[Choice]:
     source = f"the binaries of {wheel.filename}"
-    framework = wish.framework or Framework(family=wish.name, names=(wish.name,), source=source)
+    framework = spec.framework or Framework(family=spec.name, names=(spec.name,), source=source)
     release = [
         build
-        for build in facts.builds(wish.name)
-        if version(build.version) == version(wish.exact or "0")
+        for build in facts.builds(spec.name)
+        if version(build.version) == version(spec.exact or "0")
         and build.os == wheel.os
-        and (of_variant(build, wish.variant) or not build.variant)
+        and (of_variant(build, spec.variant) or not build.variant)
         and (not wheel.cuda or within(build.cuda or "0", wheel.cuda))
     ]
-    blank = Build(name=wish.name, version=wish.exact or "0", source=source)
+    blank = Build(name=spec.name, version=spec.exact or "0", source=source)
     needed = [name for name in wheel.libraries if is_nvidia(name) and not is_driver_library(name)]
     has_cuda = wheel.cuda or needed or wheel.sass or wheel.ptx or wheel.bundled
     choices = []
-    for known in by_preference(release, wish.name) or [blank]:
-        build = _merged(known, wheel, wish, source)
+    for known in by_preference(release, spec.name) or [blank]:
+        build = _merged(known, wheel, spec, source)
         if not has_cuda:
             choices.append(Choice(framework, build, "none", from_wheel=True))
         elif known.runtime == "bundled" or not needed or any(map(_brings_cuda, build.requires)):
@@ -47,18 +47,18 @@ def wheel_choices(wheel: WheelNeeds, wish: Wish, facts: Facts) -> list[Choice]:
     return choices
 
 
-def _merged(known: Build, wheel: WheelNeeds, wish: Wish, source: str) -> Build:
+def _merged(known: Build, wheel: WheelNeeds, spec: FrameworkSpec, source: str) -> Build:
     same_cudnn = known.cudnn and (not wheel.cudnn or major(wheel.cudnn) == major(known.cudnn))
     more_exact = wheel.cudnn and "." in wheel.cudnn
     has_code = bool(wheel.sass or wheel.ptx)
     # The wheel does not declare which companions go with it.
-    companions = wish.framework.companions if wish.framework else ()
+    companions = spec.framework.companions if spec.framework else ()
     paired = [line for line in known.requires if requirement(line).name in companions]
     return replace(
         known,
-        name=wish.name,
+        name=spec.name,
         os="windows" if wheel.os == "windows" else "linux",
-        local=wish.variant,
+        local=spec.variant,
         python=wheel.pythons,
         requires_python=_specifier(wheel.requires_python),
         cuda=known.cuda or wheel.cuda,

@@ -4,6 +4,7 @@ import jsonschema
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.versions import numbers
 from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import files, schema
 
 FACTS = _facts.Facts()
@@ -59,7 +60,7 @@ def test_the_ranges_of_chips_and_toolkits_agree():
         for cuda in filter(None, (chip.first_cuda, chip.last_cuda)):
             for release in FACTS.cuda_matching(cuda):
                 bounds = (release.min_capability, chip.capability, release.max_capability)
-                assert list(bounds) == sorted(bounds, key=_facts.numbers), (chip.name, cuda)
+                assert list(bounds) == sorted(bounds, key=numbers), (chip.name, cuda)
 
 
 @pytest.mark.parametrize(

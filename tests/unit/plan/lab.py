@@ -13,7 +13,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environme
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import Driver, Gpu, Host, OperatingSystem
-from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Build, Generation, Prefix
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Generation, Installation, Prefix
 
 GTX_1080_TI, RTX_3090, RTX_5090 = "10de:1b06", "10de:2204", "10de:2b85"
 
@@ -34,7 +34,7 @@ def host(*gpus, driver=None, glibc="2.35", flavor="proprietary"):
 def installed(machine, planned, **differences):
     """The host after an environment was built from this plan's lock."""
     generation = Generation(1, "any", planned.lock.id, planned.stack.framework, True, False, (), (), ())
-    build = Build(linked=1, generations=(replace(generation, **differences),))
+    build = Installation(linked=1, generations=(replace(generation, **differences),))
     return replace(machine, prefix=replace(machine.prefix, builds={planned.name: build}))
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, errors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import plan as planner
-from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Build
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Installation
 from tests.unit.plan.lab import GTX_1080_TI, RTX_3090, RTX_5090, Controller, host, installed
 
 TORCH = [{"name": "train", "framework": "torch"}]
@@ -113,7 +113,7 @@ def test_packages_added_by_hand_are_named_when_they_stay_behind(controller):
 
 def test_an_environment_that_is_not_ours_is_never_replaced_or_removed(controller):
     machine = host(RTX_3090, driver="580.95.05")
-    machine = replace(machine, prefix=replace(machine.prefix, builds={"train": Build(foreign=True)}))
+    machine = replace(machine, prefix=replace(machine.prefix, builds={"train": Installation(foreign=True)}))
     with pytest.raises(GpulabError, match="did not make it"):
         controller.plan(machine, environments=TORCH)
     assert controller.plan(machine, environments=[{"name": "train", "state": "absent"}]).steps == []

@@ -7,7 +7,11 @@ import pytest
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import summary
-from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Build, Generation, Verification
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import (
+    Generation,
+    Installation,
+    Verification,
+)
 from tests import remotes
 from tests.unit.plan.lab import GTX_1080_TI, Controller, host
 
@@ -60,7 +64,7 @@ def after(asked, **changes):
     record = asked["record"]
     generation = Generation(1, record["id"], record["lock"], record["framework"], True, False, (), (), ())
     verification = replace(Verification(1, (), asked["check"]["host"], "gpu", "1", "3", ("cuda:0",), ()), **changes)
-    build = Build(linked=1, generations=(generation,), verification=verification)
+    build = Installation(linked=1, generations=(generation,), verification=verification)
     return replace(MACHINE, prefix=replace(MACHINE.prefix, builds={"it": build}))
 
 

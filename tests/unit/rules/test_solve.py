@@ -100,7 +100,7 @@ def test_an_old_release_gets_libraries_and_dependencies_of_its_day():
 def test_as_of_limits_the_release_and_its_dependencies():
     stack = solved("torch", as_of=date(2023, 1, 1))
     assert (stack.framework, stack.cutoff) == ("torch==1.13.1", date(2023, 1, 1))
-    with pytest.raises(InputError, match="was out by 2015"):
+    with pytest.raises(InputError, match="was released by 2015"):
         solve(setup("torch", as_of=date(2015, 1, 1)), FACTS)
 
 

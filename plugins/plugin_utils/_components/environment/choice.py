@@ -17,11 +17,12 @@ from ..._artifacts.lock_store import LockStore, within_glibc
 from ..._artifacts.lost_lock import LostLock
 from ..._config.environment import Environment, is_wheel
 from ..._core.findings import Code, Finding, InputError, errors
-from ..._facts import Facts, within
+from ..._core.versions import within
+from ..._facts import Facts
 from ..._facts.wheels.needs import WheelNeeds
 from ..._hostinfo.host import Host
 from ..._rules.model import Device, Setup, Stack
-from ..._rules.requirement import read_wish
+from ..._rules.requirement import read_framework
 from ..._rules.runtime import with_tools
 from .. import holds
 from ..generations import retained_lock
@@ -185,9 +186,9 @@ class Chooser:
 
         if setup.wheel:
             return stack if (stack := solved(None)) and stack.framework == framework else None
-        asked = read_wish(environment.framework, self.facts)
+        asked = read_framework(environment.framework, self.facts)
         try:
-            has = read_wish(framework, self.facts)
+            has = read_framework(framework, self.facts)
         except InputError:
             return None
         same = has.framework == asked.framework if asked.framework else has.name == asked.name

@@ -11,7 +11,7 @@ from ....module_utils._host.environment.prune import Pruned, Switched
 from ....module_utils._host.environment.retire import Kept
 from ....module_utils._host.lib import layout
 from ..._core.findings import About, Code, Finding, Subject
-from ..._hostinfo.prefix import Build, Generation, Prefix
+from ..._hostinfo.prefix import Generation, Installation, Prefix
 
 _TAKE = "Take what is still needed, and delete that folder."
 
@@ -21,13 +21,13 @@ def warning(message: str, fix: str, path: str) -> Finding:
     return Finding(Code.DRIFT, "warning", message, fix, path, Subject(About.PEOPLES_WORK, path))
 
 
-def to_delete(build: Build) -> list[Generation]:
+def to_delete(build: Installation) -> list[Generation]:
     """Return the generations that a new build deletes, unless jobs use them. The current one stays for a rollback."""
     previous = build.linked or max((each.number for each in build.generations), default=None)
     return [each for each in build.generations if each.number != previous]
 
 
-def deleting(build: Build) -> str:
+def deleting(build: Installation) -> str:
     """Return the end of the title of a step that makes a new build."""
     return f", and delete its {named(old)}" if (old := to_delete(build)) else ""
 

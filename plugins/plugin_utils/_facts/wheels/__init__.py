@@ -12,7 +12,7 @@ __all__ = ["WheelNeeds", "read_wheel", "read_wheel_cached"]
 
 
 def read_wheel(path: Path | str) -> WheelNeeds:
-    """Raises InputError for a file that is missing, damaged or too large."""
+    """Read what a wheel needs. Raise InputError for a file that is missing, damaged or too large."""
     from .reader import read_file
 
     return read_file(Path(path))

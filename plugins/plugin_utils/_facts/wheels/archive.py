@@ -1,4 +1,4 @@
-"""Opens a wheel that nobody has vouched for. Members are never unpacked under their own names."""
+"""Opens a wheel that is not trusted. Members are never unpacked under their own names."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def _too_large(name: str, why: str) -> InputError:
 
 @contextmanager
 def opened(file: IO[bytes], name: str) -> Iterator[zipfile.ZipFile]:
-    """Whatever damage comes to light while the archive is open becomes an InputError."""
+    """Open a wheel within the size limits. Any damage that is found while it is open becomes an InputError."""
     size = file.seek(0, 2)
     if size > MAX_WHEEL:
         raise _too_large(name, f"it has {size / GIB:.1f} GiB, and the limit is {MAX_WHEEL // GIB} GiB")
@@ -52,7 +52,7 @@ def opened(file: IO[bytes], name: str) -> Iterator[zipfile.ZipFile]:
 
 
 def _check_listing(file: IO[bytes], name: str, size: int) -> None:
-    """zipfile loads the whole listing before it can be asked how long that is."""
+    """Refuse a very long list of files, which zipfile would load whole before it could be measured."""
     file.seek(max(size - (1 << 16) - 128, 0))
     tail = file.read()
     if b"PK\x05\x06" not in tail:
@@ -93,7 +93,7 @@ def is_binary(member: zipfile.ZipInfo) -> bool:
 
 @contextmanager
 def unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
-    """The member as a nameless file on disk: parsers jump about, and a deflate stream cannot."""
+    """Unpack a member into a temporary file, since parsers seek and a deflate stream cannot."""
     with archive.open(member) as stream, tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(stream, copy, 4 << 20)  # of a wheel on a server, each piece is one request
         copy.seek(0)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from . import gpu_code
-from .gpu_code import Module, Target
+from .gpu_code import CodeTarget, Module
 from .libraries import NAME_IN_DATA, OPENER
 
 _BLOCK = 1 << 20
@@ -32,11 +32,11 @@ class Binary:
     composed: set[str] = field(default_factory=set)  # stems of the names that it puts together at run time: cusparse
     glibc: set[str] = field(default_factory=set)
     modules: Counter[Module] = field(default_factory=Counter)
-    stated: set[Target] = field(default_factory=set)
+    stated: set[CodeTarget] = field(default_factory=set)
 
 
 def read_binary(file: IO[bytes]) -> Binary:
-    """Raises ValueError for headers that make no sense."""
+    """Read one binary. Raise ValueError if its headers are invalid."""
     binary = Binary()
     file.seek(0)
     headers = _elf if file.read(4) == b"\x7fELF" else _pe

@@ -20,7 +20,7 @@ FORMAT = 2
 
 
 def remembered(cache_dir: Path, key: str, identity: Callable[[], object], read: Callable[[], WheelNeeds]) -> WheelNeeds:
-    """`identity` gives JSON data that changes whenever the wheel does."""
+    """Return the cached needs of a wheel, or read them. `identity` gives JSON that changes when the wheel does."""
     entry = cache_dir / "wheel-needs" / f"{hashlib.sha256(os.fsencode(key)).hexdigest()}.v{FORMAT}.json"
     before = identity()
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):

@@ -11,7 +11,7 @@ from packaging.tags import Tag
 from packaging.utils import canonicalize_name
 
 from ..._core.versions import leading
-from .gpu_code import Target, targets_named
+from .gpu_code import CodeTarget, targets_named
 from .libraries import dotted
 
 # TensorFlow, PyTorch and its companions, ONNX Runtime, Paddle, JAX, CuPy.
@@ -30,7 +30,7 @@ class BuildRecord:
     cuda: str | None = None
     cudnn: str | None = None
     libraries: set[str] = field(default_factory=set)
-    targets: set[Target] = field(default_factory=set)
+    targets: set[CodeTarget] = field(default_factory=set)
     versions: dict[str, str] = field(default_factory=dict)  # as they stand in file names, by library: CUSPARSE
 
     def add(self, text: str) -> None:
@@ -43,7 +43,7 @@ class BuildRecord:
         if listed := re.search(r"cuda_compute_capabilities\W{1,4}\[([^\]]{0,500})\]", text):
             named = targets_named(listed[1])
             # To TensorFlow's build, compute_80 means both PTX and compiled code.
-            self.targets |= named | {Target("sass", target.capability) for target in named}
+            self.targets |= named | {CodeTarget("sass", target.capability) for target in named}
 
 
 def _version(text: str, names: str, parts: int) -> str | None:
@@ -78,7 +78,7 @@ def cuda_in_names(distribution: str, local: str | None, requires: Iterable[str])
 
 
 def os_of(tags: Iterable[Tag]) -> str | None:
-    """None for a platform that gpulab does not serve."""
+    """Return the OS of a wheel's tags, or None for a platform that gpulab does not support."""
     for tag in tags:
         if tag.platform == "any":
             return "any"

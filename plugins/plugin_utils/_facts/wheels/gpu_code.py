@@ -23,7 +23,7 @@ _NEWER_CUBIN_ABI = 0x41
 _WINDOWS = (256, 1 << 20)
 
 
-class Target(NamedTuple):
+class CodeTarget(NamedTuple):
     kind: str  # sass or ptx
     capability: str  # 8.6, 9.0a
 
@@ -31,7 +31,7 @@ class Target(NamedTuple):
 class Module(NamedTuple):
     """The GPU code of one source file."""
 
-    targets: frozenset[Target]
+    targets: frozenset[CodeTarget]
     toolkit: str | None = None  # the CUDA release that compiled it, where its header is in the clear and says
 
 
@@ -46,10 +46,10 @@ def in_order(capabilities: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(capabilities), key=lambda text: (numbers(text), text)))
 
 
-def targets_named(text: str) -> set[Target]:
+def targets_named(text: str) -> set[CodeTarget]:
     """The targets in a list such as `sm_70 compute_80`."""
     return {
-        Target("sass" if kind == "sm" else "ptx", capability(number, suffix))
+        CodeTarget("sass" if kind == "sm" else "ptx", capability(number, suffix))
         for kind, number, suffix in re.findall(r"\b(sm|compute)_(\d{2,3})([af]?)\b", text)
     }
 
@@ -89,7 +89,7 @@ def _fatbin(file: IO[bytes], start: int, limit: int) -> tuple[Module, int]:
             break
         if kind in _KINDS and 10 <= architecture < 1000:
             suffix = next((letter for bit, letter in _SUFFIXES.items() if flags & bit), "")
-            targets.add(Target(_KINDS[kind], capability(architecture, suffix)))
+            targets.add(CodeTarget(_KINDS[kind], capability(architecture, suffix)))
             toolkit = toolkit or _cubin(file, position + header_size, end)[0].toolkit
         position += header_size + size
     return (Module(frozenset(targets), toolkit), end - start) if position == end else (_NOTHING, len(_FATBIN))
@@ -105,5 +105,5 @@ def _cubin(file: IO[bytes], start: int, limit: int) -> tuple[Module, int]:
         return _NOTHING, len(_ELF64)
     # In the older ABI, the ELF version is the toolkit's: 101 for 10.1.
     toolkit = int.from_bytes(header[20:24], "little")
-    targets = frozenset({Target("sass", capability(architecture))})
+    targets = frozenset({CodeTarget("sass", capability(architecture))})
     return Module(targets, f"{toolkit // 10}.{toolkit % 10}" if 50 <= toolkit < 1000 else None), 64

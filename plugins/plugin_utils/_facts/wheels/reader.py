@@ -16,7 +16,7 @@ from packaging.version import InvalidVersion, Version
 from ..._core.findings import InputError
 from . import archive, declared, libraries
 from .binaries import Binary, read_binary
-from .gpu_code import Module, Target, in_order
+from .gpu_code import CodeTarget, Module, in_order
 from .needs import Part, WheelNeeds
 
 
@@ -147,8 +147,8 @@ def _most_exact(*versions: str | None) -> str | None:
     return best
 
 
-def _own_targets(modules: Counter[Module], stated: set[Target]) -> set[Target]:
-    """A statically linked cuDNN, or a few special kernels, add architectures on which the rest cannot run.
+def _own_targets(modules: Counter[Module], stated: set[CodeTarget]) -> set[CodeTarget]:
+    """Keep the architectures that the whole wheel runs on. A static cuDNN or a few special kernels add others.
 
     So where the build states its own list, that list counts, as far as the code is really there.
     """
@@ -156,11 +156,11 @@ def _own_targets(modules: Counter[Module], stated: set[Target]) -> set[Target]:
     return (stated & present) or present or stated
 
 
-def _min_capability(modules: Counter[Module], targets: set[Target]) -> str | None:
-    """Less than a tenth of the code is no support for a GPU. Less than half may be: optional kernels can be many."""
+def _min_capability(modules: Counter[Module], targets: set[CodeTarget]) -> str | None:
+    """Find the oldest GPU with at least a tenth of the code. Half is too strict: optional kernels can be many."""
     floors = sorted(min(map(_number, module.targets)) for module in modules.elements() if module.targets & targets)
     return str(max(floors[len(floors) // 10], min(map(_number, targets)))) if floors else None
 
 
-def _number(target: Target) -> float:
+def _number(target: CodeTarget) -> float:
     return float(target.capability.rstrip("af"))

@@ -11,11 +11,11 @@ from ... import _facts, _hostinfo
 from ..._components.environment.devices import gpu_name
 from ..._config.variables import Config
 from ..._core.findings import About, Code, Finding, GpulabError, InputError, Subject, Verdict, errors
+from ..._core.versions import numbers
 from ..._engine.summary import gpu_label
 from ..._facts import Facts
 from ..._hostinfo.diagnose_driver import fitted_to, unless_vgpu
 from ..._hostinfo.host import Host
-from ..._hostinfo.parse_system import version_key
 from ..._hostinfo.raw import text
 from ..._rules import Setup
 from ..._rules.question import read_driver
@@ -142,7 +142,7 @@ def _next_boot(host: Host, versions: _Versions, now: list[Finding]) -> Iterator[
     module, driver = host.kernel_named(host.next_kernel).module, host.driver
     if not (host.owns_kernel and host.usable_gpus and driver.loaded_version and module and module.version):
         return
-    if driver.works and driver.library_version and version_key(module.version) != version_key(driver.library_version):
+    if driver.works and driver.library_version and numbers(module.version) != numbers(driver.library_version):
         message = (
             f"The next boot loads module {module.version} with kernel {host.next_kernel}, "
             f"but the libraries are {driver.library_version}."
@@ -199,7 +199,7 @@ def _needs_gpu(config: Config) -> bool:
 
 
 def _default_cuda(host: Host) -> str | None:
-    ordered = sorted(host.toolkits, key=lambda each: (each.default, version_key(each.version or "")))
+    ordered = sorted(host.toolkits, key=lambda each: (each.default, numbers(each.version or "")))
     return ordered[-1].release if ordered else None
 
 
@@ -212,7 +212,7 @@ def _seen(
         "driver": host.driver.loaded_version or host.driver.version,
         "max_cuda": host.driver.max_cuda,
         "cuda": _default_cuda(host),
-        "cudnn": max((each.version for each in host.cudnns if each.version), key=version_key, default=None),
+        "cudnn": max((each.version for each in host.cudnns if each.version), key=numbers, default=None),
         "closed_folders": _folders(record, "closed"),
     }
     return {key: value for key, value in seen.items() if value} | {

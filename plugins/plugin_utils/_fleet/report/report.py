@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..._core.findings import Finding, Verdict, some
-from ..._hostinfo.parse_system import version_key
+from ..._core.versions import numbers
 from ..audit import Row
 
 VERDICTS: tuple[Verdict, ...] = ("broken", "unknown", "ok")
@@ -73,7 +73,7 @@ def gpus(row: Row) -> str:
 
 
 def _natural(name: str) -> tuple[str, Any, str]:
-    return name.rstrip("0123456789"), version_key(name), name
+    return name.rstrip("0123456789"), numbers(name), name
 
 
 def _odd(lab: Sequence[Row]) -> dict[str, dict[str, str]]:

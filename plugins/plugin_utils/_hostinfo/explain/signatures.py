@@ -9,6 +9,7 @@ from typing import Any
 
 from ..._core.findings import Code, Severity
 from ..._facts import files
+from ..._facts.base import Entry
 from ..diagnose_driver import VGPU_FIX
 from ..search import find_all, search
 from .text import lower
@@ -140,5 +141,5 @@ def _without_harmless(lowered: str) -> str:
 
 
 @cache
-def _table(file: str, name: str) -> list[files.Entry]:
+def _table(file: str, name: str) -> list[Entry]:
     return files.entries(files.read(DATA / f"{file}.yml"), name)

@@ -19,7 +19,7 @@ from ..drivers import fitting_branches, is_older
 from ..judge import judge
 from ..model import Setup
 from ..question import Question, read
-from ..requirement import Wish
+from ..requirement import FrameworkSpec
 from ..stack import completed, stack
 from ..verdicts import NOT_COVERED, verdict
 
@@ -46,7 +46,7 @@ class _Axes:
 
 
 def table(facts: Facts) -> dict[str, Any]:
-    """In the result, a number that stands for findings, a cell or commands is a place in `pool`."""
+    """Compute every answer. A number that stands for findings, a cell or commands is an index into `pool`."""
     pool = _Pool()
     names = _system_names(facts)
     gpus = sorted({gpu.name: gpu for gpu in facts.gpus}.values(), key=lambda gpu: numbers(gpu.capability), reverse=True)
@@ -105,9 +105,9 @@ def _gpu_rows(gpus: list[Gpu], axes: _Axes, pool: _Pool, facts: Facts) -> Iterat
 
 
 def _choices(framework: Framework, os: str, facts: Facts) -> Iterator[Choice]:
-    """In the order in which `solve` tries them, each installed in its most self-contained way."""
+    """List the builds in the order in which `solve` tries them, each installed in its most self-contained way."""
     builds = [build for build in facts.builds(framework.family) if build.os == os and build.status == "published"]
-    for release in releases(Wish(framework.family, framework), builds):
+    for release in releases(FrameworkSpec(framework.family, framework), builds):
         seen = set()
         for build in by_preference([build for build in builds if build.version == release], framework.family):
             # tensorflow and tensorflow-gpu were one build under two names.

@@ -10,7 +10,8 @@ from ...._config.container import FLAVORS
 from ...._config.environment import Environment
 from ...._config.variables import Config
 from ...._core.findings import Code, Finding, errors
-from ...._facts import CudaImage, Facts, PlainImage, System, numbers, within
+from ...._core.versions import numbers, within
+from ...._facts import CudaImage, Facts, PlainImage, System
 from ...._rules.model import Device, Stack
 from ...docker import docker_available
 from ...generations import prefix_system

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from ...._artifacts.lock import LockRequest
 from ...._config.environment import Environment
-from ...._core.versions import minor
-from ...._facts import numbers
+from ...._core.versions import minor, numbers
 from ...._rules.model import Stack
 from ...generations.builder import Builder
 from ...step import Part, Step

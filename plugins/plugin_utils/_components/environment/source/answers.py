@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from posixpath import basename
 
-from ...._facts import numbers
+from ...._core.versions import leading, numbers
 from .recipe import Recipe
 
 
@@ -28,7 +28,7 @@ def answers(recipe: Recipe, capabilities: Sequence[str], compiler: str, homes: S
         "capabilities": ",".join(capabilities),
         # Left empty, they mean the ones that the source itself names, which it is sure to know.
         "cuda_release": toolkit.version if toolkit and recipe.cuda != published.cuda else "",
-        "cudnn_release": ".".join(cudnn.split(".")[:3]) if recipe.cudnn != published.cudnn else "",
+        "cudnn_release": leading(cudnn, 3) if recipe.cudnn != published.cudnn else "",
     }
     pairs = (word.partition("=") for word in recipe.all("answers"))
     return {"CC": compiler} | {name: value.format_map(known) for name, _, value in pairs} | dict(recipe.wish.configure)

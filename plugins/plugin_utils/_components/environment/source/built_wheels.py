@@ -10,7 +10,7 @@ from typing import Any
 
 from ...._artifacts.cache import FILE_NAME, SHA256, Cache, CachedFile
 from ...._core.run_state import RunState
-from ...._facts import numbers
+from ...._core.versions import numbers
 from .recipe import in_order
 
 

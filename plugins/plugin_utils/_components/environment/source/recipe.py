@@ -14,8 +14,8 @@ from ...._config.build import BuildWish
 from ...._config.environment import Environment
 from ...._config.toolkit import Installer
 from ...._core.findings import InputError
-from ...._core.versions import admits, minor
-from ...._facts import Build, Facts, numbers
+from ...._core.versions import admits, minor, numbers
+from ...._facts import Build, Facts
 from ...._facts.source import BazelRule, SourceArchive, SourceRule, Upstream
 from ...._facts.wheels.libraries import cudnn_library
 from ...._facts.wheels.needs import WheelNeeds
