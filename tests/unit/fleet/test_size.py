@@ -2,9 +2,10 @@
 
 from types import SimpleNamespace
 
-from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import size
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import size
 from tests.unit.plan.lab import Controller
 from tests.unit.plan.test_proof import after, built
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import Plan
 
 
 def test_verifying_an_environment_of_the_first_release_has_a_known_size(site, tmp_path):
@@ -15,4 +16,4 @@ def test_verifying_an_environment_of_the_first_release_has_a_known_size(site, tm
     plan = controller.plan(machine, lock=True, environments=environments)
     [step] = (each for each in plan.steps if each.title == "verify it")
     assert plan.environments[0].lock.examined is None
-    assert size.measure(site.wish(), "kind", SimpleNamespace(pending_locks=(), steps=[step])) == (0, [])
+    assert size.measure(site.wish(), "kind", Plan(machine, [step])) == (0, [])

@@ -1,4 +1,4 @@
-"""What one host's plan downloads. It is found by rehearsing each step."""
+"""What one host's plan downloads. Each step names that itself."""
 
 from __future__ import annotations
 
@@ -26,14 +26,16 @@ from ..._facts import Facts
 from ..._hostinfo.host import Host, Package
 from ..._systems.packages import Move
 from .archive import Contents, key_of
-from .rehearsal import AptState, NoApt, Rehearsal, Steady, rehearsing
+from ..._engine.downloads import Resolver, SteadyArtifacts, resolving
+from ..._core.run_state import RunState
+from ..._systems.packages import NoSandbox, PackageState, Transaction
 
 
-class Collector(Steady):
+class Collector(SteadyArtifacts):
     """Downloads as usual, and remembers what it was asked for."""
 
     def __init__(self, config: Config, say: Callable[[str], None], run_dir: Path) -> None:
-        super().__init__(config, say, run_dir)
+        super().__init__(config, say, RunState(run_dir))
         self.contents = Contents()
         self.sources: dict[str, str] = {}
 
@@ -64,7 +66,7 @@ class Collector(Steady):
 
 
 def collect(
-    name: str, host: Host, apt: AptState, config: Config, facts: Facts, lock_store: LockStore, collector: Collector
+    name: str, host: Host, package_state: PackageState, config: Config, facts: Facts, lock_store: LockStore, collector: Collector
 ) -> list[Finding]:
     """Conda and the environments go in whole, whatever the host has. Returns what cannot go in."""
     for environment in (each for each in config.environments if each.build and not each.absent):
@@ -81,23 +83,24 @@ def collect(
         return plan
 
     lock_store.fill(planned(config).pending_locks, Artifacts(config.cache, config.mirrors, collector.say))
-    given = [text for each in config.environments if not each.absent for text in (each.framework, *each.packages)]
-    plan, actions = planned(config), []
+    plan = planned(config)
     gaps = [] if config.containers.archive else [_no_image(each) for each in plan.environments if each.container]
-    with rehearsing(collector, apt, fetching=True) as rehearsal:
+    with resolving(host, package_state, collector) as resolver:
+        change = None
         for step in plan.steps:
-            if step.lock:
-                collector.gather(step.lock, wish={**step.lock.wish, "given": given}, base_dir=config.base_dir)
-            elif gap := _rehearse(step, rehearsal):
-                collector.contents.own_apt[name] = gap.message
-                gaps.append(gap)
-            elif step.changes == DRIVER and rehearsal.sandbox:
-                actions = rehearsal.sandbox.actions
-        if actions and host.driver.origin == "packages" and name not in collector.contents.own_apt:
-            back = driver_alone(config, host.driver.version or "", host.driver.flavor, update=True)
-            gaps += _way_back(host, actions, partial(planned, back), rehearsal)
-        if rehearsal.unseen and name not in collector.contents.own_apt:
-            message = f"The apt packages were chosen without {', '.join(rehearsal.unseen)}, which could not be read."
+            try:
+                transaction = _fetch(step, resolver)
+                change = transaction if step.changes == DRIVER else change
+            except NoSandbox as error:
+                gaps.append(_no_packages(step, error))
+                collector.contents.own_apt[name] = gaps[-1].message
+        if name in collector.contents.own_apt:
+            return gaps
+        if change and change.actions and host.driver.origin == "packages":
+            old = driver_alone(config, host.driver.version or "", host.driver.flavor, update=True)
+            gaps += _fetch_old_driver(host, change, partial(planned, old), resolver)
+        if unread := resolver.unread_sources:
+            message = f"The apt packages were chosen without {', '.join(unread)}, which could not be read."
             fix = "If the host should take any from there, make the bundle where that answers."
             gaps.append(Finding(Code.NOT_COVERED, "warning", message, fix, "apt"))
     return gaps
@@ -110,33 +113,36 @@ def _no_image(environment: Planned) -> Finding:
     return Finding(Code.NOT_COVERED, "warning", message, fix, "the plan")
 
 
-def _rehearse(step: Step, rehearsal: Rehearsal) -> Finding | None:
+def _fetch(step: Step, resolver: Resolver) -> Transaction | None:
+    """Download all that a step names, and return its packages."""
+    files = resolver.files(step)
+    files.fetch(everything=True)
     try:
-        rehearsal.run(step)
-        return None
-    except NoApt as error:
-        why, fix = error.args
+        if transaction := resolver.packages(step, files):
+            resolver.sandbox.download(transaction)
     except GpulabError:
-        if not rehearsal.unseen:
+        if not (unread := resolver.unread_sources):
             raise
-        why, fix = f"they cannot be worked out without {', '.join(rehearsal.unseen)}", "Make it where that answers."
-    message = f'The bundle lacks the apt packages for "{step.title}": {why}.'
-    return Finding(
-        Code.NOT_COVERED, "warning", message, f"{fix} Otherwise the host uses its own apt sources.", "the plan"
-    )
+        raise NoSandbox(f"they cannot be worked out without {', '.join(unread)}", "Make it where that answers.") from None
+    return transaction
 
 
-def _way_back(host: Host, actions: Sequence[Move], plan: Callable[[Host], Plan], rehearsal: Rehearsal) -> list[Finding]:
+def _no_packages(step: Step, why: NoSandbox) -> Finding:
+    message = f'The bundle lacks the apt packages for "{step.title}": {why.reason}.'
+    fix = f"{why.fix} Otherwise the host uses its own apt sources."
+    return Finding(Code.NOT_COVERED, "warning", message, fix, "the plan")
+
+
+def _fetch_old_driver(host: Host, change: Transaction, plan: Callable[[Host], Plan], resolver: Resolver) -> list[Finding]:
     """A canary that fails installs the old driver again, from the packages that the change has left."""
-    assert rehearsal.sandbox
-    old, touched = host.driver.version, {action.name for action in actions}
+    old, touched = host.driver.version, {move.name for move in change.actions}
     kept = (each for each in host.packages if apt_name(each) not in touched)
-    new = (Package(each.name.partition(":")[0], each.new, "ii", each.name.partition(":")[2]) for each in actions)
+    new = (Package(each.name.partition(":")[0], each.new, "ii", each.name.partition(":")[2]) for each in change.actions)
     try:
-        rehearsal.sandbox.pretend(actions)
+        resolver.sandbox.pretend(change)
         for step in plan(replace(host, packages=(*kept, *(each for each in new if each.version)))).steps:
-            if step.changes == DRIVER:
-                rehearsal.run(step)
+            if step.changes == DRIVER and (transaction := resolver.packages(step, resolver.files(step))):
+                resolver.sandbox.download(transaction)
     except GpulabError as error:
         message = f"The bundle lacks driver {old}, so a rollback cannot bring it back. {error.message}"
         return [Finding(Code.NOT_COVERED, "warning", message, "Try the change on a host that can be spared.", "apt")]

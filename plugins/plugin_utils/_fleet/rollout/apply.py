@@ -13,9 +13,9 @@ from ..._engine import rollback as rollback
 from ..._engine.executor import HostContext, converge, with_locks
 from ..._engine.plan import STOPS_THE_GPU, Plan
 from ..._hostinfo.host import Host
-from . import size
 from .job import UNFINISHED, Job, is_busy
 from .rows import Row
+from ..._engine import size
 
 
 class Apply(Job):

@@ -14,14 +14,16 @@ from ..._engine.executor import HostContext
 from ..._engine.plan import make_plan
 from ..._hostinfo.host import Host
 from ..._systems.packages import Unworkable
-from ..bundle.rehearsal import NoApt, rehearsing
-from .size import _Scales
+from ..._engine.downloads import ImpatientArtifacts, resolving
+from ..._core.run_state import RunState
+from ..._systems.packages import NoSandbox
+from ..._systems import system_of
 
 
 def doubts(context: HostContext, host: Host, target: rollback.State) -> list[Finding]:
     """Raises if it cannot. Returns a finding if only the real run can tell."""
     version, flavor = target[DRIVER], target.get("flavor")
-    if host.windows:
+    if not system_of(host).has_package_manager:
         return []
     kept = previous.kept_for(host, version, flavor)
     if kept and not context.remote.call(driver_previous.files):
@@ -34,17 +36,16 @@ def doubts(context: HostContext, host: Host, target: rollback.State) -> list[Fin
         return []
     if context.config.fleet.bundle:
         return [_unknown(version, "the bundle's packages were not looked at")]
-    with rehearsing(
-        _Scales(context.config, lambda _: None, context.run_dir), context.package_state, fetching=False
-    ) as rehearsal:
+    artifacts = ImpatientArtifacts(context.config, RunState(context.run_dir))
+    with resolving(host, context.package_state, artifacts) as resolver:
         try:
             for step in (step for step in plan.steps if step.changes == DRIVER):
-                rehearsal.run(step)
-        except NoApt as reason:
-            return [_unknown(version, reason.args[0])]
+                resolver.packages(step, resolver.files(step))
+        except NoSandbox as error:
+            return [_unknown(version, error.reason)]
         except GpulabError as error:
-            if rehearsal.unseen:
-                return [_unknown(version, f"the controller cannot read {', '.join(rehearsal.unseen)}")]
+            if unread := resolver.unread_sources:
+                return [_unknown(version, f"the controller cannot read {', '.join(unread)}")]
             if isinstance(error, Unworkable) or error.findings:
                 raise
             return [_unknown(version, error.message.rstrip("."))]
