@@ -7,16 +7,11 @@ An environment's note also names the lock to stay at, which outlasts its generat
 from __future__ import annotations
 
 import hashlib
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils._host.probe import toolkit_survey
 from .._artifacts.lock import Lock
-from .._config.toolkit import ToolkitEntry, ToolkitsConfig
-from .._config.variables import Config
-from .._core.findings import Code, Finding
-from .._core.versions import within
+from .._core.findings import About, Code, Finding, Subject
 from .._hostinfo.host import Host
 
 DRIVER, CUDA, ENVIRONMENT = "driver", "cuda", "env-"
@@ -55,65 +50,23 @@ def of_lock(host: Host, name: str) -> LockHold | None:
     return LockHold(str(note["lock"]), wish, *(tuple(map(str, ids)) if isinstance(ids, list) else () for ids in lists))
 
 
-def state(host: Host, config: Config) -> dict[str, str]:
-    """All that a rollback can bring back, by the name of its note."""
-    found = {
-        f"{ENVIRONMENT}{name}": str(build.linked)
-        for name, build in host.prefix.builds.items()
-        if build.linked is not None and not name.startswith("_")
-    }
-    if host.driver.origin and host.driver.version:
-        found[DRIVER] = host.driver.version
-    root = toolkit_survey.SYSTEM_ROOT if config.scope == "system" else toolkit_survey.user_root(host.prefix.path)
-    default = host.toolkit_survey.links.get(f"{root}/cuda", "") if host.toolkit_survey else ""
-    if release := re.search(r"/cuda-(\d+\.\d+)$", default):
-        found[CUDA] = release[1]
-    if host.windows:
-        found.update((CUDA, kit.release) for kit in host.toolkits if kit.default and kit.release)
-    return found
+def note(asked: str, keeps: str) -> dict[str, Any]:
+    """Return the hold of a driver or a toolkit. `asked` is what the inventory asks for."""
+    return {"wish": asked, "keeps": keeps}
 
 
-def wish_for(key: str, config: Config) -> str:
-    """What the inventory asks of the driver or the toolkits. An environment's wish is its build's identity."""
-    driver = config.driver
-    return f"{driver.driver} {driver.flavor} {driver.source}" if key == DRIVER else " ".join(config.toolkits.versions)
-
-
-def kept(host: Host, config: Config, key: str, wish: str) -> str | None:
-    """What the host is held at, if it is."""
-    note, now = host.prefix.notes.get(key), _now(host, config, key)
-    if not note or note.get("wish") != wish:
-        return None
+def is_held(host: Host, key: str, asked: str, has: str) -> bool:
+    """Tell whether a hold is in force. For an environment, `asked` is the identity of the inventory's build."""
+    hold = host.prefix.notes.get(key)
+    if not hold or hold.get("wish") != asked:
+        return False
     current = host.prefix.build(key.removeprefix(ENVIRONMENT)).current
-    rebuilt = note.get("keeps") == REBUILT and current and current.lock == note.get("lock")
-    return now if rebuilt or note.get("keeps") == now else None
+    return hold.get("keeps") == has or bool(
+        hold.get("keeps") == REBUILT and current and current.lock == hold.get("lock")
+    )
 
 
-def held_back(host: Host, config: Config) -> tuple[Config, list[Finding]]:
-    """The wishes without the driver and the default toolkit that were rolled back."""
-    findings = []
-    driver, toolkits = config.driver, config.toolkits
-    version = kept(host, config, DRIVER, wish_for(DRIVER, config))
-    if version and driver.driver != "keep" and (driver.update or not (driver.named and within(version, driver.named))):
-        findings.append(notice(f"The driver was rolled back, and stays at {version}"))
-        driver = replace(driver, driver="keep")
-    release = kept(host, config, CUDA, wish_for(CUDA, config))
-    if release and toolkits.present and toolkits.versions[0].split(".")[:2] != release.split("."):
-        findings.append(notice(f"The default CUDA was rolled back, and stays at {release}"))
-        toolkits = with_default(toolkits, release)
-    return replace(config, driver=driver, toolkits=toolkits), findings
-
-
-def with_default(toolkits: ToolkitsConfig, release: str) -> ToolkitsConfig:
-    same = [each for each in toolkits.present if each.version.split(".")[:2] == release.split(".")]
-    present = (*(same or [ToolkitEntry(release)]), *(each for each in toolkits.present if each not in same))
-    return ToolkitsConfig(present, tuple(name for name in toolkits.absent if name != release))
-
-
-def notice(what: str) -> Finding:
+def notice(what: str, name: str) -> Finding:
+    message = f"{what}, although the inventory asks for another."
     fix = "Change the inventory, or run `gpulab rollback --release` to let the next run follow it again."
-    return Finding(Code.DRIFT, "warning", f"{what}, although the inventory asks for another.", fix, "gpulab rollback")
-
-
-def _now(host: Host, config: Config, key: str) -> str:
-    return state(host, config).get(key, "")
+    return Finding(Code.DRIFT, "warning", message, fix, "gpulab rollback", Subject(About.HOLD, name))

@@ -52,11 +52,11 @@ class ImpatientArtifacts(SteadyArtifacts):
 
     def __init__(self, config: Config, state: RunState) -> None:
         super().__init__(config, lambda _: None, state)
-        self._downloader.web.tries, self._downloader.web.patience = 1, 10
+        self._downloader.web.tries, self._downloader.web.timeout = 1, 10
 
     def for_host(self) -> Artifacts:
         restricted = super().for_host()
-        restricted._downloader.web.tries, restricted._downloader.web.patience = 1, 10
+        restricted._downloader.web.tries, restricted._downloader.web.timeout = 1, 10
         return restricted
 
 

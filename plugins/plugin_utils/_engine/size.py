@@ -9,8 +9,8 @@ from .._artifacts.needs import Files, Need
 from .._core.findings import GpulabError
 from .._core.run_state import RunState
 from .._systems.packages import NoSandbox
+from .context import HostContext
 from .downloads import ImpatientArtifacts, resolving
-from .executor import HostContext
 from .plan import Plan
 
 

@@ -14,9 +14,9 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock impor
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.prune import prune_cache
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import size
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import converge
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.bundle import archive, contents
-from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import size
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.host_downloads import gather_on_host
 from gpulab.cli import main
 from tests.nvidia.contents import old_toolkit

@@ -13,6 +13,7 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.environment imp
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Action, Step
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import executor
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import journal as engine_journal
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import Plan
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout import jobs
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
@@ -58,16 +59,16 @@ def run_steps(site, action):
 
 
 def test_a_second_run_waits_and_then_says_who_is_at_work(site, monkeypatch):
-    monkeypatch.setattr(executor, "_TIMEOUT", -1)
+    monkeypatch.setattr(engine_journal, "_TIMEOUT", -1)
     [failure] = run_steps(site, lambda remote: run_steps(site, pytest.fail)).failures
     assert "has been changing this host" in failure.message
     assert [entry["outcome"] for entry in journal.history(str(site.prefix))] == ["started", "failed"]
 
 
 def test_the_claim_of_a_run_that_died_is_taken_over_unless_it_is_from_elsewhere(site, monkeypatch):
-    monkeypatch.setattr(executor, "_TIMEOUT", -1)
+    monkeypatch.setattr(engine_journal, "_TIMEOUT", -1)
     with subprocess.Popen(["true"]) as ended:
-        holder = {"controller": executor._controller(), "pid": ended.pid, "by": "bob@desk", "run": "old"}
+        holder = {"controller": engine_journal._controller(), "pid": ended.pid, "by": "bob@desk", "run": "old"}
     journal.claim(str(site.prefix), holder, {"run": "old"}, 0, None)
     assert run_steps(site, lambda remote: None).done
     journal.claim(str(site.prefix), holder | {"controller": "another"}, {"run": "old"}, 0, None)

@@ -1,11 +1,9 @@
 """The size that a plan gives for its downloads."""
 
-from types import SimpleNamespace
-
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import size
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import Plan
 from tests.unit.plan.lab import Controller
 from tests.unit.plan.test_proof import after, built
-from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import Plan
 
 
 def test_verifying_an_environment_of_the_first_release_has_a_known_size(site, tmp_path):

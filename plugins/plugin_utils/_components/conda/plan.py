@@ -16,7 +16,6 @@ from ..._artifacts.needs import Download, LocalFile, Need
 from ..._core.findings import Finding, InputError
 from ..._core.redact import redact_data
 from ..._facts import Facts
-from ..environment.choice import EnvironmentChoice
 from ..generations import kept
 from ..generations.builder import Builder
 from ..generations.installer import PrefixInstaller
@@ -64,12 +63,6 @@ class SetBlock(Action):
 class CondaPlan:
     part: Part
     root: str
-    builder: Builder
-
-    def activation(self, choice: EnvironmentChoice) -> str:
-        """Return the line that the connecting user types to activate an environment."""
-        conda = None if choice.container else self.root
-        return self.builder.system.activation(self.builder.config, choice.environment.name, conda)
 
 
 def plan_conda(builder: Builder, facts: Facts) -> CondaPlan:
@@ -89,7 +82,7 @@ def plan_conda(builder: Builder, facts: Facts) -> CondaPlan:
         part = _from_installer(builder, system, facts)
     part.steps += [*_settings(builder, system, root), *system.path_steps(root)]
     part.findings += kept.waiting(prefix, layout.CONDA)
-    return CondaPlan(part, root, builder)
+    return CondaPlan(part, root)
 
 
 def _existing(builder: Builder) -> str:

@@ -79,8 +79,12 @@ def plan_environment(
     part = Part(findings=[replace(each, message=f"{name}: {each.message}") for each in found])
 
     usable = current if current and not _is_damaged(current) and name not in config.rebuild else None
-    if usable and usable.id != identity and holds.kept(host, config, holds.ENVIRONMENT + name, identity):
-        notice = holds.notice(f"{name} was rolled back, and stays at {usable.framework}, lock {usable.lock}")
+    if (
+        usable
+        and usable.id != identity
+        and holds.is_held(host, holds.ENVIRONMENT + name, identity, str(host.prefix.build(name).linked))
+    ):
+        notice = holds.notice(f"{name} was rolled back, and stays at {usable.framework}, lock {usable.lock}", name)
         part.findings.append(replace(notice, subject=Subject(About.HOLD, name)))
         return part, planned
     if current and current.framework != stack.framework and name not in config.upgrade:

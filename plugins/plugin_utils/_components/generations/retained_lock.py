@@ -128,7 +128,7 @@ def _held(
             "Restore the locks from version control, or run `gpulab rollback --release` to follow the inventory.",
         )
     framework = f"{lock.stack.framework}, " if lock.stack else ""
-    notice = holds.notice(f"It was rolled back, and stays at {framework}lock {lock.id}")
+    notice = holds.notice(f"It was rolled back, and stays at {framework}lock {lock.id}", lock.name)
     return RetainedLock(lock, replace(notice, subject=Subject(About.HOLD, name)))
 
 

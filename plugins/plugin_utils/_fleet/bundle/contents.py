@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import Lock, LockRequest
 from ..._artifacts.lock_store import LockStore
+from ..._components.driver.component import driver_alone
 from ..._components.driver.debian.installed import apt_name
 from ..._components.environment.plan import Planned
 from ..._components.environment.wheels import read_given_wheels
@@ -20,15 +21,13 @@ from ..._components.step import Step
 from ..._config.variables import Config
 from ..._core.findings import Code, Finding, GpulabError, errors
 from ..._core.redact import redact
+from ..._core.run_state import RunState
+from ..._engine.downloads import Resolver, SteadyArtifacts, resolving
 from ..._engine.plan import Plan, make_plan
-from ..._engine.rollback import driver_alone
 from ..._facts import Facts
 from ..._hostinfo.host import Host, Package
-from ..._systems.packages import Move
-from .archive import Contents, key_of
-from ..._engine.downloads import Resolver, SteadyArtifacts, resolving
-from ..._core.run_state import RunState
 from ..._systems.packages import NoSandbox, PackageState, Transaction
+from .archive import Contents, key_of
 
 
 class Collector(SteadyArtifacts):
@@ -66,7 +65,13 @@ class Collector(SteadyArtifacts):
 
 
 def collect(
-    name: str, host: Host, package_state: PackageState, config: Config, facts: Facts, lock_store: LockStore, collector: Collector
+    name: str,
+    host: Host,
+    package_state: PackageState,
+    config: Config,
+    facts: Facts,
+    lock_store: LockStore,
+    collector: Collector,
 ) -> list[Finding]:
     """Conda and the environments go in whole, whatever the host has. Returns what cannot go in."""
     for environment in (each for each in config.environments if each.build and not each.absent):
@@ -123,7 +128,9 @@ def _fetch(step: Step, resolver: Resolver) -> Transaction | None:
     except GpulabError:
         if not (unread := resolver.unread_sources):
             raise
-        raise NoSandbox(f"they cannot be worked out without {', '.join(unread)}", "Make it where that answers.") from None
+        raise NoSandbox(
+            f"they cannot be worked out without {', '.join(unread)}", "Make it where that answers."
+        ) from None
     return transaction
 
 
@@ -133,7 +140,9 @@ def _no_packages(step: Step, why: NoSandbox) -> Finding:
     return Finding(Code.NOT_COVERED, "warning", message, fix, "the plan")
 
 
-def _fetch_old_driver(host: Host, change: Transaction, plan: Callable[[Host], Plan], resolver: Resolver) -> list[Finding]:
+def _fetch_old_driver(
+    host: Host, change: Transaction, plan: Callable[[Host], Plan], resolver: Resolver
+) -> list[Finding]:
     """A canary that fails installs the old driver again, from the packages that the change has left."""
     old, touched = host.driver.version, {move.name for move in change.actions}
     kept = (each for each in host.packages if apt_name(each) not in touched)

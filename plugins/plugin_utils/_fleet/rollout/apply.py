@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..._components import holds
+from ..._components import registry
+from ..._components.component import State
 from ..._components.step import ROLES, Step
 from ..._config.variables import Config
 from ..._core.findings import About, Code, Finding, GpulabError, Subject, errors
 from ..._engine import rollback as rollback
-from ..._engine.executor import HostContext, converge, with_locks
+from ..._engine import size
+from ..._engine.context import HostContext
+from ..._engine.executor import converge, with_locks
 from ..._engine.plan import STOPS_THE_GPU, Plan
 from ..._hostinfo.host import Host
 from .job import UNFINISHED, Job, is_busy
 from .rows import Row
-from ..._engine import size
 
 
 class Apply(Job):
@@ -119,8 +121,8 @@ class Apply(Job):
             row.fail(GpulabError(f"The rollback failed too: {error.message}", error.fix, error.findings, error.output))
         self._see(context.probe())
 
-    def _state_before(self, host: Host) -> rollback.State:
-        return holds.state(host, self.context.config) | {"flavor": host.driver.flavor}
+    def _state_before(self, host: Host) -> State:
+        return registry.with_details(registry.state(host, self.context.config), host)
 
     def _judge_driver(self, plan: Plan) -> None:
         """A failing nvidia-smi stops no step that can do without the GPU. But the host is not `ok`."""

@@ -6,21 +6,21 @@ from dataclasses import replace
 
 from ....module_utils._host.driver import driver_previous
 from ....module_utils._host.driver.driver_record import PREVIOUS
+from ..._components.component import State
+from ..._components.driver.component import driver_alone
 from ..._components.driver.debian import previous
 from ..._components.holds import DRIVER
 from ..._core.findings import Code, Finding, GpulabError, errors
-from ..._engine import rollback
-from ..._engine.executor import HostContext
+from ..._core.run_state import RunState
+from ..._engine.context import HostContext
+from ..._engine.downloads import ImpatientArtifacts, resolving
 from ..._engine.plan import make_plan
 from ..._hostinfo.host import Host
-from ..._systems.packages import Unworkable
-from ..._engine.downloads import ImpatientArtifacts, resolving
-from ..._core.run_state import RunState
-from ..._systems.packages import NoSandbox
 from ..._systems import system_of
+from ..._systems.packages import NoSandbox, Unworkable
 
 
-def doubts(context: HostContext, host: Host, target: rollback.State) -> list[Finding]:
+def doubts(context: HostContext, host: Host, target: State) -> list[Finding]:
     """Raises if it cannot. Returns a finding if only the real run can tell."""
     version, flavor = target[DRIVER], target.get("flavor")
     if not system_of(host).has_package_manager:
@@ -28,7 +28,7 @@ def doubts(context: HostContext, host: Host, target: rollback.State) -> list[Fin
     kept = previous.kept_for(host, version, flavor)
     if kept and not context.remote.call(driver_previous.files):
         kept, host = None, replace(host, files={path: text for path, text in host.files.items() if path != PREVIOUS})
-    config = rollback.driver_alone(context.config, version, flavor)
+    config = driver_alone(context.config, version, flavor)
     plan = make_plan(replace(host, gpu_processes=()), config, context.facts, context.lock_store, {}, "nvidia_driver")
     if errors(plan.findings):
         raise plan.refusal()

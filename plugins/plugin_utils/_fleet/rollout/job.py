@@ -6,15 +6,18 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from ..._components import holds
+from ..._components import holds, registry
+from ..._components.component import State
+from ..._components.driver.component import asked_for
 from ..._components.environment.devices import gpu_name
 from ..._components.step import Step
 from ..._core.findings import Code, Finding, GpulabError, InputError, errors
 from ..._engine import rollback as rollback
-from ..._engine.executor import HostContext, Outcome
+from ..._engine.context import HostContext, Outcome
 from ..._engine.plan import Plan
 from ..._engine.summary import gpu_label
 from ..._hostinfo.host import Host
+from ..._systems import system_of
 from .rows import Row
 
 # The note on a host that a rollout has begun to disturb. Until it is gone, each run finishes that host first.
@@ -45,7 +48,7 @@ class Job:
 
     def begin(self) -> None:
         host = self.context.probe()
-        if UNFINISHED not in host.prefix.notes and not host.windows:
+        if UNFINISHED not in host.prefix.notes and system_of(host).has_machine_journal:
             rollback.set_note(self.context, host, UNFINISHED, {"was": self._state_before(host)})
 
     def run_role(self, role: str) -> Sequence[Step]:
@@ -93,7 +96,7 @@ class Job:
     def _change(self) -> None:
         raise NotImplementedError
 
-    def _state_before(self, host: Host) -> rollback.State:
+    def _state_before(self, host: Host) -> State:
         return {}
 
     def _take(self, outcomes: Iterable[Outcome]) -> None:
@@ -120,13 +123,13 @@ class Job:
             "os": host.os.name,
             "driver": host.driver.loaded_version or host.driver.version,
             "max_cuda": host.driver.max_cuda,
-            "cuda": holds.state(host, config).get(holds.CUDA),
+            "cuda": registry.state(host, config).get(holds.CUDA),
         }
         names = [gpu_label(gpu, facts) for gpu in host.gpus]
         self.row.seen = {key: value for key, value in seen.items() if value} | {"gpus": names}
         models = sorted({gpu_name(facts, gpu) for gpu in host.usable_gpus})
         traits = (host.os.name, models, bool(host.nvswitches), host.secure_boot.enforced, host.desktop)
-        self.row.kind = self.row.kind or repr((*traits, holds.wish_for(holds.DRIVER, config)))
+        self.row.kind = self.row.kind or repr((*traits, asked_for(config)))
 
 
 def is_busy(findings: Iterable[Finding]) -> bool:

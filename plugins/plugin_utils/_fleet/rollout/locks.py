@@ -15,7 +15,7 @@ from ..._artifacts.lock import Lock
 from ..._artifacts.lock_files import ENDING, earlier_path, read_lock
 from ..._config.environment import Environment
 from ..._core.findings import Code, Finding, GpulabError, InputError, errors
-from ..._engine.executor import HostContext
+from ..._engine.context import HostContext
 from ..._engine.plan import Plan
 from ..._hostinfo.host import Host
 from .job import Job

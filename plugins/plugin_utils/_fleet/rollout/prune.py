@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from ....module_utils._host.environment import prune as host_prune
-from ....module_utils._host.lib.layout import SYSTEM_STORE
 from ..._components.generations import kept
-from ..._components.step import Closure, Step
+from ..._components.step import Action, Run, Step
 from ..._core.findings import Finding, megabytes
 from ..._engine.executor import run_steps
 from ..._engine.plan import Plan
 from ..._hostinfo.host import Host
-from ..._remote.calls import Remote
+from ..._systems import system_of
 from .job import Job
 
 
@@ -27,23 +27,26 @@ class Prune(Job):
         self.row.status = "changed"
 
     def _steps(self, host: Host) -> Iterator[Step]:
-        root = self.context.config.scope == "system"
-
-        def prune(remote: Remote, dry: bool, only: list[str] | None = None) -> host_prune.Pruned:
-            stores = [SYSTEM_STORE] if root and not host.windows else []
-            return remote.as_root(root).call(
-                host_prune.prune, prefix=host.prefix.path, stores=stores, dry=dry, only=only
-            )
-
-        if host.windows and not host.windows.tools:
+        root, system = self.context.config.scope == "system", system_of(host)
+        if not system.has_python:
             return
-        found = prune(self.context.remote, dry=True)
-
-        def run(remote: Remote) -> list[Finding]:
-            return kept.findings(prune(remote, dry=False, only=found["generations"]))
-
+        stores = system.machine_stores if root else ()
+        found = self.context.remote.as_root(root).call(host_prune.prune, host.prefix.path, stores, dry=True)
         self.row.add(kept.findings(found))
         what = ["/".join(path.replace("\\", "/").split("/")[-2:]) for path in found["generations"]]
         what += ["the stored downloads"] if found["downloads"] else []
         if what:
-            yield Step("framework", f"delete {', '.join(what)} ({megabytes(found['bytes'])})", "", "", Closure(run))
+            action = Delete(host.prefix.path, stores, tuple(found["generations"]), root)
+            yield Step("framework", f"delete {', '.join(what)} ({megabytes(found['bytes'])})", "", "", action)
+
+
+@dataclass(frozen=True)
+class Delete(Action):
+    prefix: str
+    stores: tuple[str, ...]
+    generations: tuple[str, ...]
+    root: bool
+
+    def apply(self, run: Run) -> list[Finding]:
+        caller = run.remote.as_root(self.root)
+        return kept.findings(caller.call(host_prune.prune, self.prefix, self.stores, dry=False, only=self.generations))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -12,12 +13,11 @@ from ....module_utils._host.lib import power
 from ....module_utils._host.uninstall import machine
 from ....module_utils._host.uninstall import prefix as host_prefix
 from ....module_utils._host.uninstall.sweep import IF_LAST, Staying, Sweep
-from ..._components.step import Closure, Step
 from ..._core.findings import About, Code, Finding, GpulabError, Subject, some
-from ..._engine.executor import run_steps
-from ..._engine.plan import Plan
+from ..._engine.executor import host_locked
 from ..._hostinfo.host import Host
 from ..._remote.calls import Remote
+from ..._systems import system_of
 from ..._systems.debian.repositories import driver_patterns
 from . import uninstall_windows
 from .job import Job
@@ -39,9 +39,12 @@ class Uninstall(Job):
     def _change(self) -> None:
         found, host = Sweep(self.row.steps), self.context.probe()
         try:
-            # Taking a turn writes to the prefix, so a host whose prefix is gone takes none.
-            has_prefix = _runs(host) and self.context.remote.call(host_prefix.exists, prefix=host.prefix.path)
-            self._in_turn("framework", partial(self._sweep, found, host), needed=bool(has_prefix))
+            # The lock is in the prefix, so a host whose prefix is gone is not locked.
+            has_prefix = system_of(host).has_python and self.context.remote.call(
+                host_prefix.exists, prefix=host.prefix.path
+            )
+            with self._locked("framework", has_prefix):
+                self._sweep(found, host)
             if host.windows:
                 uninstall_windows.sweep_python(found, self.context.remote, host, records_go=False)
         finally:
@@ -56,7 +59,7 @@ class Uninstall(Job):
         remote, prefix = self.context.remote, host.prefix.path
         call = remote.as_root(self.context.config.scope == "system").call
         finished = Sweep(None).answer()
-        if _runs(host):
+        if system_of(host).has_python:
             answer = call(host_prefix.sweep, prefix=prefix, alone=alone, agreed=_agreed(found))
             found.add(answer["swept"])
             self._shared = bool(answer["others"]) if not alone else True
@@ -79,7 +82,7 @@ class Uninstall(Job):
     def _blocks(self, found: Sweep, host: Host, answer: host_prefix.PrefixSwept) -> None:
         prefix = host.prefix
         for path in sorted(path for path, file in prefix.settings.items() if file.block is not None):
-            at_home = bool(host.windows) or not path.startswith(("/etc/", "/usr/"))
+            at_home = not system_of(host).is_machine_file(path)
             if not at_home and self.context.config.scope != "system":
                 found.keep(f"gpulab's lines in {path}", "they are for all users", _AS_SYSTEM)
             elif answer["used"] or (at_home and answer["shared_home"]):
@@ -107,9 +110,11 @@ class Uninstall(Job):
                     f"The NVIDIA driver {host.driver.version}", "it is the system's", "Nothing needs to be done."
                 )
             return False
-
-        def sweep() -> machine.MachineSwept:
-            return context.remote.as_root(True).call(
+        if not asked and not _has_root(context.remote):
+            found.keep("What gpulab installed as root", f"{host.user} cannot become root", "Run as an administrator.")
+            return False
+        with self._locked("nvidia_docker", seen["records"] and not found.dry):
+            swept = context.remote.as_root().call(
                 machine.sweep,
                 system_prefix=host.prefix.path if system else None,
                 agreed=_agreed(found),
@@ -118,23 +123,11 @@ class Uninstall(Job):
                 driver_version=host.driver.version if host.driver.origin or host.driver.works else None,
                 driver_patterns=list(driver_patterns(context.facts)),
             )
+        found.add(swept["swept"])
+        return swept["toolkits_stay"]
 
-        if not asked and not _has_root(context.remote):
-            found.keep("What gpulab installed as root", f"{host.user} cannot become root", "Run as an administrator.")
-            return False
-        answers: list[machine.MachineSwept] = []
-        self._in_turn("nvidia_docker", lambda: answers.append(sweep()), needed=seen["records"] and not found.dry)
-        found.add(answers[0]["swept"])
-        return bool(answers[0]["toolkits_stay"])
-
-    def _in_turn(self, role: str, work: Callable[[], None], needed: bool) -> None:
-        """The role chooses whose turn is taken: the prefix's or the machine's."""
-        if not needed:
-            work()
-            return
-        step = Step(role, "uninstall", "", "", Closure(lambda _: work()))
-        for failure in run_steps(self.context, role, lambda host: Plan(host, [step]), job="uninstall").failures:
-            raise failure
+    def _locked(self, role: str, needed: object) -> AbstractContextManager[None]:
+        return host_locked(self.context, role, "uninstall") if needed else nullcontext()
 
     def _name(self, found: Sweep) -> None:
         self.row.add(_kept(found.kept))
@@ -150,11 +143,6 @@ def agreement(row: Row) -> str:
 
 def _agreed(found: Sweep) -> list[str] | None:
     return None if found.agreed is None else list(found.agreed)
-
-
-def _runs(host: Host) -> bool:
-    """Whether the host has a Python for gpulab's calls."""
-    return not host.windows or bool(host.windows.tools)
 
 
 def _has_root(remote: Remote) -> bool:

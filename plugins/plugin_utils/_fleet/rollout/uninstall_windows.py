@@ -15,7 +15,7 @@ from ....module_utils._host.windows.variables import Edit, changes, inside
 from ..._components.toolkit.windows.remove import uninstallers_of
 from ..._components.windows_variables import EditVariables
 from ..._core.findings import GpulabError
-from ..._engine.executor import HostContext
+from ..._engine.context import HostContext
 from ..._hostinfo.host import Host
 from ..._hostinfo.windows import Windows
 from ..._remote import powershell
