@@ -9,7 +9,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -70,16 +70,6 @@ class Run:
     def shared(self, kind: type[T]) -> T:
         """Return the one object of this class in which a role's steps tell the later ones how they turned out."""
         return cast("T", self._shared.setdefault(kind, kind()))
-
-
-@dataclass(frozen=True)
-class Closure(Action):
-    """A step that is not data yet."""
-
-    run: Callable[[Remote], Sequence[Finding] | None]
-
-    def apply(self, run: Run) -> Sequence[Finding] | None:
-        return self.run(run.remote)
 
 
 @dataclass(frozen=True)

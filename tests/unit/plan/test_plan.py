@@ -3,8 +3,8 @@ from datetime import date, timedelta
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment import component as planner
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, errors
-from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import plan as planner
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Installation
 from tests.unit.plan.lab import GTX_1080_TI, RTX_3090, RTX_5090, Controller, host, installed
 

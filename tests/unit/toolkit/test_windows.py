@@ -10,7 +10,7 @@ import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components import holds
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components import registry
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError, errors
 from tests import remotes
@@ -166,7 +166,7 @@ def test_the_default_toolkit_can_be_rolled_back_and_held(plan, tmp_path):
     variables = {"machine": {"CUDA_PATH": home, "CUDA_PATH_V8_0": home, "Path": rf"{home}\bin"}}
     machine = host(folders=toolkit("8.0.61") | toolkit("9.0.176"), variables=variables)
     config = {"cuda": ["9.0"], "visual_studio": False}
-    assert holds.state(machine, read_config({}, tmp_path))["cuda"] == "8.0"
+    assert registry.state(machine, read_config({}, tmp_path))["cuda"] == "8.0"
     assert [step.changes for step in plan(machine, **config).steps if step.changes] == ["cuda"]
     held = replace(machine, prefix=replace(machine.prefix, notes={"cuda": {"wish": "9.0", "keeps": "8.0"}}))
     assert not any(step.changes for step in plan(held, **config).steps)

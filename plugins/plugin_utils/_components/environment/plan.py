@@ -163,7 +163,7 @@ def _build_step(builder: Builder, action: BuildEnvironment, lock: Lock | None) -
         tuple(build_details(builder, choice, stack, lock, damaged)),
         independent=True,
         changes=holds.ENVIRONMENT + name,
-        lock=None if container else lock,  # an image needs more than one lock's files
+        lock=lock,
         record=record,
     )
 

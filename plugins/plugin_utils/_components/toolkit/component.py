@@ -40,7 +40,7 @@ class Toolkit(Component):
     def state(self, host: Host, config: Config) -> dict[str, str]:
         """Return the default toolkit's release."""
         if host.windows:
-            return {CUDA: kit.release for kit in host.toolkits if kit.default and kit.release}
+            return next(({CUDA: kit.release} for kit in host.toolkits if kit.default and kit.release), {})
         root = toolkit_survey.SYSTEM_ROOT if config.scope == "system" else toolkit_survey.user_root(host.prefix.path)
         default = host.toolkit_survey.links.get(f"{root}/cuda", "") if host.toolkit_survey else ""
         return {CUDA: release[1]} if (release := re.search(r"/cuda-(\d+\.\d+)$", default)) else {}
