@@ -12,7 +12,7 @@ from ..._hostinfo.host import Host
 from ..._remote.calls import Remote
 from ..step import Action, Run
 from . import cdi
-from .setup import RUNTIME_ARGS, Setup
+from .setup import RUNTIME_ARGS, DockerSetup
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Installed:
 
 @dataclass(frozen=True)
 class DockerAction(Action):
-    setup: Setup
+    setup: DockerSetup
 
     def apply(self, run: Run) -> Sequence[Finding] | None:
         setup = replace(self.setup, host=run.shared(Installed).host or self.setup.host)
@@ -32,12 +32,12 @@ class DockerAction(Action):
         return self._change(run.remote, setup)
 
     @abstractmethod
-    def _change(self, remote: Remote, setup: Setup) -> Sequence[Finding] | None: ...
+    def _change(self, remote: Remote, setup: DockerSetup) -> Sequence[Finding] | None: ...
 
 
 @dataclass(frozen=True)
 class Start(DockerAction):
-    def _change(self, remote: Remote, setup: Setup) -> None:
+    def _change(self, remote: Remote, setup: DockerSetup) -> None:
         remote.as_root().call(docker.start)
 
 
@@ -45,19 +45,19 @@ class Start(DockerAction):
 class AddUsers(DockerAction):
     users: tuple[str, ...]
 
-    def _change(self, remote: Remote, setup: Setup) -> None:
+    def _change(self, remote: Remote, setup: DockerSetup) -> None:
         remote.as_root().call(docker.admit, users=list(self.users))
 
 
 @dataclass(frozen=True)
 class AddRuntime(DockerAction):
-    def _change(self, remote: Remote, setup: Setup) -> None:
+    def _change(self, remote: Remote, setup: DockerSetup) -> None:
         remote.as_root().call(docker.configure)
 
 
 @dataclass(frozen=True)
 class WriteWrapper(DockerAction):
-    def _change(self, remote: Remote, setup: Setup) -> None:
+    def _change(self, remote: Remote, setup: DockerSetup) -> None:
         remote.as_root().call(docker.write_wrapper)
 
 
@@ -65,7 +65,7 @@ class WriteWrapper(DockerAction):
 class GenerateCdi(DockerAction):
     """Docker's runtime works without the specification, so a failure is only a warning."""
 
-    def _change(self, remote: Remote, setup: Setup) -> list[Finding]:
+    def _change(self, remote: Remote, setup: DockerSetup) -> list[Finding]:
         if not cdi.wanted(setup):  # the plan could not know the version of a Docker that this run has installed
             return []
         said = remote.as_root().call(docker.write_cdi, files=[list(pair) for pair in cdi.files(setup).items()])
@@ -78,13 +78,13 @@ class GenerateCdi(DockerAction):
 
 @dataclass(frozen=True)
 class Restart(DockerAction):
-    def _change(self, remote: Remote, setup: Setup) -> list[Finding]:
+    def _change(self, remote: Remote, setup: DockerSetup) -> list[Finding]:
         return [] if remote.as_root().call(docker.restart) else [restart_due(may_restart=True)]
 
 
 @dataclass(frozen=True)
 class TryContainer(DockerAction):
-    def _change(self, remote: Remote, setup: Setup) -> list[Finding]:
+    def _change(self, remote: Remote, setup: DockerSetup) -> list[Finding]:
         remote.as_root().call(docker.configure)  # the file may name the runtime to a daemon that has not read it yet
         versions = setup.versions() | {"driver": setup.host.driver.loaded_version}
         answer = remote.as_root().call(
@@ -98,7 +98,7 @@ class TryContainer(DockerAction):
         return [Finding(Code.CONTAINER_RUNTIME_MISSING, "warning", message, fix, "podman run")]
 
 
-def require_driver(setup: Setup) -> None:
+def require_driver(setup: DockerSetup) -> None:
     """Stop unless the driver works. The plan counts on the driver's steps, but this role may run alone."""
     driver = setup.host.driver
     if setup.gpus and not (driver.works or driver.barred or setup.host.reboot_reason):

@@ -9,12 +9,12 @@ from __future__ import annotations
 from ....module_utils._host.container import docker_cdi
 from ....module_utils._host.container.docker_cdi import SPECIFICATION
 from ..._core.versions import numbers
-from .setup import Setup
+from .setup import DockerSetup
 
 _NEW_SCHEMA = "0.7"
 
 
-def wanted(setup: Setup) -> bool:
+def wanted(setup: DockerSetup) -> bool:
     """Tell whether an engine would read it. A host with none may have a driver that is too old for the generator."""
     versions = setup.versions()
     others = [
@@ -25,7 +25,7 @@ def wanted(setup: Setup) -> bool:
     return bool(versions["podman"]) or not setup.host.docker or setup.has("docker", "cdi", versions["docker"])
 
 
-def outdated(setup: Setup) -> str | None:
+def outdated(setup: DockerSetup) -> str | None:
     """Return what is wrong with the specification, if it must be generated again."""
     spec = next((spec for spec in setup.host.containers.cdi if spec.path == SPECIFICATION), None)
     if spec is None:
@@ -40,7 +40,7 @@ def outdated(setup: Setup) -> str | None:
     return None if written else "not kept up to date by gpulab"
 
 
-def _old_reader(setup: Setup) -> str | None:
+def _old_reader(setup: DockerSetup) -> str | None:
     """Name an engine that reads CDI, but not its newest schema."""
     for engine in ("podman", "docker"):
         version = setup.versions()[engine]
@@ -49,7 +49,7 @@ def _old_reader(setup: Setup) -> str | None:
     return None
 
 
-def files(setup: Setup) -> dict[str, str]:
+def files(setup: DockerSetup) -> dict[str, str]:
     """Return the files that keep it up to date, without those that someone else has written or edited."""
     wanted = docker_cdi.files(old_schema=bool(_old_reader(setup)))
     return {path: text for path, text in wanted.items() if not docker_cdi.is_someones(path, setup.host.files.get(path))}

@@ -14,13 +14,13 @@ from ..._systems.debian.repositories import driver_patterns, repository
 from ..._systems.packages import Change, PackageResolver, Repository, Transaction, matches
 from ..step import PackageAction, Run
 from .actions import Installed, require_driver
-from .setup import Setup
+from .setup import DockerSetup
 
 # Upgrading one of these restarts a daemon that containers depend on.
 _ENGINES = ("docker*", "containerd*", "moby-*")
 
 
-def installation(setup: Setup) -> Install | None:
+def installation(setup: DockerSetup) -> Install | None:
     """Return the action that installs what the host lacks, or None if no packages are known for it."""
     host = setup.host
     rows = setup.facts.rows(ContainerPackaging)
@@ -37,7 +37,7 @@ def installation(setup: Setup) -> Install | None:
 class Install(PackageAction[Transaction]):
     """Both come in one transaction, so that a new daemon finds NVIDIA's hook when it first starts."""
 
-    setup: Setup
+    setup: DockerSetup
     packaging: ContainerPackaging
     toolkit_source: Repository | None  # None if the toolkit is not to be installed
 

@@ -9,7 +9,7 @@ from ....module_utils._host.container.docker_settings import FIX, STANDARD
 from ..._core.findings import Code, Finding
 from ..step import Action, Step
 from . import actions, cdi, debian
-from .setup import RUNTIME_ARGS, Setup
+from .setup import RUNTIME_ARGS, DockerSetup
 from .system import ROLE, DockerPlan, DockerSystem
 
 
@@ -17,8 +17,8 @@ class LinuxDocker(DockerSystem):
     supported = True
 
     @cached_property
-    def _setup(self) -> Setup:
-        return Setup(self.host, self.facts, self.driver, gpus=bool(self.host.usable_gpus and self.driver))
+    def _setup(self) -> DockerSetup:
+        return DockerSetup(self.host, self.facts, self.driver, gpus=bool(self.host.usable_gpus and self.driver))
 
     @cached_property
     def _install(self) -> debian.Install | None:

@@ -18,7 +18,7 @@ RUNTIME_ARGS = (
 
 
 @dataclass(frozen=True)
-class Setup:
+class DockerSetup:
     host: Host
     facts: Facts
     driver: str | None  # the version that the host will have
