@@ -47,4 +47,4 @@ def carry_out(steps, remote, artifacts=None, locks=None, system=None):
 
 
 class _NoDownloads:
-    cache = None
+    cache, package_indexes = None, ""

@@ -25,6 +25,7 @@ class Artifacts:
     def __init__(self, cache_dir: Path, mirrors: Mirrors, say: Callable[[str], None]) -> None:
         self.cache = Cache(cache_dir)
         self.mirrors = mirrors
+        self.package_indexes = ""  # the name of a bundle's indexes, if the host is to use them in place of its own
         self.say = say
 
     @cached_property

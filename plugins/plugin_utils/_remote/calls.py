@@ -14,7 +14,6 @@ from ...module_utils import _host
 from . import powershell
 
 if TYPE_CHECKING:
-    from .._artifacts.artifacts import Artifacts
     from .._artifacts.cache import CachedFile
 
 P = ParamSpec("P")
@@ -30,7 +29,7 @@ class HostCall:
     root: bool = False
 
     @classmethod
-    def of(cls, function: Callable[..., Any], root: bool, /, *args: Any, **kwargs: Any) -> HostCall:
+    def of(cls, function: Callable[P, object], root: bool, /, *args: P.args, **kwargs: P.kwargs) -> HostCall:
         """Raise TypeError unless the host has this function, and the function takes these arguments."""
         module, name = getattr(function, "__module__", None) or "", getattr(function, "__name__", "")
         on_host = module.startswith(f"{_host.__name__}.") or module == powershell.__name__
@@ -50,8 +49,6 @@ class HostCall:
 
 class Remote(ABC):
     """One host, reached in any way."""
-
-    artifacts: Artifacts
 
     def call(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """Run a function of module_utils/_host on the host, as the connecting user.

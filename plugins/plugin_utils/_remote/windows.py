@@ -75,12 +75,15 @@ class WindowsTransport(Transport):
         return value
 
     def unpack_tools(self, archive: CachedFile, lock: str) -> None:
-        self._python = ""
-        given: dict[str, Any] = {"sha256": archive.sha256, "id": lock, "shared": self._config.scope == "system"}
-        if not self._downloaded(
-            [archive], lambda url: self.call(powershell.tools, url=f"{url}/{archive.sha256}", **given)
-        ):
-            self.request(HostCall.of(powershell.tools, False, **given), archive.path.read_bytes())
+        """Give the host gpulab's own Python. `lock` is the id of the lock that the archive was made from."""
+        self._python, digest, shared = "", archive.sha256, self._config.scope == "system"
+
+        def download(url: str) -> str | None:
+            return self.call(powershell.tools, sha256=digest, id=lock, shared=shared, url=f"{url}/{digest}")
+
+        if not self._downloaded([archive], download):
+            call = HostCall.of(powershell.tools, False, sha256=digest, id=lock, shared=shared)
+            self.request(call, archive.path.read_bytes())
 
     def _exchange(self, call: HostCall, data: bytes) -> tuple[int, str, str]:
         if call.root and not self.is_root:

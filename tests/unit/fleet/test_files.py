@@ -129,7 +129,7 @@ def test_a_host_whose_packages_are_not_known_is_left_to_its_own_sources(site):
     (site.folder / "www/InRelease").write_text("another host's")
     collector.download(f"{site.server.url}/InRelease", None, fresh=True)
     archive.pack(site.folder / "bundle", [collector.share])
-    served = [offline(site, site.folder / "bundle", name).apt_lists for name in ("old", "other")]
+    served = [offline(site, site.folder / "bundle", name).package_indexes for name in ("old", "other")]
     assert list(map(bool, served)) == [False, True]
 
 

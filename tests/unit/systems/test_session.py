@@ -26,7 +26,7 @@ ANSWERS = {
 
 
 def install_from_a_deb(remote):
-    with closing(Apt(remote, SimpleNamespace(mirrors=Mirrors()))) as apt:
+    with closing(Apt(remote, SimpleNamespace(mirrors=Mirrors(), package_indexes=""))) as apt:
         apt.add_local("local", SimpleNamespace(name="repo.deb"), "tool")
         apt.install(apt.resolve(Change("it", ("tool",))))
 

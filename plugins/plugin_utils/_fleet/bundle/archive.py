@@ -165,7 +165,7 @@ class BundleArtifacts(Artifacts):
         self._bundle = bundle
         indexes = sorted(file for url, file in bundle.contents.downloads.items() if url.endswith("Release"))
         # A name for the bundle's apt indexes, if this host is to use them in place of its own.
-        self.apt_lists = key_of(indexes)[:16] if indexes and host not in bundle.contents.own_apt else ""
+        self.package_indexes = key_of(indexes)[:16] if indexes and host not in bundle.contents.own_apt else ""
 
     def download(self, url: str, checksum: str | None, *, fresh: bool = False) -> CachedFile:
         algorithm, _, wanted = (checksum or "").lower().partition(":")

@@ -12,7 +12,7 @@ from ....module_utils._host.packages import apt, installed_packages
 from ..._artifacts.artifacts import Artifacts
 from ..._core.findings import Code, Finding, GpulabError, some
 from ..._remote.calls import Remote
-from ..packages import Change, Transaction
+from ..packages import Transaction
 from .commands import HostCommands
 from .relay import relay_packages
 from .resolver import AptResolver
@@ -21,20 +21,17 @@ from .resolver import AptResolver
 class Apt(AptResolver):
     """A `PackageManager`."""
 
-    def __init__(self, remote: Remote, artifacts: Artifacts | None = None) -> None:
-        super().__init__(artifacts or remote.artifacts)
+    def __init__(self, remote: Remote, artifacts: Artifacts) -> None:
+        super().__init__(artifacts)
         self._remote = remote
         self._brought: list[str] = []
 
     @property
     def _commands(self) -> HostCommands:
-        return HostCommands(self._remote, getattr(self._artifacts, "apt_lists", ""))  # only a bundle has any
+        return HostCommands(self._remote, self._artifacts.package_indexes)
 
     def _require(self, transaction: Transaction) -> None:
         self.install(transaction)
-
-    def change(self, change: Change) -> None:
-        self.install(self.resolve(change))
 
     def install(self, transaction: Transaction) -> None:
         with self.applying(transaction):

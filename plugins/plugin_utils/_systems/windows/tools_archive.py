@@ -13,10 +13,10 @@ from ..._artifacts.cache import Cache, CachedFile
 from ..._artifacts.lock import Lock, LockRequest
 from ..._core.findings import GpulabError
 
-# The launcher that fronts.py copies is Lib/venv/scripts/nt/python.exe up to this Python.
+# The launcher that windows_launchers.py copies is Lib/venv/scripts/nt/python.exe up to this Python.
 _PYTHON = "3.12"
-_WISH = {"python": _PYTHON, "conda_packages": ["micromamba"], "packages": ["uv"]}
-REQUEST = LockRequest(TOOLS, _WISH, None, "win-64", python=_PYTHON, conda_specs=("micromamba",), requirements=("uv",))
+_ASKED = {"python": _PYTHON, "conda_packages": ["micromamba"], "packages": ["uv"]}
+REQUEST = LockRequest(TOOLS, _ASKED, None, "win-64", python=_PYTHON, conda_specs=("micromamba",), requirements=("uv",))
 _WANTED = re.compile(
     r"python\.exe|[^/]+\.dll|DLLs/[^/]+\.pyd|Library/bin/([^/]+\.dll|micromamba\.exe)"
     r"|Lib/venv/scripts/nt/pythonw?\.exe|Lib/(?!(test|idlelib|tkinter|lib2to3|pydoc_data|site-packages)/).+\.py"
