@@ -5,9 +5,12 @@ from dataclasses import replace
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import Installation
 from tests.unit.plan.lab import RTX_3090, Controller, host
 
 WISH = {"name": "t", "framework": "torch"}
+OLD = {"builds": {"t": Installation(unprotected=True)}}
+UPDATE = "protect people's files and jobs in t"
 
 
 @pytest.fixture
@@ -38,6 +41,17 @@ def test_the_line_is_for_the_login_shell(plan, prefix, line):
 def test_an_adopted_conda_cannot_start_under_pythonhome_so_the_line_goes_without_it(plan):
     made = plan({"shell": "bash", "python_home": True, "adopted": "/opt/conda"}, conda="/opt/conda")
     assert made.activation == {"t": "source /p/envs/t/env.source"}
+
+
+@pytest.mark.parametrize(
+    ("prefix", "config"),
+    [
+        ({}, {}),
+        ({"writable": False}, {"scope": "system"}),
+    ],
+)
+def test_an_earlier_releases_build_is_protected_in_a_step_that_no_rollback_counts(plan, prefix, config):
+    assert [step.changes for step in plan(prefix | OLD, **config).steps if step.title == UPDATE] == [None]
 
 
 def test_a_noexec_prefix_is_refused_but_can_be_emptied(plan):

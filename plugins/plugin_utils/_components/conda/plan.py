@@ -19,6 +19,7 @@ from ..._facts import Facts
 from ..generations import kept
 from ..generations.builder import Builder
 from ..generations.installer import PrefixInstaller
+from ..generations.migration import migration_steps
 from ..generations.sending import GROWTH
 from ..step import Action, Part, Run, Step
 from .linux import LinuxConda
@@ -81,6 +82,7 @@ def plan_conda(builder: Builder, facts: Facts) -> CondaPlan:
     else:
         part = _from_installer(builder, system, facts)
     part.steps += [*_settings(builder, system, root), *system.path_steps(root)]
+    part.steps += migration_steps(builder, "framework" if builder.running == "framework" else ROLE)
     part.findings += kept.waiting(prefix, layout.CONDA)
     return CondaPlan(part, root)
 

@@ -44,10 +44,14 @@ class LinuxPrefix(PrefixSystem):
     def activation(self, config: Config, name: str, conda: str | None) -> str:
         prefix = self.host.prefix
         kind, link = _SCRIPT_KINDS.get(prefix.shell), layout.Layout(prefix.path).link(name)
-        conda_fails = prefix.python_home and config.conda.kind == "existing"
+        # A user who may only read the prefix cannot migrate the scripts that release 0.2 wrote.
+        outdated = prefix.build(name).unprotected and not (config.scope == "system" or prefix.writable)
+        conda_fails = prefix.python_home and (outdated or config.conda.kind == "existing")
         if conda and not kind and not conda_fails:
             return f"source {shlex.quote(conda + '/bin/activate')} {name}"
         verb, kind = "." if kind == "sh" else "source", kind or "sh"
+        if outdated and (kind != "sh" or prefix.python_home):
+            return "; ".join(activation.commands(kind, [f"{link}/bin"]))
         return f"{verb} {activation.quote(kind, f'{link}/{activation.SCRIPTS[kind]}')}"
 
     @property
