@@ -134,7 +134,7 @@ def test_setuptools_is_of_its_day_too(server, supply):
 
 @both_resolvers
 @pytest.mark.parametrize(
-    ("needs", "numpy", "note"), [("numpy", "1.0", "still those"), ("numpy>=2", "2.0", "numpy 2.0")]
+    ("needs", "numpy", "note"), [("numpy", "1.0", "still from before"), ("numpy>=2", "2.0", "numpy 2.0")]
 )
 def test_a_package_younger_than_the_cutoff(server, supply, python, needs, numpy, note):
     server.pypi("young", "1.0", [needs], day="2025-01-01")
