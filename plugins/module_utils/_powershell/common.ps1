@@ -57,6 +57,11 @@ function Invoke-Program([string]$Path, [string]$Arguments, [int]$Seconds, [switc
     @{ status = $process.ExitCode; out = $out.Result; err = $err.Result }
 }
 
+function Find-Smi {
+    "$env:SystemRoot\System32\nvidia-smi.exe", "$env:ProgramFiles\NVIDIA Corporation\NVSMI\nvidia-smi.exe" |
+        Where-Object { [IO.File]::Exists($_) } | Select-Object -First 1
+}
+
 function Write-Payload($Stream) {
     for ($at = 1; $at -lt $Lines.Count; $at++) {
         $bytes = [Convert]::FromBase64String($Lines[$at])

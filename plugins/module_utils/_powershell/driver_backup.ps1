@@ -29,11 +29,6 @@ function Get-Present($State) {
     Get-Gpus | Where-Object { $_.id -in $ids -and $_.problem -ne $disabled }
 }
 
-function Find-Smi {
-    "$system\nvidia-smi.exe", "$env:ProgramFiles\NVIDIA Corporation\NVSMI\nvidia-smi.exe" |
-        Where-Object { [IO.File]::Exists($_) } | Select-Object -First 1
-}
-
 # Why the driver does not work; nothing if it does. A driver may need a moment to start.
 function Get-Fault($State, [int]$Tries) {
     for ($try = 1; ; $try++) {

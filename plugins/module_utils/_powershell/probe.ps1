@@ -40,8 +40,7 @@ try {
 } catch { $devicesError = $_.Exception.Message }
 
 $commands = @{}
-$smi = "$env:SystemRoot\System32\nvidia-smi.exe", "$env:ProgramFiles\NVIDIA Corporation\NVSMI\nvidia-smi.exe" |
-    Where-Object { [IO.File]::Exists($_) } | Select-Object -First 1
+$smi = Find-Smi
 if ($smi) {
     $commands['nvidia-smi'] = Invoke-Program $smi '' 30
     $query = Invoke-Program $smi '--query-gpu=name,pci.bus_id,pci.device_id,driver_version,memory.total,compute_cap --format=csv' 30

@@ -66,10 +66,7 @@ def read(evidence: Evidence) -> Host:
         disks=disks,
         gpus=_gpus(evidence, devices),
         driver=_driver(evidence, raw, devices),
-        gpu_processes=tuple(
-            GpuProcess(int(pid[:10]), "", ntpath.basename(name))
-            for pid, name in _COMPUTING.findall(evidence.out("nvidia-smi"))
-        ),
+        gpu_processes=computing(evidence.out("nvidia-smi")),
         reboot_reason=_texts(raw.get("reboot")).get("driver"),
         reboot_required=raw.get("reboot_required") is True or bool(raw.get("reboot")),
         toolkits=tuple(
@@ -125,6 +122,11 @@ def _gpus(evidence: Evidence, devices: list[dict[str, Any]]) -> tuple[Gpu, ...]:
             listed.remove(named)
         found.append(replace(named or Gpu(), pci_id=pci_id, bound_driver=text(device.get("service")) or None))
     return tuple(found or listed)
+
+
+def computing(table: str) -> tuple[GpuProcess, ...]:
+    """Return the programs that compute on a GPU, from nvidia-smi's table. Those that only draw do not count."""
+    return tuple(GpuProcess(int(pid[:10]), "", ntpath.basename(name)) for pid, name in _COMPUTING.findall(table))
 
 
 def _driver(evidence: Evidence, raw: dict[str, Any], devices: list[dict[str, Any]]) -> Driver:

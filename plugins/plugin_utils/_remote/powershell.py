@@ -33,6 +33,11 @@ def tools(sha256: str, id: str, shared: bool, url: str | None = None) -> str | N
     raise NotImplementedError
 
 
+def nvidia_smi() -> str:
+    """Return what nvidia-smi prints, or an empty string if the host has none."""
+    raise NotImplementedError
+
+
 def driver_backup(
     action: Literal["save", "check"],
     old: str | None = None,

@@ -127,3 +127,23 @@ def test_the_plan_says_what_a_clean_installation_deletes_and_which_reboot_is_cer
     assert [line.split(":")[0] for line in step.details] == ["why", "source", "deleted", "reboot"]
     waiting = host(RTX_4070, driver="582.28", reboot={"driver": "driver 582.28 was installed"})
     assert (step.reboots, plan(waiting, driver="580", reboot=True).steps[-1].reboots) == (False, True)
+
+
+def test_a_job_that_started_during_the_download_stops_the_installer(plan):
+    made = plan(host(RTX_4070, driver="537.58"), driver="580")
+    assert "install" in carry_out(made, "install driver", nvidia_smi=WINDOW).calls
+    remote = Recorder(nvidia_smi=WINDOW + PYTHON_JOB)
+    with pytest.raises(GpulabError, match="left alone") as raised:
+        remotes.carry_out([step for step in made.steps if step.changes], remote)
+    assert ([each.code for each in raised.value.findings], list(remote.calls)) == (["gpu-busy"], ["nvidia_smi"])
+
+
+def test_a_job_that_started_during_the_installation_puts_the_reboot_off(plan):
+    class JobStarts(Recorder):
+        def request(self, call):
+            self.answers["nvidia_smi"] = PYTHON_JOB if "install" in self.calls else ""
+            return super().request(call)
+
+    made, remote = plan(host(RTX_4070, driver="537.58"), driver="580", reboot=True), JobStarts(install=True)
+    findings = remotes.carry_out([step for step in made.steps if step.changes], remote)
+    assert ([each.code for each in findings], "reboot" in remote.calls) == (["reboot-pending"], False)

@@ -136,8 +136,9 @@ class DebianDriverSystem(DriverSystem[AptCandidate]):
         )
         self.add(step)
         # The pins come after the change, so that a change that is refused leaves nothing behind.
-        # A list of blocked packages is replaced even then, since it keeps new kernels away.
-        if not updates.has_blocklist(host) if self._updates_are_due else driver.origin != "packages":
+        # A list of blocked packages keeps new kernels away, so `plan_prerequisites` replaces that one first.
+        first_packages = driver.origin != "packages" and not self._updates_are_due
+        if first_packages or (self._updates_are_due and not updates.has_blocklist(host)):
             self.add(self._set_up_updates())
         self._start_services()
         return reboot

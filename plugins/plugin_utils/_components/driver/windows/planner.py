@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ...._config.toolkit import Installer
 from ...._core.findings import Code, Finding, InputError, errors
 from ...._core.redact import redact
 from ...._core.versions import numbers
 from ...._facts import WindowsDriver, WindowsDriverLine
-from ...._hostinfo import gpu_busy
 from ...._systems.installers import require
 from ...._systems.windows.installers import SetupProgram, need_admin, recipe
 from ...step import Action, Step
 from ..system import ROLE, Candidate, DriverSystem, RebootNeed, ended, no_candidate
-from .steps import InstallDriver, Reboot
+from .steps import InstallDriver, Reboot, busy
 
 _OWN_INSTALLER = 'Download it from NVIDIA, and set `gpulab_driver: "VERSION"` and `gpulab_driver_installer: FILE`.'
 
@@ -53,8 +52,7 @@ class WindowsDriverSystem(DriverSystem[InstallerCandidate]):
         return None if driver.works or not self.probe_is_current() else f"{driver.version} does not run the GPU"
 
     def busy(self) -> Finding | None:
-        finding = gpu_busy(self.host)
-        return finding and replace(finding, fix="Run again when these have ended.", source="nvidia-smi")
+        return busy(self.host)
 
     def candidates(self) -> Sequence[InstallerCandidate] | Finding:
         named, own = self.settings.named or "", self.config.windows.driver_installer
@@ -108,8 +106,7 @@ class WindowsDriverSystem(DriverSystem[InstallerCandidate]):
         details = [f"why: {why}", f"source: {redact(candidate.installer.location)}"]
         details += ["deleted: NVIDIA's settings, because this is a clean installation"] if clean else []
         details += ["reboot: only if the installer asks for it"] if may_reboot else []
-        working = driver.version if driver.works else None
-        action = InstallDriver(setup, candidate.version, working, clean, may_reboot, host.prefix.store)
+        action = InstallDriver(host, setup, candidate.version, clean, may_reboot)
         before, after = driver.version or "none", candidate.version
         self.plan.part.summary.append(f"driver: {candidate}, because {why}")
         self.add(Step(ROLE, title, before, after, action, tuple(details), disruptive=True, changes="driver"))

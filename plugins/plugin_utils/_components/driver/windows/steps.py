@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .....module_utils._host.windows import installers
 from ...._artifacts.artifacts import Artifacts
 from ...._artifacts.needs import Need
 from ...._core.findings import Code, Finding, GpulabError
+from ...._hostinfo import gpu_busy
 from ...._hostinfo.diagnose_windows import reboot_due
+from ...._hostinfo.host import Host
 from ...._hostinfo.raw import mapping, text
+from ...._hostinfo.read_windows import computing
 from ...._remote import powershell
 from ...._remote.calls import Remote
 from ...._systems.windows.installers import SetupProgram, for_host
@@ -20,6 +23,12 @@ from ...step import Action, Run
 _BACKUP = r"%ProgramFiles%\gpulab-driver-backup"
 
 Failure = Mapping[str, Any]  # the host's account of a change that failed; empty if none did
+
+
+def busy(host: Host) -> Finding | None:
+    """Return an error if programs compute on the GPU."""
+    finding = gpu_busy(host)
+    return finding and replace(finding, fix="Run again when these have ended.", source="nvidia-smi")
 
 
 @dataclass(frozen=True)
@@ -35,19 +44,21 @@ class InstallDriver(Action):
     If the reboot comes only after this run, the host checks and rolls back by itself.
     """
 
+    host: Host
     setup: SetupProgram
     version: str
-    working: str | None  # the version that runs the GPUs before the change
     clean: bool
     may_reboot: bool
-    store: str  # the host's folder for the installer
 
     def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
         return [self.setup.need]
 
     def apply(self, run: Run) -> list[Finding]:
-        remote, recipe, working = run.remote, self.setup.recipe, self.working
-        path = self.setup.send(remote, run.files, self.store)
+        remote, recipe = run.remote, self.setup.recipe
+        working = self.host.driver.version if self.host.driver.works else None
+        path = self.setup.send(remote, run.files, self.host.prefix.store)
+        if finding := self._busy_now(remote):  # a job may have started during the download
+            raise GpulabError("The driver was left alone.", "", [finding])
         arguments = [*(recipe.extra_flags if self.clean else ()), *recipe.flags]
         if working:
             remote.say(f"saving driver {working}")
@@ -66,13 +77,16 @@ class InstallDriver(Action):
             failure = self._finish_rollback(remote, _check(remote, failed=True))
             outcome = _outcome(failure) if failure else f"Driver {working} still works." if working else ""
             raise GpulabError(f"{error.message} {outcome}".strip(), error.fix, error.findings, error.output) from None
-        if due and not self.may_reboot:
+        if due and (not self.may_reboot or self._busy_now(remote)):
             return [reboot_due(f"driver {self.version} was installed")]
         if due:
             remote.reboot()
         if failure := _check(remote, booted=bool(due)):
             raise _error({**self._finish_rollback(remote, failure), "why": failure.get("why")})
         return []
+
+    def _busy_now(self, remote: Remote) -> Finding | None:
+        return busy(replace(self.host, gpu_processes=computing(text(remote.call(powershell.nvidia_smi)))))
 
     def _finish_rollback(self, remote: Remote, failure: Failure) -> Failure:
         """Reboot if the old driver needs that and the inventory allows it. Return how the rollback ended."""
