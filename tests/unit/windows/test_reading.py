@@ -14,7 +14,7 @@ def found(machine):
 def test_a_gpu_without_a_driver_is_found_behind_another_adapter():
     machine = host(RTX_4070, build="22631")
     assert [gpu.pci_id for gpu in machine.gpus] == ["10de:2786"]
-    assert (machine.os.name, machine.platform, machine.driver.version) == ("windows-11", "win-64", None)
+    assert (machine.os.name, machine.platform.subdir, machine.driver.version) == ("windows-11", "win-64", None)
     assert list(found(machine)) == ["driver-not-loaded"]
 
 
