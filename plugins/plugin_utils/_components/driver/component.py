@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..._config.variables import Config
-from ..._core.findings import Code, Finding
+from ..._core.findings import Finding
 from ..._core.versions import within
 from ..._hostinfo.host import Host
 from .. import holds
@@ -14,7 +14,6 @@ from ..component import Component, State, Undo, nothing_but
 from ..holds import DRIVER
 from ..planning import Planning
 from .plan import plan_driver
-from .system import DriverPlan
 
 
 class Driver(Component):
@@ -25,7 +24,7 @@ class Driver(Component):
         serves = planning.environments.served_by
         plan = plan_driver(planning.host, planning.config, planning.facts, serves, planning.diagnosis)
         planning.take(plan.part)
-        planning.driver, planning.reboot_first = plan.version, _reboot_first(planning, plan)
+        planning.driver, planning.reboot_first = plan.version, plan.reboot_first
         planning.fixes |= plan.fixes
         planning.needs_gpu |= plan.stays_broken
 
@@ -66,12 +65,3 @@ def driver_alone(config: Config, version: str, flavor: Any, update: bool = False
     return nothing_but(
         config, driver=replace(config.driver, driver=version, source="auto", flavor=flavor, update=update)
     )
-
-
-def _reboot_first(planning: Planning, plan: DriverPlan) -> bool:
-    host, findings = planning.host, (*planning.diagnosis, *planning.part.findings)
-    if host.windows and host.reboot_reason:  # Windows reports the new driver at once
-        return True
-    if not host.driver.works and any(each.code == Code.REBOOT_PENDING for each in findings):
-        return True
-    return host.driver.loaded_version != plan.version and bool(plan.part.steps or host.reboot_reason)

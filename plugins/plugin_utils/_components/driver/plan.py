@@ -53,7 +53,7 @@ class _Planner(Generic[C]):
         self.part.summary += [
             f"driver: the {name} is left out, because it is too old for the other GPUs' driver" for name in names
         ]
-        self.plan.stays_broken = self._stays_broken()
+        self.plan.reboot_first, self.plan.stays_broken = self._reboot_first(), self._stays_broken()
         return self.plan
 
     def _plan_steps(self) -> None:
@@ -156,6 +156,12 @@ class _Planner(Generic[C]):
 
     def _disrupts(self) -> bool:
         return any(step.disruptive for step in self.part.steps)
+
+    def _reboot_first(self) -> bool:
+        host, system = self.host, self.system
+        if not system.probe_is_current() or (not host.driver.works and Code.REBOOT_PENDING in system.found):
+            return True
+        return host.driver.loaded_version != self.plan.version and bool(self.part.steps or host.reboot_reason)
 
     def _stays_broken(self) -> bool:
         host, driver = self.host, self.host.driver

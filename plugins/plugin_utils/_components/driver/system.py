@@ -24,6 +24,7 @@ class DriverPlan:
     version: str | None = None  # of the driver that the host will have
     flavor: str | None = None
     fixes: frozenset[str] = frozenset()  # the codes of the host's findings that the steps fix
+    reboot_first: bool = False  # a reboot may have to come before anything can be verified on the GPU
     stays_broken: bool = False  # a driver is asked for and loaded, but nvidia-smi fails, and no step changes that
 
 
