@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from ...module_utils._host.lib import layout
 from ...module_utils._host.probe import toolkit_survey
 from .._config.toolkit import ToolkitEntry
+from .._config.variables import Config
 from .._core.findings import About, Code, Finding, Subject
-from .._core.platform import Os
 from .._core.versions import numbers
 from .._facts import CudaRelease, CudnnArchive, Facts
 from .._hostinfo.host import Host
@@ -43,9 +43,9 @@ class InstallArea:
     growth: int = 1  # a file that is sent needs this many times its size on the disk
 
     @classmethod
-    def on_linux(cls, host: Host, system_scope: bool) -> InstallArea:
+    def on_linux(cls, host: Host, config: Config) -> InstallArea:
         state = layout.Layout(host.prefix.path).private
-        if system_scope:
+        if config.scope == "system":
             return cls(toolkit_survey.SYSTEM_ROOT, layout.SYSTEM_STORE, state, as_root=True)
         return cls(toolkit_survey.user_root(host.prefix.path), host.prefix.store, state)
 
@@ -68,10 +68,13 @@ class CudaContext:
 
     host: Host
     facts: Facts
-    os: Os
     area: InstallArea
     system_scope: bool
     assumed_gpus: tuple[str, ...] = ()  # they count in place of the host's own
+
+    @classmethod
+    def of(cls, host: Host, config: Config, facts: Facts, area: InstallArea) -> CudaContext:
+        return cls(host, facts, area, config.scope == "system", tuple(config.assume.gpus) if config.assume else ())
 
     @property
     def gpus(self) -> tuple[str, ...]:

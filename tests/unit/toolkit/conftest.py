@@ -51,7 +51,7 @@ class Machine(remotes.Recorder):
         remotes.carry_out(plan.part.steps, self)
         again = self.plan(cuda, needs)
         assert [step.title for step in again.part.steps] == []
-        assert [again.library_dirs(stack) for stack in needs] == [plan.library_dirs(stack) for stack in needs]
+        assert again.folders == plan.folders
         return plan
 
     def request(self, call):

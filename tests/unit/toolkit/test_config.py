@@ -17,8 +17,8 @@ def test_versions_come_as_yaml_gives_them():
 
 @pytest.mark.parametrize(("name", "source"), [("a_amd64-deb", "deb"), ("a.deb", "deb"), ("cuda_linux-run", "runfile")])
 def test_an_installer_tells_its_kind_and_starts_at_the_inventory(tmp_path, name, source):
-    (wish,) = read([{"version": "8.0", "installer": name}], tmp_path).present
-    assert (wish.source, wish.installer.location) == (source, str(tmp_path / name))
+    (entry,) = read([{"version": "8.0", "installer": name}], tmp_path).present
+    assert (entry.source, entry.installer.location) == (source, str(tmp_path / name))
 
 
 @pytest.mark.parametrize(

@@ -162,7 +162,7 @@ def test_a_hand_copy_of_another_version_stays_and_the_environment_gets_its_own(m
     plan = machine.converge([{"version": "8.0", "cudnn": "5.1"}], [stack])
     assert "library-shadowed" in [finding.code for finding in plan.part.findings]
     assert loaded_version(home / "lib64/libcudnn.so") == 6021
-    assert os.path.exists(plan.library_dirs(stack)[0] + "/libcudnn.so.5")
+    assert os.path.exists(plan.folders[stack][0] + "/libcudnn.so.5")
 
 
 def test_environments_share_a_toolkit_and_each_gets_its_cudnn(machine):
@@ -176,7 +176,7 @@ def test_environments_share_a_toolkit_and_each_gets_its_cudnn(machine):
     for stack in stacks:
         assert stack.libraries
         for soname in stack.libraries:
-            assert any(os.path.exists(f"{folder}/{soname}") for folder in plan.library_dirs(stack))
+            assert any(os.path.exists(f"{folder}/{soname}") for folder in plan.folders[stack])
     with pytest.raises(InputError, match="needs it"):
         machine.plan([{"version": "8.0", "state": "absent"}], stacks)
 

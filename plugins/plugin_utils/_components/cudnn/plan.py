@@ -42,7 +42,7 @@ class CudnnPlanner:
         wanted = minor(stack.cudnn or "")
 
         def accepted(version: str) -> bool:
-            setup = Setup(stack.framework, os=self._context.os, cudnn=version)
+            setup = Setup(stack.framework, os=self._context.host.platform.os, cudnn=version)
             return check(setup, self._context.facts).verdict == "ok"
 
         copy = self._find_or_install(toolkit, lambda version: within(version, wanted))

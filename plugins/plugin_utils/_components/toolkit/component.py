@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
-from ....module_utils._host.probe import toolkit_survey
 from ..._config.toolkit import ToolkitEntry, ToolkitsConfig
 from ..._config.variables import Config
 from ..._core.findings import Finding
@@ -15,7 +13,7 @@ from .. import holds
 from ..component import Component, State, Undo, nothing_but
 from ..holds import CUDA
 from ..planning import Planning
-from .plan import plan_toolkits
+from .plan import plan_toolkits, system_for
 
 
 class Toolkit(Component):
@@ -39,11 +37,8 @@ class Toolkit(Component):
 
     def state(self, host: Host, config: Config) -> dict[str, str]:
         """Return the default toolkit's release."""
-        if host.windows:
-            return next(({CUDA: kit.release} for kit in host.toolkits if kit.default and kit.release), {})
-        root = toolkit_survey.SYSTEM_ROOT if config.scope == "system" else toolkit_survey.user_root(host.prefix.path)
-        default = host.toolkit_survey.links.get(f"{root}/cuda", "") if host.toolkit_survey else ""
-        return {CUDA: release[1]} if (release := re.search(r"/cuda-(\d+\.\d+)$", default)) else {}
+        release = system_for(host).default_release(host, config)
+        return {CUDA: release} if release else {}
 
     def owns(self, key: str) -> bool:
         return key == CUDA

@@ -11,14 +11,17 @@ from ....module_utils._host.toolkit import toolkit as host_toolkit
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.needs import Files, Need
 from ..._config.toolkit import Installer
+from ..._config.variables import Config
 from ..._core.findings import Finding, GpulabError
 from ..._core.versions import numbers
+from ..._facts import Facts
+from ..._hostinfo.host import Host
 from ..._systems.debian.repositories import driver_patterns, repository
 from ..._systems.installers import need_of, require
 from ..._systems.packages import Change, PackageResolver, Repository, Transaction, matches
-from ..cuda import PlannedToolkit
-from ..cudnn.debian import has_apt, require_apt
-from ..step import Action, PackageAction, Run
+from ..cuda import CudaContext, InstallArea, PlannedToolkit
+from ..cudnn.debian import DebianCudnn, has_apt, require_apt
+from ..step import Action, PackageAction, Part, Run
 from .linux.compiler import KernelTest
 from .linux.install import unavailable
 from .linux.remove import RemoveFolders
@@ -32,6 +35,9 @@ _METAPACKAGES = ("cuda", "cuda-toolkit", "cuda-toolkit-[0-9][0-9]")
 
 
 class DebianToolkits(LinuxToolkits):
+    def __init__(self, host: Host, config: Config, facts: Facts) -> None:
+        super().__init__(DebianCudnn(CudaContext.of(host, config, facts, InstallArea.on_linux(host, config)), Part()))
+
     def from_packages(self, toolkit: PlannedToolkit) -> Installation:
         host, facts, release = self.context.host, self.context.facts, toolkit.release
         source: Repository | Installer

@@ -14,10 +14,8 @@ from ..._facts import Facts
 from ..._hostinfo.host import Host, Toolkit
 from ..._rules import check
 from ..._rules.model import Setup, Stack
-from ..cuda import CudaContext, InstallArea, PlannedToolkit, Refusal
+from ..cuda import PlannedToolkit, Refusal
 from ..cudnn import CudnnPlanner
-from ..cudnn.debian import DebianCudnn
-from ..cudnn.windows import WindowsCudnn
 from ..step import ROLES, Part, Step
 from .debian import DebianToolkits
 from .system import ROLE, Installation, ToolkitSystem
@@ -30,12 +28,8 @@ _MISFITS = (Code.DRIVER_TOO_OLD, Code.GPU_TOO_OLD, Code.GPU_TOO_NEW)
 class ToolkitPlan:
     part: Part
     fixes: frozenset[str] = frozenset()  # the codes of which the steps fix every finding
-    folders: Mapping[Stack, tuple[str, ...]] = field(default_factory=dict)
+    folders: Mapping[Stack, tuple[str, ...]] = field(default_factory=dict)  # of its libraries, in search order
     homes: Mapping[Stack, tuple[str, ...]] = field(default_factory=dict)  # of the toolkit and cuDNN to compile it with
-
-    def library_dirs(self, stack: Stack) -> tuple[str, ...]:
-        """Return where this environment's cuDNN and CUDA libraries will be, in search order."""
-        return self.folders.get(stack, ())
 
 
 def plan_toolkits(
@@ -54,7 +48,7 @@ def plan_toolkits(
     `needs` load a toolkit's libraries, and `builds` will be compiled with one. `driver` is the version that the host
     will have, `found` is its diagnosis, and `role` is set when a role runs by itself.
     """
-    system = _system_for(host, config, facts, role)
+    system = system_for(host)(host, config, facts)
     planner = _Planner(system, config.toolkits.absent)
     for entry in config.toolkits.present:
         with planner.noting_refusals():
@@ -63,20 +57,14 @@ def plan_toolkits(
         with planner.noting_refusals():
             planner.add_stack(stack, compiles=stack in builds)
     fixed = planner.add_removals_and_default(found)
-    system.plan_build_tools(planner.named)
+    system.plan_build_tools(planner.named, role)
     system.part.steps.sort(key=lambda step: ROLES.index(step.role))
     unfixed = {each.code for each in found if each not in fixed and not system.cudnn.fixes(each)}
     return ToolkitPlan(system.part, frozenset({each.code for each in found} - unfixed), planner.folders, planner.homes)
 
 
-def _system_for(host: Host, config: Config, facts: Facts, role: str | None) -> ToolkitSystem:
-    part, system_scope = Part(), config.scope == "system"
-    assumed = tuple(config.assume.gpus) if config.assume else ()
-    if host.windows:
-        context = CudaContext(host, facts, "windows", InstallArea.on_windows(host), system_scope, assumed)
-        return WindowsToolkits(context, part, WindowsCudnn(context, part), config.windows.visual_studio, role)
-    context = CudaContext(host, facts, "linux", InstallArea.on_linux(host, system_scope), system_scope, assumed)
-    return DebianToolkits(context, part, DebianCudnn(context, part))
+def system_for(host: Host) -> type[WindowsToolkits | DebianToolkits]:
+    return WindowsToolkits if host.windows else DebianToolkits
 
 
 class _Planner:
@@ -166,7 +154,9 @@ class _Planner:
     def _misfits(self, toolkit: PlannedToolkit, driver: str | None) -> list[Finding]:
         """Return warnings only: a toolkit that cannot run here still builds programs for other machines."""
         context = self.context
-        answer = check(Setup(os=context.os, gpus=context.gpus, driver=driver, cuda=toolkit.release), context.facts)
+        answer = check(
+            Setup(os=context.host.platform.os, gpus=context.gpus, driver=driver, cuda=toolkit.release), context.facts
+        )
         return [replace(finding, severity="warning") for finding in answer.findings if finding.code in _MISFITS]
 
 
@@ -175,6 +165,4 @@ def _install_step(how: Installation) -> Step:
     before, after = f"CUDA {how.replaces}" if how.replaces else "", f"CUDA {how.version} in {home}"
     title = f"install CUDA {how.toolkit.release} from {how.origin}"
     title += f"; delete {before} in {home} and put {how.version} in its place" if before else ""
-    return Step(
-        ROLE, title, before, home if how.record else after, how.action, () if before else (after,), record=how.record
-    )
+    return Step(ROLE, title, before, after, how.action, details=() if before else (after,), record=how.record)

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..._config.toolkit import ToolkitEntry
+from ..._config.variables import Config
 from ..._core.findings import Finding
-from ..._hostinfo.host import Toolkit
+from ..._hostinfo.host import Host, Toolkit
 from ..._rules.model import Stack
-from ..cuda import CudaContext, PlannedToolkit
+from ..cuda import PlannedToolkit
 from ..cudnn import CudnnSystem
-from ..step import Action, Part
+from ..step import Action
 
 ROLE = "cuda_toolkit"
 
@@ -35,8 +36,13 @@ class ToolkitSystem(ABC):
     # If an uninstaller changes the default toolkit by itself, the default must be set after the removals.
     removal_changes_default = False
 
-    def __init__(self, context: CudaContext, part: Part, cudnn: CudnnSystem) -> None:
-        self.context, self.part, self.cudnn = context, part, cudnn
+    def __init__(self, cudnn: CudnnSystem) -> None:
+        self.context, self.part, self.cudnn = cudnn.context, cudnn.part, cudnn
+
+    @staticmethod
+    @abstractmethod
+    def default_release(host: Host, config: Config) -> str | None:
+        """Return the release of the toolkit that is the default in this scope."""
 
     @abstractmethod
     def usable(self) -> list[Toolkit]:
@@ -76,5 +82,5 @@ class ToolkitSystem(ABC):
     ) -> list[Finding]:
         """Plan the settings that make the first toolkit the default. Return the findings in `found` that this fixes."""
 
-    def plan_build_tools(self, named: Sequence[PlannedToolkit]) -> None:  # noqa: B027
+    def plan_build_tools(self, named: Sequence[PlannedToolkit], role: str | None) -> None:  # noqa: B027
         """Plan a C++ compiler that must be installed before the toolkits, if this system needs one."""

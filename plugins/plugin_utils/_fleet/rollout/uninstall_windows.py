@@ -27,7 +27,7 @@ _BY_HAND = "Remove it in Windows' settings, under Apps."
 
 
 def sweep(found: Sweep, site: HostContext, host: Host, answer: PrefixSwept) -> bool:
-    """Returns whether something stays that a later run can remove. `answer` is that of the prefix's sweep."""
+    """Return whether something stays that a later run can remove. `answer` is that of the prefix's sweep."""
     windows, prefix = host.windows, host.prefix.path
     records = [step["record"] if "record" in step else _record_from_words(step) for step in answer["steps_done"]]
     assert windows is not None
@@ -120,7 +120,7 @@ def _variables(
 
 
 def _record_from_words(step: JournalStep) -> dict[str, str]:
-    """Make the record of a step that release 0.1 wrote, which has only a title and what --diff showed."""
+    """Make the record of a step that release 0.2 wrote, which has only a title and what --diff showed."""
     title = step["title"]
     if title.startswith("install CUDA") and title.endswith("from NVIDIA's installer"):
         return {"installed_toolkit": step["after"]}

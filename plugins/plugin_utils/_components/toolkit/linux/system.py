@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from posixpath import dirname
 
 from ...._config.toolkit import ToolkitEntry
+from ...._config.variables import Config
 from ...._core.findings import Code, Finding, InputError
 from ...._core.versions import minor, numbers
-from ...._hostinfo.host import Toolkit
+from ...._hostinfo.host import Host, Toolkit
 from ...._hostinfo.toolkit_survey import ToolkitSurvey
 from ...._rules.model import Stack
-from ...cuda import PlannedToolkit, Refusal
+from ...cuda import InstallArea, PlannedToolkit, Refusal
 from ...step import Action
 from ..system import Installation, ToolkitSystem
 from . import compiler, default, install, remove
@@ -32,6 +34,12 @@ class LinuxToolkits(ToolkitSystem):
     @abstractmethod
     def with_packages_removed(self, release: str, folders: remove.RemoveFolders) -> tuple[Action, tuple[str, ...]]:
         """Return an action that removes this release's packages and then the folders, and the packages' names."""
+
+    @staticmethod
+    def default_release(host: Host, config: Config) -> str | None:
+        link = f"{InstallArea.on_linux(host, config).folder}/cuda"
+        target = host.toolkit_survey.links.get(link, "") if host.toolkit_survey else ""
+        return found[1] if (found := re.search(r"/cuda-(\d+\.\d+)$", target)) else None
 
     @property
     def survey(self) -> ToolkitSurvey:

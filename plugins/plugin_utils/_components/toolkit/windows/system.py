@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 from .....module_utils._host.windows import toolkits as host_toolkits
 from ...._config.toolkit import ToolkitEntry
+from ...._config.variables import Config
 from ...._core.findings import About, Code, Finding
-from ...._hostinfo.host import Toolkit
+from ...._facts import Facts
+from ...._hostinfo.host import Host, Toolkit
 from ...._rules.model import Stack
 from ...cuda import CudaContext, InstallArea, PlannedToolkit
-from ...cudnn import CudnnSystem
+from ...cudnn.windows import WindowsCudnn
 from ...step import Action, Part, Run, Step
 from ...visual_studio import plan_visual_studio
 from ..system import ROLE, Installation, ToolkitSystem
@@ -45,13 +47,15 @@ class VerifyToolkit(Action):
 class WindowsToolkits(ToolkitSystem):
     removal_changes_default = True
 
-    def __init__(
-        self, context: CudaContext, part: Part, cudnn: CudnnSystem, visual_studio: str, role: str | None
-    ) -> None:
-        super().__init__(context, part, cudnn)
-        assert context.host.windows is not None
-        self.windows, self._visual_studio, self._role = context.host.windows, visual_studio, role
+    def __init__(self, host: Host, config: Config, facts: Facts) -> None:
+        super().__init__(WindowsCudnn(CudaContext.of(host, config, facts, InstallArea.on_windows(host)), Part()))
+        assert host.windows is not None
+        self.windows, self._visual_studio = host.windows, config.windows.visual_studio
         self._folders = {folder.path: folder for folder in self.windows.folders}
+
+    @staticmethod
+    def default_release(host: Host, config: Config) -> str | None:
+        return next((each.release for each in host.toolkits if each.default), None)
 
     def usable(self) -> list[Toolkit]:
         return list(reversed(self.context.host.toolkits))
@@ -100,10 +104,10 @@ class WindowsToolkits(ToolkitSystem):
         settled = [About.TOOLKIT, *([About.CUDNN] if named[0].entry.cudnn or (folder and folder.cudnn) else [])]
         return [each for each in found if each.code in _PATH_FAULTS and each.subject and each.subject.kind in settled]
 
-    def plan_build_tools(self, named: Sequence[PlannedToolkit]) -> None:
+    def plan_build_tools(self, named: Sequence[PlannedToolkit], role: str | None) -> None:
         host, facts = self.context.host, self.context.facts
         releases = [known for each in named if (known := facts.cuda(each.release))]
-        compilers = plan_visual_studio(host, facts, self._visual_studio, releases, self._role)
+        compilers = plan_visual_studio(host, facts, self._visual_studio, releases, role)
         self.part.steps += compilers.steps
         self.part.findings += compilers.findings
         self.part.summary[:0] = compilers.summary
