@@ -19,6 +19,7 @@ def step(remote: Remote) -> None:
 """
 
 
-def test_mypy_sees_both_ends_of_a_call():
-    done = subprocess.run([sys.executable, "-m", "mypy", "-c", PROGRAM], cwd=CHECKOUT, capture_output=True, text=True)
-    assert set(re.findall(r"(?m)^<string>:(\d+): error", done.stdout)) == set("56789"), done.stdout + done.stderr
+def test_mypy_sees_both_ends_of_a_call(tmp_path):
+    (program := tmp_path / "calls.py").write_text(PROGRAM)
+    done = subprocess.run([sys.executable, "-m", "mypy", program], cwd=CHECKOUT, capture_output=True, text=True)
+    assert set(re.findall(r"(?m)calls\.py:(\d+): error", done.stdout)) == set("56789"), done.stdout + done.stderr
