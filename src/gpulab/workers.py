@@ -49,7 +49,7 @@ class Workers:
         environment: Mapping[str, str],
         on_event: Callable[[Event], None],
     ) -> dict[str, Finding]:
-        """All labs at once. Returns what went wrong with the nodes themselves, by group."""
+        """Run a playbook in all labs at once. Return the failures of the nodes themselves, by group."""
         job = {
             "playbook": f"gpulab.stack.{playbook}",
             "extravars": {**variables, "__gpulab_return_locks": True},
@@ -138,12 +138,12 @@ class Workers:
         return f"./{target.name}" + ("" if whole else f"/{self._inventory.name}")
 
     def at_home(self, theirs: str) -> Path | None:
-        """The path here of one in a node's copy of the inventory."""
+        """Translate a path in a node's copy of the inventory into the path on this controller."""
         _, found, rest = f"{theirs}/".partition(f"/project/{self._name}/")
         return self._folder / rest if found and ".." not in rest.split("/") and not rest.startswith("/") else None
 
     def _keep_locks(self, locks: Mapping[str, str]) -> None:
-        """Where two labs made the same lock, the first to finish wins."""
+        """Save the locks that a node made. If two labs made the same lock, the first to finish is kept."""
         for theirs, text in locks.items():
             here = self.at_home(theirs)
             if not (here and here.name.endswith(ENDING) and FILE_NAME.fullmatch(here.name)):
@@ -157,7 +157,7 @@ class Workers:
 
 
 def _taken_apart(arguments: Sequence[str]) -> tuple[Path, str, list[str]]:
-    """The inventory, the limit, and the options that go to the nodes as they are."""
+    """Split the arguments into the inventory, the limit, and the options that go to the nodes unchanged."""
     sources, limit, rest, words = [], "", [], iter(arguments)
     for word in words:
         if match := re.fullmatch(r"(?:--inventory(?:-file)?(?:=|$)|-i=?)(.*)", word, re.DOTALL):

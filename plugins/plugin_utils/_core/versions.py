@@ -8,13 +8,22 @@ from __future__ import annotations
 
 import re
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
-from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+if TYPE_CHECKING:  # these are slow to import, and `gpulab explain` seldom needs them
+    from packaging.requirements import Requirement
+    from packaging.specifiers import SpecifierSet
+
 version = cache(Version)
-requirement = cache(Requirement)
+
+
+@cache
+def requirement(text: str) -> Requirement:
+    from packaging.requirements import Requirement
+
+    return Requirement(text)
 
 
 def version_or_none(text: str | None) -> Version | None:
@@ -28,6 +37,8 @@ def version_or_none(text: str | None) -> Version | None:
 @cache
 def admits(specifier: str, text: str) -> bool:
     """Tell whether a range such as `>=2.1,<2.3` contains this version."""
+    from packaging.specifiers import SpecifierSet
+
     return SpecifierSet(specifier).contains(text, prereleases=True)
 
 

@@ -142,4 +142,4 @@ def _without_harmless(lowered: str) -> str:
 
 @cache
 def _table(file: str, name: str) -> list[Entry]:
-    return files.entries(files.read(DATA / f"{file}.yml"), name)
+    return files.entries(files.remembered(DATA / f"{file}.yml"), name)
