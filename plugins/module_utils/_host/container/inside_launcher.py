@@ -7,15 +7,11 @@ standard error to a terminal's output, swallow input that the program never read
 
 import array
 import contextlib
-import fcntl
 import glob
-import grp
 import json
 import locale
 import os
-import pwd
 import re
-import resource
 import select
 import shlex
 import shutil
@@ -27,6 +23,23 @@ import tempfile
 import threading
 from typing import Any, Dict, List, Optional, Sequence, Tuple
 
+if sys.platform != "win32":  # Windows has no containers, but imports the code that asks for them
+    import fcntl
+    import grp
+    import pwd
+    import resource
+
+    _FROM_A_TERMINAL = (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGWINCH, signal.SIGSTOP, signal.SIGCONT)
+    _ENDING = (
+        signal.SIGINT,
+        signal.SIGQUIT,
+        signal.SIGHUP,
+        signal.SIGTERM,
+        signal.SIGUSR1,
+        signal.SIGUSR2,
+        signal.SIGALRM,
+    )
+
 Json = Dict[str, Any]
 
 HOME = "/usr/lib/gpulab"  # in the image
@@ -37,8 +50,6 @@ CANNOT_RUN, NOT_FOUND = 126, 127
 
 _IMAGES_OWN = {"bin", "boot", "dev", "etc", "lib", "lib32", "lib64", "libx32", "proc", "sbin", "snap", "sys"}
 _PARTLY_ITS_OWN = {"run", "usr", "var"}
-_FROM_A_TERMINAL = (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGWINCH, signal.SIGSTOP, signal.SIGCONT)
-_ENDING = (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM)
 _LIMITS = ("AS", "CORE", "CPU", "DATA", "FSIZE", "MEMLOCK", "NOFILE", "STACK")
 _MOST_FILES = 250  # in one message
 _STOPPED = b"stopped\n"

@@ -3,6 +3,7 @@
 import os
 from typing import Callable, Dict, List, Optional, Set  # noqa: F401
 
+from ..container import container
 from ..lib import layout, store
 from ..lib.base import WINDOWS, HostError, remove_tree
 from ..lib.flush import flush_each, flushing
@@ -11,10 +12,6 @@ from . import cache_repair, install, manifest, package_files, sharing
 from .carry import Carrier
 from .systems import environment_system
 from .verify import Report
-
-if not WINDOWS:
-    from ..container import container
-
 
 _REBUILT = "a rebuild installs only what the lock has"
 _FAILED = "the verification failed with the code that people had added"

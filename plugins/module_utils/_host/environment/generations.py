@@ -4,8 +4,9 @@ import contextlib
 import os
 from typing import Dict, List, Mapping, Optional, Sequence  # noqa: F401
 
+from ..container import container
 from ..lib import layout
-from ..lib.base import WINDOWS, HostError, must, read_json, remove_tree, write_json, write_text
+from ..lib.base import HostError, must, read_json, remove_tree, write_json, write_text
 from ..lib.flush import flush
 from ..lib.mutex import locked
 from ..lib.recipe import Recipe
@@ -14,9 +15,6 @@ from ..lib.systems import system
 from . import activation, cache_repair, filling, forwarding, kernels, manifest, retire, startup, verify
 from .carry import Carrier
 from .systems import environment_system
-
-if not WINDOWS:
-    from ..container import container
 
 # What a generation's record says of it.
 Identity = TypedDict(

@@ -3,16 +3,13 @@
 import os
 import stat
 
+from ..container import container
 from ..lib import layout
-from ..lib.base import WINDOWS
 from ..lib.flush import flush
 from ..lib.mutex import locked
 from ..lib.store import sha256
 from . import manifest, sharing, startup
 from .systems import environment_system
-
-if not WINDOWS:
-    from ..container import container
 
 
 def generations(prefix: str, name: str) -> None:

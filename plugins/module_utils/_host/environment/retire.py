@@ -6,14 +6,12 @@ import os
 import stat
 from typing import Any, Callable, Dict, Iterator, List, Optional, Sequence, Tuple  # noqa: F401
 
+from ..container import container
 from ..lib import layout
 from ..lib.base import WINDOWS, extended, remove_tree, rename
 from ..lib.flush import flush
 from ..lib.shapes import NotRequired, TypedDict
 from . import dependents, forwarding, manifest, package_files, usage
-
-if not WINDOWS:
-    from ..container import container
 
 Kept = TypedDict(
     "Kept",

@@ -22,7 +22,7 @@ The evidence, which a probe for another system fills likewise (any part but `for
 
 import contextlib
 import os
-from typing import Any, Dict, Iterable
+from typing import Any, Dict, Iterable, Optional
 
 from ..driver import gpu_holders, module_files, pci
 from ..lib.base import login_variable
@@ -33,7 +33,7 @@ _VARIABLES = ("LD_LIBRARY_PATH", "CUDA_HOME", "CONDA_EXE", "KUBERNETES_SERVICE_H
 _PLACES = ("/", "/boot", "/usr", "/usr/local", "/var", "/tmp")
 
 
-def collect(prefix: Any = None, scope: str = "user") -> Dict[str, Any]:
+def collect(prefix: Optional[str] = None, scope: str = "user") -> Dict[str, Any]:
     identity = _identity()
     own = survey.collect(prefix, scope)
     toolkits = probe_files.toolkits(own["path"])

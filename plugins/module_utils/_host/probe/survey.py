@@ -5,15 +5,13 @@ import re
 import socket
 from typing import Any, Dict, Optional
 
+from ..container import container, inside_launcher
 from ..environment import activation, gpus, kernels
 from ..lib import disk, journal_files, layout
 from ..lib.base import WINDOWS, login_variable, read_json, read_text
 from ..lib.paths import existing, listdir
 from ..lib.settings import CONDA_PROGRAM, SYSTEM_RC_FILES, read_block
 from ..lib.systems import system
-
-if not WINDOWS:
-    from ..container import container, inside_launcher
 
 DEFAULT_PREFIX = {"user": "~/.local/share/gpulab", "system": "/opt/gpulab"}
 

@@ -15,12 +15,11 @@ from ..lib.mutex import is_held, locked
 from ..lib.paths import below, listdir
 from ..lib.shapes import TypedDict
 from ..lib.systems import system
-from . import needs, toolkits
+from . import images, needs, toolkits
 from .sweep import JournalStep, Needs, Sweep, Swept, delete, drop_if_empty, journal_steps, step_records
 
 if not WINDOWS:
     from ..environment import source
-    from . import images
 
 _OTHERS_FIX = "Run `gpulab uninstall` there. If that host is gone, delete its name in {0}/journal and {0}/verified."
 
@@ -123,7 +122,7 @@ class _Prefix:
                 self.needs.update(needs.of_environment(where, name))
         here = self._build(layout.CONDA, "conda ({})".format(where.link(layout.CONDA)), conda_users, others)
         here |= bool(used)
-        if not WINDOWS and not used:
+        if not used:
             self.images += images.sweep_bases(self.found, where)
         if others:
             self._keep_for(others, "The rest of " + where.prefix)
@@ -132,7 +131,7 @@ class _Prefix:
         self.used, self.others = here, others
 
     def _users(self, name: str) -> List[str]:
-        return usage.users(self.where.prefix, name) + ([] if WINDOWS else images.users(self.where, name))
+        return usage.users(self.where.prefix, name) + images.users(self.where, name)
 
     def _conda_users(self, used: Sequence[str]) -> List[str]:
         made = below(self.where.link(layout.CONDA), "envs", "*", "conda-meta")
@@ -174,8 +173,7 @@ class _Prefix:
         if users:
             found.keep(what[0].upper() + what[1:], "; ".join(users[:5]))
             return True
-        if not WINDOWS:
-            self.images += images.sweep(found, where, name)
+        self.images += images.sweep(found, where, name)
         if sharers:
             self._keep_for(sharers, what[0].upper() + what[1:])
             return False
