@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
@@ -139,6 +140,18 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         elif self.config.prefix and not self.config.prefix.startswith(("/", "~")):
             fix = "If it runs Windows, set `ansible_shell_type: cmd`; see docs/windows.md."
             raise InputError("gpulab_prefix is a Windows path, but this host is not reached as Windows.", fix)
+        self.remote.environment = self._environment()
+
+    def _environment(self) -> dict[str, str]:
+        """Return the `environment` of the play, the blocks and the task, merged and templated as for any module."""
+        merged: dict[str, Any] = {}
+        self._compute_environment_string(merged)
+        environment = {name: str(value) for name, value in _plain(merged).items()}
+        for name, value in environment.items():
+            if not re.fullmatch(r"[!-<>-~]+", name) or "\0" in value:
+                fix = "Use a name in ASCII with no space or `=`, and a value with no NUL character."
+                raise InputError(f"`environment` has {name!r}, which cannot be set on a host.", fix)
+        return environment
 
     def _variable(self, name: str) -> Any:
         try:

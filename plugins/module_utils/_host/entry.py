@@ -45,7 +45,7 @@ def main(sources: Dict[str, str]) -> None:
     os.chdir("/")
     sys.meta_path.insert(0, _Importer(sources))
     base = importlib.import_module(PACKAGE + ".lib.base")
-    base.set_login_aside()
+    base.set_environment(request["environment"])
     module, function = request["operation"].rsplit(".", 1)
     try:
         place = request["arguments"].get("prefix") or request["arguments"].get("store") or "/"

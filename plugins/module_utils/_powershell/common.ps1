@@ -70,6 +70,8 @@ function Write-Payload($Stream) {
     $Stream.Flush()
 }
 
+foreach ($variable in $Given.environment) { [Environment]::SetEnvironmentVariable($variable.name, $variable.value) }
+
 $identity = [Security.Principal.WindowsIdentity]::GetCurrent()
 $principal = New-Object Security.Principal.WindowsPrincipal $identity
 $admin = $principal.IsInRole([Security.Principal.WindowsBuiltInRole]::Administrator)

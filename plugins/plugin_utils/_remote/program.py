@@ -21,9 +21,12 @@ _IMPORT = re.compile(r"from (\.+)([\w.]*) import (\([^)]*\)|.*)")
 _SOURCE_OF = re.compile(r'source_of\(\s*"([\w.]+)"')
 
 
-def python_request(operation: str, arguments: Mapping[str, Any]) -> bytes:
-    """Return what BOOTSTRAP reads from its standard input."""
-    request = json.dumps({"operation": operation, "arguments": arguments})
+def python_request(operation: str, arguments: Mapping[str, Any], environment: Mapping[str, str] | None = None) -> bytes:
+    """Return what BOOTSTRAP reads from its standard input.
+
+    The task's `environment` is part of it, so no shell quotes it, sudo cannot drop it and `ps` does not show it.
+    """
+    request = json.dumps({"operation": operation, "arguments": arguments, "environment": environment or {}})
     return _packed(operation.rpartition(".")[0]) + request.encode() + b"\n"
 
 

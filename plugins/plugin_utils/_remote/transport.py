@@ -55,6 +55,7 @@ class Transport(Remote):
         self._channel = channel
         self.artifacts = artifacts
         self.is_root = False  # whether the connecting user is, as far as is known
+        self.environment: dict[str, str] = {}  # the `environment` of the play and the task
 
     def say(self, line: str) -> None:
         self.artifacts.say(line)
@@ -97,7 +98,7 @@ class Transport(Remote):
             ]
             call = HostCall.of(host_store.receive, root, store=store, pieces=listed)
             if streams:
-                given = partial(blocks, pieces, python_request(call.name, call.arguments))
+                given = partial(blocks, pieces, python_request(call.name, call.arguments, self.environment))
                 with bounded(call.name):
                     answer = self._channel.stream(self._command, given, root and not self.is_root)
                 _value(call, *answer)
@@ -155,7 +156,7 @@ class Transport(Remote):
         return f"/bin/sh -c {shlex.quote(script)}"
 
     def _exchange(self, call: HostCall, data: bytes) -> Answer:
-        request = python_request(call.name, call.arguments) + data
+        request = python_request(call.name, call.arguments, self.environment) + data
         return self._channel.execute(self._command, request, call.root and not self.is_root)
 
 

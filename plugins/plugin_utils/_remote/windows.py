@@ -95,13 +95,16 @@ class WindowsTransport(Transport):
         if call.function.__module__ == powershell.__name__:
             script, given = call.function.__name__, dict(call.arguments)
         else:
-            data = b"\n" + python_request(call.name, call.arguments) + data
+            data = b"\n" + python_request(call.name, call.arguments, self.environment) + data
         if script == "python" and self._python:
             status, out, err = self._channel.execute(f'"{self._python}" {_PYTHON}', data, False)
             if _STARTED in out:
                 return status, out, err
             self._cmd, self._python = False, ""  # nothing has run: sshd's shell is another, or quotes in its own way
-        request = {"script": _script(script), "arguments": given | {"prefix": self._prefix, "python": _PYTHON}}
+        # As a list, because ConvertFrom-Json refuses keys that differ only in case, like http_proxy and HTTP_PROXY.
+        environment = [{"name": name, "value": value} for name, value in self.environment.items()]
+        common = {"prefix": self._prefix, "python": _PYTHON, "environment": environment}
+        request = {"script": _script(script), "arguments": {**given, **common}}
         lines = [base64.b64encode(data[at : at + _LINE]) for at in range(0, len(data), _LINE)]
         status, out, err = self._channel.execute(
             COMMAND, b"\n".join([json.dumps(request).encode(), *lines, b""]), False

@@ -1,15 +1,18 @@
 """What a login sets, and the scripts for each real shell. tests/test_logins.py has whole runs."""
 
+import hashlib
 import os
 import shutil
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 from types import SimpleNamespace
 
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host.environment import activation, source
-from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base, layout
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import base, fetch, layout
 from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import probe as host_probe
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _hostinfo
 
@@ -78,3 +81,32 @@ def test_a_build_from_source_refuses_a_noexec_scratch_folder(tmp_path, monkeypat
     monkeypatch.setattr(os, "fork", lambda: pytest.fail("the build began"))
     with pytest.raises(base.HostError, match="mounted noexec"):
         source.start(str(tmp_path / "prefix"), "t", ["8.6"], "2.36", {"scratch": str(tmp_path)})
+
+
+def test_a_hosts_download_uses_the_proxy_of_the_task(remote, tmp_path, monkeypatch):
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(self.path.encode())
+
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    with HTTPServer(("127.0.0.1", 0), Proxy) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        proxy = f"http://127.0.0.1:{server.server_port}"
+        url = f"{proxy}/file"  # only a proxy is asked for the whole URL
+        file = {"sha256": hashlib.sha256(url.encode()).hexdigest(), "name": "file", "size": len(url), "url": url}
+        remote.environment = {"http_proxy": proxy, "no_proxy": ""}
+        problems = remote.call(fetch.download, store=str(tmp_path / "store"), files=[file])
+        server.shutdown()
+    assert problems == [None]
+
+
+@pytest.mark.parametrize(("isolated", "given"), [(False, ["A=task", "B=fixed"]), (True, ["B=fixed"])])
+def test_a_command_with_fixed_variables_gets_the_tasks_too_unless_it_is_isolated(monkeypatch, isolated, given):
+    monkeypatch.setattr(os, "environ", {"OF_LOGIN": "1"})
+    monkeypatch.setattr(base, "_OF_TASK", {})
+    monkeypatch.setattr(base, "_SET_ASIDE", {})
+    base.set_environment({"A": "task", "B": "task", "LD_LIBRARY_PATH": "/task", "MAMBA_ROOT_PREFIX": "/task"})
+    assert base.run(["/usr/bin/env"], env={"B": "fixed"}, isolated=isolated).out.split() == given
+    assert base.login_variable("LD_LIBRARY_PATH") == "/task"

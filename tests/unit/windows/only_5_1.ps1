@@ -16,7 +16,7 @@ Close Combine ComputeHash CopyTo Create CreateDirectory Exists ExpandEnvironment
 FromBase64String GetAccessRules GetCurrent GetDrives GetEnvironmentVariable GetFileName GetFileSystemEntries GetFullPath
 GetNameInfo GetOwner GetPathRoot GetSubKeyNames GetValue GetValueNames IsInRole Kill NewGuid OpenRead OpenSubKey ReadAllText
 ReadToEndAsync Replace SetSecurityDescriptorSddlForm Start Substring ToString TrimEnd WaitForExit Write WriteAllText
-CreateSubKey Delete Force GetBaseException SetValue Trim
+CreateSubKey Delete Force GetBaseException SetEnvironmentVariable SetValue Trim
 '@
 foreach ($file in $args) {
     $tokens = $errors = $null

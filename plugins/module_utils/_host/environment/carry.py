@@ -201,5 +201,6 @@ def _module(package: Package) -> Optional[str]:
 def _import_error(root: str, module: str) -> str:
     with scratch_folder() as home:
         command = [layout.Layout(root).python(root), "-c", "import sys; __import__(sys.argv[1])", module]
-        ran = run(command, timeout=600, env=dict(system.bare_environment(home), LC_ALL="C.UTF-8"), cwd=home)
+        environment = dict(system.bare_environment(home), LC_ALL="C.UTF-8")
+        ran = run(command, timeout=600, env=environment, cwd=home, isolated=True)
     return (ran.err.strip().splitlines() or ["exit status {}".format(ran.status)])[-1][:200] if ran.status else ""

@@ -52,7 +52,7 @@ class Interpreter:
                     stream.write(text)
             command = [self.python] + (["-B"] if self._read_only else [])
             command += ["-m", _PACKAGE + ".inside_verify", os.path.join(scratch, _PACKAGE, "request.json")]
-            ran = run(command, timeout=_TIMEOUT, env=_environment(scratch, devices), cwd=scratch)
+            ran = run(command, timeout=_TIMEOUT, env=_environment(scratch, devices), cwd=scratch, isolated=True)
         reports = [json.loads(line[len(MARK) :]) for line in ran.out.splitlines() if line.startswith(MARK)]
         # cuDNN says on standard output which of its parts it cannot open.
         said = "\n".join(line for line in ran.out.splitlines() if line.strip() and not line.startswith(MARK))

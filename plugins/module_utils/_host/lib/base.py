@@ -30,6 +30,7 @@ INHERITED = []  # type: List[int]  # descriptors that commands keep open; see mu
 # What a login file may set for another Python, conda or shell.
 _FOREIGN = re.compile(r"PYTHON|__PYVENV|VIRTUAL_ENV|_?CONDA|_CE_|MAMBA|PIP_|UV_|BASH_ENV$|GPULAB_LOGIN_")
 _SET_ASIDE = {}  # type: Dict[str, str]
+_OF_TASK = {}  # type: Dict[str, str]
 
 
 # PowerShell's scripts, and records on a host, may leave out the last two.
@@ -68,8 +69,17 @@ class HostError(Exception):
         return cls(str(error), "Check that this path exists, and that the connecting user may change it.")
 
 
-def set_login_aside() -> None:
-    """Keep the login's settings for other Pythons from all that this process starts."""
+def set_environment(of_task: Dict[str, str]) -> None:
+    """Add the Ansible task's `environment` to the login's variables, and set aside those for other Pythons.
+
+    What is set aside would change what gets installed, or break the system's tools. Only the probe reads it.
+    """
+    for name, value in of_task.items():
+        name = name.upper() if WINDOWS else name
+        name = "GPULAB_LOGIN_" + name if name == "LD_LIBRARY_PATH" else name
+        os.environ[name] = os.fsdecode(value.encode("utf-8", "surrogateescape"))  # the locale may be ASCII
+        if not _FOREIGN.match(name):
+            _OF_TASK[name] = os.environ[name]
     for name in list(filter(_FOREIGN.match, os.environ)):
         _SET_ASIDE[name.replace("GPULAB_LOGIN_", "")] = os.environ.pop(name)
 
@@ -83,9 +93,19 @@ def login_variable(name: str) -> Optional[str]:
 
 
 def run(
-    command: Sequence[str], timeout: float = 3600, env: Optional[Dict[str, str]] = None, cwd: Optional[str] = None
+    command: Sequence[str],
+    timeout: float = 3600,
+    env: Optional[Dict[str, str]] = None,
+    cwd: Optional[str] = None,
+    isolated: bool = False,
 ) -> Ran:
-    """Run a command without a shell, in the C locale. It never raises, and never waits beyond the timeout."""
+    """Run a command without a shell, in the C locale. It never raises, and never waits beyond the timeout.
+
+    `env` replaces the login's variables, and overrides the task's. With `isolated`, the command gets only `env`: a
+    verification must not pass because of a variable that users will not have.
+    """
+    if env is not None and not isolated:
+        env = dict(_OF_TASK, **env)
     # Files rather than pipes: a process stuck in the driver cannot be killed, and would hold a pipe open for ever.
     with _scratch() as out, _scratch() as err:
         try:

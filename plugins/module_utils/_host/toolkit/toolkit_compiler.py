@@ -44,7 +44,7 @@ def prove(state: str, home: str, release: str, gcc: str, gxx: str, binding: str)
         command = [nvcc, source, "-o", program] + (["-ccbin", gxx] if binding == "flag" else [])
         fix = "If the output names a file that the toolkit lacks, remove it (`state: absent`) and install it anew."
         env = {"PATH": "/usr/bin:/bin", "LC_ALL": "C", "TMPDIR": work}
-        must(command, "compile a kernel with {} and {}".format(nvcc, gxx), fix, env=env, cwd=work)
+        must(command, "compile a kernel with {} and {}".format(nvcc, gxx), fix, env=env, cwd=work, isolated=True)
         if not os.path.isfile(program):
             raise HostError(nvcc + " reported success, but made no program.", fix)
         proofs = _proofs(state)

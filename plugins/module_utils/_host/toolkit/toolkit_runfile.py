@@ -81,9 +81,9 @@ def _run(runfile: str, name: str, work: str, toolkit: str, recipe: RunfileRecipe
     fix = "Check that the download is whole, and that the host has {}.".format(recipe["needs"])
     perl_module = recipe.get("perl_module")
     if perl_module:
-        must(shell + ["--tar", "mxvf", perl_module], "unpack " + name, fix, env=env, cwd=work)
+        must(shell + ["--tar", "mxvf", perl_module], "unpack " + name, fix, env=env, cwd=work, isolated=True)
     flags = list(recipe["flags"]) + ["--tmpdir=" + scratch, "{}={}".format(recipe["prefix_flag"], toolkit)]
-    output = must(shell + flags, "run " + name, fix, env=env, cwd=work)
+    output = must(shell + flags, "run " + name, fix, env=env, cwd=work, isolated=True)
     if not os.path.isfile(os.path.join(toolkit, "bin", "nvcc")):
         raise HostError(name + " installed no toolkit.", fix, output=output)
 

@@ -47,7 +47,7 @@ def missing(python: str, module: str, libraries: Sequence[str]) -> Tuple[Dict[st
     """Each DLL that the framework cannot find, with who wants it; and the folders that are searched."""
     environment = system.bare_environment(tempfile.gettempdir())
     try:
-        folders = json.loads(run([python, "-B", "-c", _WHERE], timeout=300, env=environment).out)
+        folders = json.loads(run([python, "-B", "-c", _WHERE], timeout=300, env=environment, isolated=True).out)
     except ValueError:
         return {}, []
     known = {}  # type: Dict[str, str]
