@@ -1,4 +1,4 @@
-"""Measure gpulab beside its baselines, on test hosts over SSH. docs/speed.md has the method."""
+"""Measure gpulab beside its baselines, on test hosts over SSH. benchmarks/README.md has the method."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 ---
-# The base of every scenario; see docs/testing.md. Paths are relative to the scenario's folder.
+# The base of every scenario; see tests/hosts/README.md. Paths are relative to the scenario's folder.
 prerun: false
 dependency:
   enabled: false

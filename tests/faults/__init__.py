@@ -1,1 +1,1 @@
-"""The seeded fault suite. See docs/faults.md."""
+"""The seeded fault suite. See tests/faults/README.md."""

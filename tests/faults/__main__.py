@@ -1,4 +1,4 @@
-"""Run trials, one line of JSON for each; or count such lines into the table of docs/faults.md."""
+"""Run trials, one line of JSON for each; or count such lines into the table of tests/faults/README.md."""
 
 import argparse
 import json

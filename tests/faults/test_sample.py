@@ -1,4 +1,4 @@
-"""A few trials of the fault suite; `python -m tests.faults` runs the rest. See docs/faults.md."""
+"""A few trials of the fault suite; `python -m tests.faults` runs the rest. See tests/faults/README.md."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Real Linux hosts for tests: systemd, sshd and apt, with no route out. See docs/testing.md."""
+"""Real Linux hosts for tests: systemd, sshd and apt, with no route out. See tests/hosts/README.md."""
 
 from .host import Host
 from .lab import Lab

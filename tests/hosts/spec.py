@@ -20,7 +20,7 @@ USER = "alice"
 
 @dataclass
 class HostSpec:
-    """The options are described in docs/testing.md."""
+    """The options are described in tests/hosts/README.md."""
 
     os: str = "debian-12"
     python: str | None = None

@@ -29,7 +29,9 @@ UPSTREAM = {
 # s3_management/manage_v2.py, `to_simple_package_html`.
 _ALIASES = {"pytorch": ("https://download-r2.pytorch.org/whl", "https://d21usjoq99fcb9.cloudfront.net/whl")}
 SOURCES = ("pypi", "conda-forge", *UPSTREAM)
-# A source that a mirror does not carry stays upstream. docs/networks.md says where each address was found.
+# A source that a mirror does not carry stays upstream. The addresses come from USTC's help pages
+# (ustclug/mirrorhelp: pypi.md, anaconda.md, libnvidia-container.md) and, for TUNA's and Aliyun's PyPI, from the Python
+# recipe of RubyMetric/chsrc. TUNA's conda folders and Aliyun's PyTorch come from public install scripts and guides.
 PRESETS: dict[str, dict[str, str]] = {
     "upstream": {},
     "ustc": {

@@ -1,5 +1,5 @@
 ---
-# Errors of the frameworks and of the CUDA libraries under them. docs/explain.md describes the fields.
+# Errors of the frameworks and of the CUDA libraries under them. ../README.md describes the fields.
 format: 1
 signatures:
   - match: ['sm_\d{2,3}a? is not compatible', 'is not compatible with the current pytorch install', 'current pytorch install supports cuda capabilities', 'cuda capability supported by this version of pytorch is', 'which is of (?:cuda|compute) capability', 'does not include kernels for this gpu', 'cuda capability sm_\d{2,3} ?[与和].{0,20}不兼容', 'requires cuda_version >= \d{4,5} (?:for optimal|to work)']

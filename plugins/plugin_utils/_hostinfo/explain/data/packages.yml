@@ -1,5 +1,5 @@
 ---
-# Errors of pip, conda, compilers and Python packages. The facts' pins add theirs. docs/explain.md describes the fields.
+# Errors of pip, conda, compilers and Python packages. The facts' pins add theirs. ../README.md describes the fields.
 format: 1
 signatures:
   - match: ['unsupported (?:gnu|clang) version', 'gcc versions later than \S{1,5} are not supported', 'is (?:greater|less) than the (?:max|min)imum required version by cuda', 'gcc \S{1,5} and up are not supported', 'unsupported (?:intel icx compiler|icc configuration)', 'your compiler \S{1,60} (?:is not compatible with the compiler pytorch|may be abi-incompatible)', 'too old version of gcc', '不支持的 ?gnu ?版本']

@@ -1,5 +1,5 @@
 ---
-# Errors of the kernel, the driver, its installers and containers. docs/explain.md describes the fields.
+# Errors of the kernel, the driver, its installers and containers. ../README.md describes the fields.
 format: 1
 signatures:
   - match: ['not supported by open nvidia\.ko', 'open nvidia\.ko is only ready for use on data center', 'not supported by the open gpu kernel modules', 'required gpu system processor']
