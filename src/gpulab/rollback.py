@@ -39,7 +39,7 @@ def rollback(parser: Parser) -> int:
 def prune(parser: Parser) -> int:
     """Delete old generations, the hosts' stored downloads, and cached files that no lock names.
 
-    What is in use stays. An environment cannot be rolled back afterwards. Name the hosts with `-i INVENTORY`.
+    What is in use stays. A later rollback must build the environment again. Name the hosts with `-i INVENTORY`.
     """
     parser.add_shared("--check", "--limit", "--worker", "--json")
     given, arguments = parser.read_with_ansibles()
