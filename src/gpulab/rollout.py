@@ -41,7 +41,7 @@ class Follower:
     def __init__(self, *, verbose: bool = False, show_plan: bool = True, as_json: bool = False) -> None:
         self.rows: dict[str, Row] = {}
         self.notes: list[str] = []
-        self.mishaps: list[Finding] = []  # of the run itself
+        self.run_errors: list[Finding] = []  # of the run itself
         self.asks = False
         self._judged: set[str] = set()
         self._lost: list[str] = []
@@ -77,10 +77,10 @@ class Follower:
             message = f"A hook could not connect: {' '.join(str(result.get('msg')).split())[:600]}"
             self.rows[event.host].end("failed", message, "Fix the hook, and run again.", Code.UNREACHABLE)
         elif error := event.inventory_error:
-            self.mishaps.append(Finding(Code.BAD_INPUT, "error", error.message, error.fix, "the inventory"))
+            self.run_errors.append(Finding(Code.BAD_INPUT, "error", error.message, error.fix, "the inventory"))
         elif ours and event.kind != "runner_on_ok":
             message, _, fix = str(result.get("msg") or event.text).partition("\nFix: ")
-            self.mishaps.append(Finding(Code.FAILED, "error", message, fix or "Run again with -vvv.", "Ansible"))
+            self.run_errors.append(Finding(Code.FAILED, "error", message, fix or "Run again with -vvv.", "Ansible"))
         elif ours and "plan" in result:
             self.asks |= result["asks"]
             if self._show_plan:
@@ -123,7 +123,7 @@ def run(
         options = ["--check"] if check else []
         with console(stderr=True).status("Working"):
             if sent:
-                follower.mishaps += sent.run(playbook, given, options, environment, follower).values()
+                follower.run_errors += sent.run(playbook, given, options, environment, follower).values()
             else:
                 ansible.run(playbook, variables=given, options=options, environment=environment, on_event=follower)
         follower.close()
@@ -145,17 +145,17 @@ def run(
 
 def report(follower: Follower, as_json: bool, job: str) -> int:
     rows = sorted(follower.rows.values(), key=lambda row: (row.lab, row.name))
-    if not rows and not follower.mishaps:
+    if not rows and not follower.run_errors:
         raise InputError("No host was planned.", "Check the inventory, --limit and Ansible's other options.")
-    for mishap in (each for each in follower.mishaps if each.code == Code.BAD_INPUT and not rows):
-        raise InputError(mishap.message, mishap.fix)
-    findings = [*dict.fromkeys(follower.mishaps), *problems(rows)]
+    for run_error in (each for each in follower.run_errors if each.code == Code.BAD_INPUT and not rows):
+        raise InputError(run_error.message, run_error.fix)
+    findings = [*dict.fromkeys(follower.run_errors), *problems(rows)]
     bad_input = all(any(each["code"] == Code.BAD_INPUT for each in row.findings) for row in rows)
     if rows and bad_input and not any(row.done or row.locks for row in rows):
         first = next(each for each in findings if each.code == Code.BAD_INPUT)
         raise InputError(first.message, first.fix, [each for each in findings if each is not first])
     verdicts = {row.verdict for row in rows}
-    broken = follower.mishaps or "broken" in verdicts
+    broken = follower.run_errors or "broken" in verdicts
     verdict: Verdict = "broken" if broken else "unknown" if "unknown" in verdicts else "ok"
 
     def show() -> None:
@@ -165,7 +165,7 @@ def report(follower: Follower, as_json: bool, job: str) -> int:
     more: dict[str, Any] = {"hosts": {row.name: row.as_json() for row in rows}, "notes": follower.notes}
     if job == "lock":
         more["locks"] = locks_of(rows)
-    if not as_json and verdict == "broken" and not follower.mishaps and only_put_off(rows):
+    if not as_json and verdict == "broken" and not follower.run_errors and only_put_off(rows):
         show()
         console().print("not finished: some hosts were put off, so run again later", style="bold yellow")
         return printing.EXIT_STATUS[verdict]

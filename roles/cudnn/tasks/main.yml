@@ -1,5 +1,5 @@
 ---
-- name: Install and mend cuDNN
+- name: Install or repair cuDNN
   gpulab.stack.converge:
     role: cudnn
   tags: cudnn

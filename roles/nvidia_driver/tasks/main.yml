@@ -1,5 +1,5 @@
 ---
-- name: Install or mend the NVIDIA driver
+- name: Install or repair the NVIDIA driver
   gpulab.stack.converge:
     role: nvidia_driver
   tags: nvidia_driver

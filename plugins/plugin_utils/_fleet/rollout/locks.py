@@ -75,7 +75,7 @@ def make_locks(context: HostContext, host: Host, refuse: Refuse) -> Plan | None:
 
 
 def workable_plan(context: HostContext, host: Host, refuse: Refuse) -> Plan | None:
-    """The plan without the environments that are refused. They are taken out of the site's wishes."""
+    """Return the plan without the environments that are refused. They are taken out of the context's settings."""
     environments = context.config.environments
     with suppress(GpulabError):
         return _plan(context, host, environments)

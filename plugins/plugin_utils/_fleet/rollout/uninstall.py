@@ -88,9 +88,11 @@ class Uninstall(Job):
             elif answer["used"] or (at_home and answer["shared_home"]):
                 found.keep(f"gpulab's lines in {path}", "they lead to what stays")
             else:
-                given: dict[str, Any] = {"path": path, "label": prefix.path}
-                action = partial(self.context.remote.as_root(not at_home).call, host_prefix.remove_block, **given)
+                action = partial(self._remove_block, path, prefix.path, root=not at_home)
                 found.remove(f"take gpulab's lines out of {path}", action)
+
+    def _remove_block(self, path: str, label: str, root: bool) -> None:
+        self.context.remote.as_root(root).call(host_prefix.remove_block, path=path, label=label)
 
     def _machine(self, found: Sweep, host: Host, answer: host_prefix.PrefixSwept) -> bool:
         """Returns whether a toolkit stays, whose records are in the prefix."""

@@ -26,12 +26,12 @@ Records = Sequence[Mapping[str, str]]  # `Step.record` of each finished step, ol
 _BY_HAND = "Remove it in Windows' settings, under Apps."
 
 
-def sweep(found: Sweep, site: HostContext, host: Host, answer: PrefixSwept) -> bool:
+def sweep(found: Sweep, context: HostContext, host: Host, answer: PrefixSwept) -> bool:
     """Return whether something stays that a later run can remove. `answer` is that of the prefix's sweep."""
     windows, prefix = host.windows, host.prefix.path
     records = [step["record"] if "record" in step else _record_from_words(step) for step in answer["steps_done"]]
     assert windows is not None
-    call = partial(site.remote.call, state=layout.Layout(prefix).private)
+    remote, state = context.remote, layout.Layout(prefix).private
     installed, stays = _installed(records), False
     # A run that was cut off may have left variables that name a toolkit which is gone.
     named = [value for hive in windows.variables.values() for name, value in hive.items() if name.upper() != "PATH"]
@@ -52,22 +52,30 @@ def sweep(found: Sweep, site: HostContext, host: Host, answer: PrefixSwept) -> b
             stays = True
             continue
         if folder.cudnn_from is not None:
-            detach = partial(call, cudnn.attach, toolkit=folder.path, home=None)
+            detach = partial(_remove_cudnn, remote, state, folder.path)
             found.remove(f"take gpulab's cuDNN out of {folder.path}", detach)
         keys = uninstallers_of(windows, folder.release or "")
         if own and keys:
-            given = {"home": folder.path, "keys": keys, "flags": list(recipe(site.facts, "cuda").extra_flags)}
+            flags = list(recipe(context.facts, "cuda").extra_flags)
             title = f"remove CUDA {folder.release} from {folder.path}"
-            found.remove(title, partial(call, toolkits.remove, **given))
+            found.remove(title, partial(_remove_toolkit, remote, state, folder.path, keys, flags))
     if not answer["used"]:
         gone.append(layout.Layout(prefix).link(layout.CONDA))
-    _variables(found, site.remote, windows, records, gone, restore=not (stays or answer["used"]))
+    _variables(found, remote, windows, records, gone, restore=not (stays or answer["used"]))
 
     for path in dict.fromkeys(record["build_tools"] for record in records if "build_tools" in record):
         found.keep(f"Microsoft's Build Tools in {path}", "other programs may compile with them", _BY_HAND)
     if host.driver.version:
         found.keep(f"The NVIDIA driver {host.driver.version}", "screens and jobs rest on it", _BY_HAND)
     return stays
+
+
+def _remove_cudnn(remote: Remote, state: str, toolkit: str) -> None:
+    remote.call(cudnn.attach, state=state, toolkit=toolkit, home=None)
+
+
+def _remove_toolkit(remote: Remote, state: str, home: str, keys: Sequence[str], flags: list[str]) -> None:
+    remote.call(toolkits.remove, state=state, home=home, keys=list(keys), flags=flags)
 
 
 def sweep_python(found: Sweep, remote: Remote, host: Host, records_go: bool) -> None:
