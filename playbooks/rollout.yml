@@ -14,24 +14,21 @@
       register: __gpulab_planned
       tags: always
 
+# Only the hosts that were planned: a task that runs once goes by the first host's `when`, which an import may have.
+- name: Form the waves
+  hosts: "{{ groups.all | default([]) | gpulab.stack._rollout_hosts('planned') }}"
+  strategy: ansible.builtin.linear
+  gather_facts: false
+  tasks:
     - name: Show the plan, and form the waves  # noqa: run-once[task]
       gpulab.stack.rollout:
         stage: schedule
       run_once: true
-      register: __gpulab_schedule
-      tags: always
-
-    - name: Hand the waves to the next play  # noqa: run-once[task]
-      ansible.builtin.set_fact:
-        __gpulab_waves: {hosts: "{{ __gpulab_schedule.hosts }}", sizes: "{{ __gpulab_schedule.sizes }}"}
-      run_once: true
-      delegate_to: localhost
-      delegate_facts: true
       tags: always
 
 - name: Change a wave of hosts
-  hosts: "{{ hostvars.localhost.__gpulab_waves.hosts | default('!all') }}"
-  serial: "{{ hostvars.localhost.__gpulab_waves.sizes | default(1) }}"
+  hosts: "{{ groups.all | default([]) | gpulab.stack._rollout_hosts('waves') }}"
+  serial: "{{ groups.all | default([]) | gpulab.stack._rollout_hosts('sizes') }}"
   strategy: ansible.builtin.linear
   gather_facts: false
   tasks:
@@ -41,7 +38,7 @@
         rolespec_validate: false
 
 - name: Sum up
-  hosts: all
+  hosts: "{{ groups.all | default([]) | gpulab.stack._rollout_hosts('planned') }}"
   strategy: ansible.builtin.linear
   gather_facts: false
   tasks:

@@ -62,7 +62,14 @@ class ActionModule(GpulabAction):
             if not host.windows or host.windows.tools:
                 prefix, terms = host.prefix.path, self._search_terms()
                 record = replace(
-                    record, search=call(find_environments.find, places=list(config.audit.paths), prefix=prefix, **terms)
+                    record,
+                    search=call(
+                        find_environments.find,
+                        places=list(config.audit.paths),
+                        prefix=prefix,
+                        frameworks=terms["frameworks"],
+                        packages=terms["packages"],
+                    ),
                 )
                 if self._is_kept():
                     with suppress(GpulabError):  # only a bundle misses it, and says so

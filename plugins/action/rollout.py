@@ -59,8 +59,11 @@ class ActionModule(RolloutAction):
         row = Row(self.name, selected=self._selected_roles())
         if not row.selected:
             display.warning(f"The tags select none of gpulab's roles, which are: {', '.join(ROLES)}.")
-            row.status, row.at_best = "unchanged", "unknown"
-            return self.keep(row) | {"skipped": True}
+            return {"skipped": True}
+        self.keep(row)  # as failed, in case this process dies
+        self.state.write(f"planned {self.name}", True)
+        if self.state.read("hosts") is None:
+            self.state.write("hosts", _plain(self._variables["ansible_play_hosts_all"]))
         return self.on_host(row, self._plan_job)
 
     def _selected_roles(self) -> list[str]:
@@ -94,7 +97,7 @@ class ActionModule(RolloutAction):
         }
 
     def _schedule(self) -> dict[str, Any]:
-        rows = self.rows(self._variables["ansible_play_hosts_all"])
+        rows = self.rows(filter(self._takes_part, self.state.read("hosts")))
         approved, removes = self._variable("__gpulab_approved"), self.job_name == "uninstall"
         for row in rows if removes and approved is not None else ():
             if row.status == "planned" and uninstall.agreement(row) not in approved:
@@ -108,10 +111,15 @@ class ActionModule(RolloutAction):
         text = plan_text(rows)
         if self.job_name != "lock":
             self.show(lambda: text)
-        order = [] if asks or self._task.check_mode else order
-        hosts = [name for wave in order for name in wave]
-        planned = {"plan": text, "asks": asks, "hosts": hosts or ["!all"], "sizes": list(map(len, order)) or [1]}
-        return planned | self._locks(rows)
+        self.state.write("waves", None if asks or self._task.check_mode else order)
+        return {"plan": text, "asks": asks, **self._locks(rows)}
+
+    def _takes_part(self, name: str) -> bool:
+        """A host whose first task failed before it reached gpulab does. One that a `when` left out does not."""
+        if self.state.read(f"planned {name}"):
+            return True
+        self.keep(Row(name))
+        return not (self._variables["hostvars"][name].get("__gpulab_planned") or {}).get("skipped")
 
     def _locks(self, rows: Iterable[Row]) -> dict[str, Any]:
         """Return the locks from a worker node, whose copy of the inventory ends with the run, however that ends."""
@@ -153,9 +161,14 @@ class ActionModule(RolloutAction):
         return self.keep(row)
 
     def _report(self) -> dict[str, Any]:
-        rows = self.rows(self._variables["ansible_play_hosts_all"])
+        rows = self.rows(self.state.read("hosts"))
         for row in waves.count_the_lost(rows):
             self.keep(row)
+        for row in (row for row in rows if row.status == "planned" and self.state.read("waves") is not None):
+            row.end("stopped", "Ansible did not run this host's wave.", "Run again, from the playbook's first task.")
+            self.keep(row)
+        for key in ("hosts", "waves", *(f"planned {row.name}" for row in rows)):  # a playbook may import this twice
+            self.state.remove(key)
         shares = [self.state.read(f"share {row.name}") for row in rows if row.verdict == "ok"]
         whole, note = len(shares) == len(rows), ""
         if self.job_name == "prune":

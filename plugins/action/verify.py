@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils._host.environment import verify as host_verify
@@ -23,26 +24,28 @@ class ActionModule(GpulabAction):
         expect = options.choice("expect", ("auto", "gpu", "cpu", "linked"), "auto")
         module = options.choice("framework", ("auto", "torch", "tensorflow", "jax", "mindspore"), "auto")
         host = self.probe()
-        arguments: dict[str, Any] = {
-            "python": python,
-            "expect": ("gpu" if host.usable_gpus else "cpu") if expect == "auto" else expect,
-            "module": None if module == "auto" else module,
-            "libraries": options.texts("libraries"),
-            "tools": layout.Layout(host.prefix.path).link(layout.TOOLS),
-            "read_only": True,
-        }
+        result, libraries = (
+            ("gpu" if host.usable_gpus else "cpu") if expect == "auto" else expect,
+            options.texts("libraries"),
+        )
 
-        def verify() -> Any:
-            report = self.remote.call(host_verify.interpreter, **arguments)
-            if expect != "linked" or not (
-                needs := needs_of(report, "windows" if host.windows else "linux", self.facts)
-            ):
-                return report
-            needs["libraries"] += arguments["libraries"]
-            return self.remote.call(host_verify.interpreter, **arguments | needs)
+        def verify(needs: Mapping[str, Any]) -> host_verify.Report:
+            return self.remote.call(
+                host_verify.interpreter,
+                python=python,
+                expect=result,
+                module=None if module == "auto" else module,
+                libraries=[*needs.get("libraries", ()), *libraries],
+                tools=layout.Layout(host.prefix.path).link(layout.TOOLS),
+                read_only=True,
+                programs=needs.get("programs"),
+                finds=needs.get("finds", ()),
+            )
 
         with explained(self.facts, "Verification"):
-            report = verify()
+            report = verify({})
+            if expect == "linked" and (needs := needs_of(report, host.platform.os, self.facts)):
+                report = verify(needs)
         for gpu in report["passed_over"]:
             display.warning(printable(f"{self.name}: GPU {gpu['number']} was not tried: {gpu['why']}."))
         keys = ("result", "framework", "version", "python", "devices", "libraries", "passed_over")

@@ -42,6 +42,7 @@ def play(tmp_path):
             assert done.returncode == 0, done.stdout + done.stderr
             return done.stdout + done.stderr
 
+        play.inventory, play.folder = inventory, tmp_path
         play.toolkit = machine.root / "cuda-8.0"
         yield play
 
@@ -58,6 +59,16 @@ def test_tags_select_roles_and_the_facts_reach_the_users_tasks(play):
     assert "TASK [gpulab.stack.cuda_toolkit :" in said and (play.toolkit / "bin/nvcc").exists()
     assert str(play.toolkit) in said.rpartition('"has ')[2]
     assert recap(play("gpulab.stack.site", "--tags=cuda_toolkit"))["me"]["changed"] == 0
+
+
+def test_a_host_that_a_condition_leaves_out_does_not_stop_the_others_and_any_name_serves(play):
+    hosts = "all: {vars: {ansible_connection: local}, hosts: {first: {}, 127.0.0.1: {}}}"
+    (play.inventory / "hosts.yml").write_text(hosts)
+    twice = "- import_playbook: gpulab.stack.site\n  when: inventory_hostname != 'first'\n" * 2
+    (play.folder / "own.yml").write_text(twice)
+    counts = recap(play("own.yml"))
+    assert (counts["first"]["ok"], counts["127.0.0.1"]["changed"]) == (0, 1)
+    assert (play.toolkit / "bin/nvcc").exists()
 
 
 def test_list_tags_shows_each_role(play):

@@ -50,7 +50,7 @@ class Found:
 
 
 def search_terms(facts: Facts) -> dict[str, list[str]]:
-    """The arguments of foreign.find that come from the facts."""
+    """Return the arguments of find_environments.find that come from the facts."""
     frameworks = {name for framework in facts.frameworks for name in framework.names}
     others = {word for each in facts.frameworks for word in (*each.aliases, f"{each.family}-base")}
     return {"frameworks": sorted(frameworks), "packages": sorted(others | _colliding(facts))}

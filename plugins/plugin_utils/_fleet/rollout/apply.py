@@ -23,8 +23,13 @@ from .rows import Row
 class Apply(Job):
     """The roles make the change, each in its own task. The row tells the next task how far the host has come."""
 
+    _driver_left_out = False
+
     def __init__(self, context: HostContext, row: Row) -> None:
         super().__init__(context, row)
+        if "nvidia_driver" not in row.selected:  # or the builds would be chosen for a driver that does not come
+            driver, self._driver_left_out = context.config.driver, context.config.driver.driver != "keep"
+            context.config = replace(context.config, driver=replace(driver, driver="keep", update=False))
         for role in row.finished:
             context.config = _served(context.config, role)
 
@@ -38,7 +43,7 @@ class Apply(Job):
             plan = with_locks(self.context, plan)
         self._take_plan(plan)
         self.steps = steps = self._selected_steps(plan)
-        row.resumed = UNFINISHED in host.prefix.notes
+        row.resumed = UNFINISHED in host.prefix.notes and "nvidia_driver" in row.selected
         row.steps = list(dict.fromkeys(step.title for step in steps))
         row.steps += ["finish the rollout that was begun here"] if row.resumed else []
         row.details = {step.title: list(step.details) for step in steps if step.details}
@@ -96,7 +101,8 @@ class Apply(Job):
         if errors(plan.findings):
             raise plan.refusal()
         row.roles = [role for role in plan.roles if role in row.selected]
-        if left := [step.title for step in plan.steps if step.role not in row.selected]:
+        left = [step.title for step in plan.steps if step.role not in row.selected]
+        if left := ["gpulab_driver"] * self._driver_left_out + left:
             message = f"The tags leave this out: {'; '.join(dict.fromkeys(left))}."
             row.add([Finding(Code.DRIFT, "warning", message, "Run without tags.", "the plan", Subject(About.STEP))])
         self._environments(plan)

@@ -50,6 +50,7 @@ class Job:
         host = self.context.probe()
         if UNFINISHED not in host.prefix.notes and system_of(host).has_machine_journal:
             rollback.set_note(self.context, host, UNFINISHED, {"was": self._state_before(host)})
+            self.row.marked = True
 
     def run_role(self, role: str) -> Sequence[Step]:
         """Carry out one role's share of the change, and return the steps that were done. Only `apply` has roles."""
@@ -82,7 +83,8 @@ class Job:
 
     def finish(self) -> None:
         host = self.context.probe()
-        note = host.prefix.notes.get(UNFINISHED)
+        # A run that leaves the driver out cannot finish what an earlier run began.
+        note = host.prefix.notes.get(UNFINISHED) if self.row.marked or "nvidia_driver" in self.row.selected else None
         was = (note or {}).get("was") or {}
         # A first driver is not taken back. Its host must stay the canary, or the next run would try another.
         first = was and holds.DRIVER not in was and host.driver.origin

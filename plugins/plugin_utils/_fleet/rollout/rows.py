@@ -42,6 +42,7 @@ class Row:
     busy: bool = False
     waits: bool = False  # a wait or a hook may free it
     resumed: bool = False  # an earlier rollout left it unfinished
+    marked: bool = False  # this run has noted on the host that it is unfinished
     budget: int = 0
     widest: int = 16
     wave: int | None = None

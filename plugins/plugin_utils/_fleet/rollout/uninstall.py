@@ -7,7 +7,6 @@ import json
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import Any
 
 from ....module_utils._host.lib import power
 from ....module_utils._host.uninstall import machine

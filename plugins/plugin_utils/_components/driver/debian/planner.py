@@ -78,7 +78,10 @@ class DebianDriverSystem(DriverSystem[AptCandidate]):
         version = self.plan.version = self._last.version
         self.plan.part.summary.append(f"driver: a change to {version} is under way, or was interrupted")
         title, after = f"finish or roll back the change to driver {version}", "that driver, or the one before"
-        self.add(Step(ROLE, title, "halfway", after, steps.FinishChange(), disruptive=True, replan_after=True), self.fixed_by_install)
+        self.add(
+            Step(ROLE, title, "halfway", after, steps.FinishChange(), disruptive=True, replan_after=True),
+            self.fixed_by_install,
+        )
         return True
 
     def plan_unused_driver(self) -> bool:
