@@ -9,7 +9,8 @@ description: Name a deep-learning framework; get a verified NVIDIA stack on ever
 license:
   - GPL-3.0-or-later
 tags: [infrastructure, linux, nvidia, cuda, conda]
-repository: ""
+# A placeholder: Galaxy requires a URL, and the project has no public address yet. example.org is reserved for examples.
+repository: https://example.org/placeholder/gpulab
 build_ignore:
   - .*
   - "*.tar.gz"
@@ -17,6 +18,7 @@ build_ignore:
   - ansible.cfg
   - benchmarks
   - dist
+  - execution-environment.yml
   - inventories
   - molecule
   - pyproject.toml

@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import tarfile
 import zipfile
 
 import pytest
+import yaml
 from uv import find_uv_bin
 
 from tests.audit.environments import plant, torch
@@ -84,11 +87,76 @@ def test_the_installed_package_runs_outside_the_checkout(programs, env, tmp_path
     assert "solve" in run(programs / "gpulab", "--help", env=env).stdout
 
 
-def test_galaxy_builds_the_collection_and_nothing_else(tmp_path):
-    command = [sys.executable, "-m", "ansible", "galaxy", "collection", "build", "--output-path", tmp_path]
+@pytest.fixture(scope="module")
+def galaxy_archive(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("galaxy")
+    command = [sys.executable, "-m", "ansible", "galaxy", "collection", "build", "--output-path", folder]
     subprocess.run(command, cwd=CHECKOUT, check=True, stdin=subprocess.DEVNULL)
-    [built] = tmp_path.glob("gpulab-stack-*.tar.gz")
-    with tarfile.open(built) as archive:
+    [built] = folder.glob("gpulab-stack-*.tar.gz")
+    return built
+
+
+def test_galaxy_builds_the_collection_and_nothing_else(galaxy_archive):
+    with tarfile.open(galaxy_archive) as archive:
         names = {member.name for member in archive if not member.isdir()}
     assert collection_files() - names == set()
+    assert "CHANGELOG.md" in names
     assert [name for name in names if name.startswith((".venv", "src/", "tests/")) or "__pycache__" in name] == []
+
+
+def venv_with(folder, *packages):
+    run(sys.executable, "-m", "venv", "--without-pip", folder)
+    run(find_uv_bin(), "pip", "install", "--python", folder / "bin/python", *packages)
+    return folder / "bin"
+
+
+@pytest.mark.slow
+def test_galaxys_importer_accepts_the_archive(galaxy_archive, env, tmp_path):
+    programs = venv_with(tmp_path / "venv", "galaxy-importer")
+    env["PATH"] = f"{programs}:{env['PATH']}"
+    done = run(programs / "python", "-m", "galaxy_importer.main", galaxy_archive, cwd=tmp_path, env=env)
+    said = done.stdout + done.stderr
+    assert "Importer processing completed successfully" in said and not re.search("ERROR|WARNING", said), said
+
+
+@pytest.fixture(scope="module")
+def collections(galaxy_archive, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("collections")
+    run(sys.executable, "-m", "ansible", "galaxy", "collection", "install", "--force", "-p", folder, galaxy_archive)
+    return folder
+
+
+def test_ansible_builder_finds_the_requirements(collections):
+    found = yaml.safe_load(run(sys.executable, "-m", "ansible_builder", "introspect", collections).stdout)
+    listed = (CHECKOUT / "meta/requirements.txt").read_text().splitlines()[1:]
+    listed.remove("pyyaml")  # ansible-builder leaves it out, because ansible-core brings it
+    assert [line.split()[0] for line in found["python"]] == listed and "filelock" in listed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it probes this machine")
+def test_a_controller_with_only_ansible_is_told_what_to_install(collections, env, tmp_path):
+    programs = venv_with(tmp_path / "venv", "ansible-core", "urllib3<2")
+    env["ANSIBLE_COLLECTIONS_PATH"] = str(collections)
+    touched = tmp_path / "touched"
+    (python := tmp_path / "python").write_text(f'#!/bin/sh\ntouch {touched}\nexec python3 "$@"\n')
+    python.chmod(0o755)
+    host = ("-i", "here,", "-c", "local", "-e", f"ansible_python_interpreter={python}")
+    modules = [path.stem for path in (CHECKOUT / "plugins/modules").glob("*.py")]
+    tasks = [{f"gpulab.stack.{name}": None, "ignore_errors": True} for name in modules]
+    (tmp_path / "play.yml").write_text(json.dumps([{"hosts": "all", "gather_facts": False, "tasks": tasks}]))
+
+    def play(name):
+        done = run(programs / "ansible-playbook", *host, name, cwd=tmp_path, env=env, check=False)
+        return done.returncode, done.stdout + done.stderr
+
+    said = play("play.yml")[1]
+    assert len(re.findall(r"FAILED! => .*needs more Python libraries", said)) == len(modules), said
+    status, said = play("gpulab.stack.site")
+    assert status and "TASK" not in said and not touched.exists(), said
+
+    named, *pip = shlex.split(re.search(r"Run: (.*)", said)[1])
+    assert os.path.dirname(named) == str(programs) and pip[:3] == ["-m", "pip", "install"]
+    assert {"filelock", "urllib3>=2.2"} <= set(pip) and "jinja2" not in pip
+    run(find_uv_bin(), "pip", "install", "--python", named, *pip[3:])
+    run(programs / "ansible", "all", *host, "-m", "gpulab.stack.probe", cwd=tmp_path, env=env)
+    assert touched.exists()

@@ -1,7 +1,8 @@
-"""The manual's generated page is current."""
+"""The generated files are current."""
 
-from tests.reference import PAGE, page
+from tests.reference import CHECKOUT, generated_files
 
 
-def test_the_page_is_current():
-    assert PAGE.read_text() == page(), "Run `make reference`."
+def test_the_generated_files_are_current():
+    stale = [name for name, text in generated_files().items() if (CHECKOUT / name).read_text() != text]
+    assert stale == [], "Run `make reference`."

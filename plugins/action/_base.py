@@ -27,8 +27,9 @@ from ..plugin_utils._artifacts.artifacts import Artifacts
 from ..plugin_utils._artifacts.lock_store import LockStore
 from ..plugin_utils._components.environment.source.lookup import look_up_builds
 from ..plugin_utils._components.environment.wheels import read_given_wheels
+from ..plugin_utils._config.requirements import require_libraries
 from ..plugin_utils._config.values import Values
-from ..plugin_utils._config.variables import read_config, refuse_unknown_options, unheeded
+from ..plugin_utils._config.variables import no_effect_warnings, read_config, refuse_unknown_options
 from ..plugin_utils._core.disk import full_disk_explained
 from ..plugin_utils._core.findings import GpulabError, InputError, printable
 from ..plugin_utils._core.run_state import RunState
@@ -61,6 +62,10 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         self.state = RunState(self.run_dir)
         self._typed = Typed(self._loader)
         try:
+            require_libraries()
+        except InputError as error:
+            return result | failure(error)
+        try:
             examine_once(
                 self.state, self._variables.get("hostvars"), growing=not self._variables.get("__gpulab_own_play")
             )
@@ -83,8 +88,8 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         self.remote.is_root = host.uid == 0
         if self._connection.become and host.uid == 0 and config.environments and config.scope == "user":
             display.warning(
-                "`become` is on, so the environments of `gpulab_scope: user` are root's. gpulab becomes root by itself "
-                "where it must: turn `become` off, or write `gpulab_scope: system` to install for everyone."
+                "`become` is on, so the environments of `gpulab_scope: user` belong to root. gpulab uses become by "
+                "itself where needed: turn `become` off, or write `gpulab_scope: system` to install for everyone."
             )
         if host.prefix.images_unseen and config.scope == "system" and config.environments:
             with suppress(GpulabError):  # Docker tells only root and its own group which images it has
@@ -103,7 +108,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         return make_plan(host, self.config, self.facts, self.lock_store, wheels, role)
 
     def _read_config(self, given: Mapping[str, Any]) -> None:
-        """Any variable can also be given to a module as an option, without its `gpulab_`."""
+        """Read the host's variables. A module's option overrides the variable of its name with `gpulab_`."""
         variables = {
             name: self._variable(name)
             for name in self._variables
@@ -112,7 +117,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         base_dir = inventory_folder(self._variables)
         refuse_unknown_options(self._task.action, given, self.OPTIONS, self.VARIABLES)
         self.config = read_config(variables | {f"gpulab_{key}": value for key, value in given.items()}, base_dir)
-        for warning in unheeded(self.config):  # Ansible shows each only once
+        for warning in no_effect_warnings(self.config):  # Ansible shows each only once
             display.warning(printable(warning))
 
     def _prepare(self, given: Mapping[str, Any]) -> None:
@@ -139,7 +144,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
             self.remote = WindowsTransport(self, artifacts, self.config, address, cmd)
         elif self.config.prefix and not self.config.prefix.startswith(("/", "~")):
             fix = "If it runs Windows, set `ansible_shell_type: cmd`; see docs/windows.md."
-            raise InputError("gpulab_prefix is a Windows path, but this host is not reached as Windows.", fix)
+            raise InputError("gpulab_prefix is a Windows path, but the connection is set up for Linux.", fix)
         self.remote.environment = self._environment()
 
     def _environment(self) -> dict[str, str]:
@@ -162,7 +167,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
                 templar = templar.copy_with_new_env(available_variables=self._variables | used)
             return _plain(self._typed.restore(templar.template(value), name))
         except AnsibleError as error:
-            raise InputError(f"{name} cannot be worked out: {error}", "Correct it in the inventory.") from None
+            raise InputError(f"{name} cannot be evaluated: {error}", "Correct it in the inventory.") from None
 
     def _say(self, line: str) -> None:
         display.display(printable(f"  {self.name}: {line}"))
@@ -192,7 +197,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         return answer["rc"], answer["stdout"], answer["stderr"]
 
     def streams(self, root: bool) -> bool:
-        """Ansible's connections take their input in one piece. That of ssh writes it in a method of its own."""
+        """Whether input can be sent in blocks. Only the ssh connection has a method that can be replaced for it."""
         if self.windows or not hasattr(self._connection, "_send_initial_data"):
             return False
         with self._as_root() if root else nullcontext():
@@ -217,7 +222,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         return False
 
     def _tune_ssh(self) -> None:
-        """Only where the user has left `ssh_args` alone."""
+        """Turn off compression and add keep-alives, unless the user has set `ssh_args`."""
         connection = self._connection
         arguments, origin = connection.get_option_and_origin("ssh_args")
         if origin != "default":
@@ -245,7 +250,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
             raise NeedsRoot("This step needs root, but ansible_become is false.", "Allow become for this host.")
         become = become_loader.get(self._variable("ansible_become_method") or self._task.become_method)
         if become is None:
-            raise InputError("The become method is not one that Ansible knows.", "Correct ansible_become_method.")
+            raise InputError("Ansible does not know this become method.", "Correct ansible_become_method.")
         names = constants.config.get_plugin_vars("become", become._load_name)
         keys = self._task.dump_attrs() | {"become_pass": self._play_context.become_pass}
         become.set_options(task_keys=keys, var_options={n: self._variable(n) for n in names if n in self._variables})
@@ -260,15 +265,16 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
 
 @cache
 def prepare_forks() -> None:
-    """Ansible imports an action once and then forks for each host, so what is read here is read once in a run."""
+    """Read what every host needs. Ansible imports an action once and then forks, so this runs once in a run."""
     call = HostCall.of(host_probe.collect, False)
     python_request(call.name, call.arguments)
     with suppress(GpulabError):  # each host's task reports it
+        require_libraries()
         _facts.load().preload()
 
 
 def inventory_folder(variables: Mapping[str, Any]) -> Path:
-    """Under `-i host,` there is none, which Ansible may give as the text "None"."""
+    """Return the inventory's folder. With `-i host,` Ansible gives none, or "None", so it is the current folder."""
     folder = Path(str(variables.get("inventory_dir")))
     return folder if folder.is_absolute() else Path.cwd()
 
@@ -279,7 +285,7 @@ def failure(*errors: GpulabError) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """Without Ansible's tags and lazy containers, which YAML and JSON writers do not know."""
+    """Return a value without Ansible's tags and lazy containers, which YAML and JSON writers do not know."""
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

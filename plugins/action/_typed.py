@@ -1,7 +1,7 @@
 """Numbers in variables, as they were typed.
 
 YAML, JSON and INI make 2.1 of `2.10`, and YAML makes 8 of `010`. Ansible remembers where it read each value, so the
-text is read again from there. A number whose text cannot be found stays a number, for `_wishes` to judge.
+text is read again from there. A number whose text cannot be found stays a number, for `_config` to judge.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ class Typed:
         self._files: dict[str, list[list[str]]] = {}
 
     def restore(self, value: Any, key: object = None, *, only_changed: bool = False) -> Any:
-        """The value with text for its decimal numbers, and for each whole number that is not as it was typed.
+        """Replace decimal numbers, and whole numbers that were typed differently, with the text that was typed.
 
         With `only_changed`, a decimal number that lost nothing stays a number too. Templates stay as they are.
         """
@@ -44,7 +44,7 @@ class Typed:
         return text if text != str(value) or (isinstance(value, float) and not only_changed) else value
 
     def used_by(self, value: Any, variables: Mapping[str, Any]) -> dict[str, Any]:
-        """The variables that the value's templates name, so that `torch=={{ release }}` keeps the zero of 2.10."""
+        """Restore the variables that the value's templates use, so that `torch=={{ release }}` can give 2.10."""
         used: dict[str, Any] = {}
         texts = [repr(value)]
         while texts:
@@ -74,7 +74,7 @@ class Typed:
         return None
 
     def _sources(self, origin: Any) -> list[list[str]]:
-        """The lines of each text that the value may come from."""
+        """Return the lines of each text that the value may come from."""
         if not origin.path:
             given = context.CLIARGS.get("extra_vars") or ()
             return [str(text).splitlines() for text in given] if "'-e'" in (origin.description or "") else []

@@ -14,6 +14,7 @@ from typing import Any
 from ansible.errors import AnsibleConnectionFailure, AnsibleError
 
 from ..module_utils._host.probe import apt_state, find_environments, probe, survey
+from ..plugin_utils._config.declarations import Variables
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._core.findings import GpulabError, printable
 from ..plugin_utils._core.redact import redact
@@ -50,7 +51,7 @@ class ActionModule(GpulabAction):
         config, call = self.config, self.remote.call
         names = (name for name in self._variables if name.lower().startswith("gpulab_"))
         # A variable that gpulab does not read may be anyone's secret. Its name is enough to tell a misspelling.
-        variables = {name: self._variable(name) if name.lower() in config.variables else None for name in names}
+        variables = {name: self._variable(name) if name.lower() in Variables.all() else None for name in names}
         record = self._blank(self.name, self._variables | variables)
         record = replace(record, base_dir=str(config.base_dir), variables=variables)
         try:

@@ -10,7 +10,7 @@ options:
     description: Where conda and the environments are. The default is the variable C(gpulab_prefix).
     type: str
   scope:
-    description: Whose the prefix is. The default is the variable C(gpulab_scope), or V(user).
+    description: Whether the prefix is for one user or for everyone. The default is the variable C(gpulab_scope).
     type: str
     choices: [user, system]
   facts:
@@ -24,14 +24,19 @@ attributes:
     description: Can run in check mode, and then changes nothing on the host.
     support: full
   diff_mode:
-    description: In diff mode, shows what differs from the wishes, if the module compares any.
+    description: In diff mode, shows how the host differs from the settings, if the module compares them.
     support: full
 requirements:
-  - The gpulab Python package on the controller.
-  - Linux with Python 3.5 or later on the host.
+  - On the controller, the Python libraries in the collection's C(meta/requirements.txt).
+  - On the host, Linux with Python 3.5 or later, or Windows with PowerShell 5.1.
+notes:
+  - The task's C(environment) applies to gpulab's Python on the host and to the commands that it runs, also as root.
+    It does not apply to downloads on the controller. Verification gets only C(CUDA_VISIBLE_DEVICES) from it, and a
+    build from source only the proxies. C(LD_LIBRARY_PATH) and the variables of Python, pip, uv and conda are not
+    passed on, because they would change what is installed.
 """
 
-    WISHES = r"""
+    PLANNING = r"""
 options:
   environments:
     description:

@@ -1,4 +1,4 @@
-"""The playbooks' host pattern. It is worked out before any task, and also when Ansible has found no host."""
+"""The playbooks' host pattern. It is evaluated before any task, and also when Ansible has found no host."""
 
 from __future__ import annotations
 
@@ -8,12 +8,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from ansible.errors import AnsibleError
 
 from ..plugin_utils._config.inventory.files import refuse_misread
+from ..plugin_utils._config.requirements import require_libraries
 from ..plugin_utils._core.findings import InputError
 
 DOCUMENTATION = """
 name: _all_hosts
 short_description: Private to the collection's playbooks
-description: Gives the pattern C(all), unless Ansible would misread one of the inventory's files or found no host.
+description:
+  - Gives the pattern C(all).
+  - It fails if the controller lacks a library, if Ansible would misread an inventory file, or if it found no host.
 options:
   _input: {description: The inventory's sources., type: list, required: true}
   groups: {description: The variable of that name., type: dict}
@@ -23,12 +26,13 @@ options:
 def all_hosts(sources: Iterable[str], groups: Mapping[str, Sequence[str]] | None = None) -> str:
     sources = list(map(str, sources))
     try:
+        require_libraries()
         refuse_misread(sources, map(str, [*groups, *groups["all"]]) if groups else ())
     except InputError as error:
         raise AnsibleError(str(error)) from None
     if groups is not None and not groups.get("all") and (found := list(filter(os.path.exists, sources))):
         # No task would run that could name a file, and the playbook would succeed.
-        raise AnsibleError(f"Ansible found no host in {', '.join(found)}.\nFix: Correct what its warnings name.")
+        raise AnsibleError(f"Ansible found no host in {', '.join(found)}.\nFix: Correct what it warns about.")
     return "all"
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: audit
-short_description: Gather what an audit needs of a host, or report on all hosts
+short_description: Collect a host's data for an audit, or report on all hosts
 version_added: 0.1.0
 author: The gpulab maintainers
 description:
-  - Probes the host, finds its conda environments and virtualenvs, and keeps the evidence on the controller until
-    the run ends. It needs no root, changes nothing and runs nothing that it finds. A host that is down is no failure.
-  - With O(report=true), run once, it judges what was kept of the play's hosts.
+  - Probes the host, finds its conda environments and virtualenvs, and keeps the data on the controller until
+    the run ends. It needs no root, changes nothing and runs nothing that it finds. A host that is down does not fail
+    the task.
+  - With O(report=true), run once, it reports on the data of all hosts in the play.
   - The role C(gpulab.stack.audit) does both.
 extends_documentation_fragment:
   - gpulab.stack.common
@@ -20,7 +21,7 @@ options:
     type: list
     elements: str
   report:
-    description: Report instead of gathering. The options below are for this.
+    description: Report instead of collecting. The options below apply only then.
     type: bool
     default: false
   table:
@@ -28,10 +29,10 @@ options:
     type: bool
     default: true
   driver:
-    description: Also tell what would break with this driver branch or version.
+    description: Also report what would break with this driver branch or version.
     type: str
   html:
-    description: Write one self-contained page here, on the controller.
+    description: Write the report as one web page here, on the controller.
     type: path
   csv:
     description: Write a row for each host here.
@@ -40,7 +41,7 @@ options:
     description: Write what C(gpulab audit --json) prints here.
     type: path
   save:
-    description: Keep the evidence here, for C(gpulab audit --from).
+    description: Save the hosts' data here, for C(gpulab audit --from).
     type: path
 """
 
@@ -58,8 +59,8 @@ EXAMPLES = r"""
 
 RETURN = r"""
 answered:
-  description: Whether the host sent its evidence.
-  returned: when gathering
+  description: Whether the host sent its data.
+  returned: when collecting
   type: bool
 verdict:
   description: V(ok), V(broken) or V(unknown), the worst of any host.

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: converge
-short_description: Carry out one role's steps of the plan
+short_description: Run one role's steps of the plan
 version_added: 0.1.0
 author: The gpulab maintainers
 description:
   - Plans as M(gpulab.stack.resolve) does, makes the locks that are missing, and runs the steps of one role.
-  - Steps that need root go through become by themselves; the task needs no C(become).
+  - Steps that need root use become by themselves. The task needs no C(become).
 extends_documentation_fragment:
   - gpulab.stack.common
-  - gpulab.stack.common.wishes
+  - gpulab.stack.common.planning
 options:
   role:
-    description: Whose steps to run.
+    description: The role whose steps to run.
     type: str
     required: true
     choices: [visual_studio, nvidia_driver, cuda_toolkit, cudnn, nvidia_docker, miniconda, framework]
@@ -42,8 +42,14 @@ locks:
   type: list
   elements: str
 findings:
-  description: Each with C(code), C(severity), C(message), C(fix) and C(source).
+  description: >-
+    Each has C(code), C(severity), C(message), C(fix) and C(source). It may also have a C(subject), with the C(kind) and
+    C(name) of what it is about.
   returned: always
   type: list
   elements: dict
+ansible_facts:
+  description: The fact C(gpulab), as M(gpulab.stack.probe) documents it. It shows the host after the steps.
+  returned: success
+  type: dict
 """

@@ -23,11 +23,16 @@ EXAMPLES = r"""
 - name: Show its GPUs and driver
   ansible.builtin.debug:
     msg: "{{ seen.host.gpus | map(attribute='pci_id') }} on {{ seen.host.driver.version }}"
+
+- name: Use the facts in a task of your own
+  ansible.builtin.debug:
+    msg: The driver supports CUDA up to {{ ansible_facts.gpulab.driver.max_cuda }}
+  when: ansible_facts.gpulab.driver.works
 """
 
 RETURN = r"""
 host:
-  description: The host as it is. Keys that are not listed here may change between releases.
+  description: Everything that was found. Keys that are not listed here may change between releases.
   returned: success
   type: dict
   contains:
@@ -63,8 +68,52 @@ host:
       description: With C(path), C(free_bytes) and the C(environments) that gpulab built there.
       type: dict
 findings:
-  description: What is wrong with the host, each with C(code), C(severity), C(message), C(fix) and C(source).
+  description: >-
+    What is wrong with the host.
+    Each has C(code), C(severity), C(message), C(fix) and C(source). It may also have a C(subject), with the C(kind) and
+    C(name) of what it is about.
   returned: success
   type: list
   elements: dict
+ansible_facts:
+  description: Facts for your own tasks. The roles and the playbooks that install set them too.
+  returned: success
+  type: dict
+  contains:
+    gpulab:
+      description: A summary of the host.
+      type: dict
+      contains:
+        os:
+          description: The system, as C(gpulab check --os) takes it.
+          type: str
+        arch:
+          description: The processor's architecture.
+          type: str
+        glibc:
+          description: The version of the C library.
+          type: str
+        kernel:
+          description: The running kernel.
+          type: str
+        gpus:
+          description: The usable GPUs, each with C(name), C(pci_id) and C(capability).
+          type: list
+          elements: dict
+        driver:
+          description: With C(version), C(flavor), C(works) and C(max_cuda).
+          type: dict
+        toolkits:
+          description: The CUDA toolkits, each with C(release), C(path) and C(default).
+          type: list
+          elements: dict
+        reboot_pending:
+          description: Whether the host needs a reboot.
+          type: bool
+        prefix:
+          description: gpulab's folder on the host.
+          type: str
+        environments:
+          description: The environments that gpulab built, by name, each with its C(python) and C(framework).
+          type: dict
 """

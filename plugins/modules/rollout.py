@@ -8,8 +8,8 @@ short_description: One stage of the playbook gpulab.stack.rollout
 version_added: 0.1.0
 author: The gpulab maintainers
 description:
-  - All of the collection's playbooks but C(audit) are made of its stages.
-  - It is theirs alone. Its options and results may change in any release, so import those playbooks instead.
+  - The collection's playbooks, except C(audit), are made of its stages.
+  - It is private to them. Its options and results may change in any release, so import the playbooks instead.
 extends_documentation_fragment:
   - gpulab.stack.common
 options:
@@ -30,7 +30,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 row:
-  description: How far the host has come.
+  description: The host's status in this run.
   returned: from the stages that concern one host
   type: dict
 """

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: verify
-short_description: Prove that an interpreter's framework works
+short_description: Verify that an interpreter's framework works
 version_added: 0.1.0
 author: The gpulab maintainers
 description:
-  - Starts any Python, gpulab's or not, in an empty process environment. It imports the framework, runs a
-    training step, compares the numbers, and reports which NVIDIA libraries the loader picked.
+  - Starts any Python, gpulab's or not, without the variables of the login or the task. It imports the framework,
+    runs a training step, compares the numbers, and reports which NVIDIA libraries the loader picked.
   - A failure is explained as C(gpulab explain) would. It changes nothing, so it also runs in check mode.
 extends_documentation_fragment:
   - gpulab.stack.common
@@ -39,7 +39,7 @@ options:
 """
 
 EXAMPLES = r"""
-- name: Prove a colleague's environment
+- name: Verify a colleague's environment
   gpulab.stack.verify:
     python: /srv/envs/train/bin/python
     expect: gpu
@@ -78,7 +78,10 @@ libraries:
   type: list
   elements: str
 findings:
-  description: The likely causes, each with C(code), C(severity), C(message), C(fix) and C(source).
+  description: >-
+    The likely causes.
+    Each has C(code), C(severity), C(message), C(fix) and C(source). It may also have a C(subject), with the C(kind) and
+    C(name) of what it is about.
   returned: failure
   type: list
   elements: dict

@@ -1,1 +1,1 @@
-"""Inventory variables, read into typed wishes: a file for each role, and `inventory` for the whole."""
+"""The inventory's variables: `declarations` lists them, and `variables` reads them into a typed Config."""

@@ -10,6 +10,8 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 
 from .._core.versions import leading, without_zeros
+from .declarations import BuildKeys
+from .setting import Text
 from .toolkit import Installer, read_installer
 from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
 
@@ -20,8 +22,8 @@ PLAIN_PATH = re.compile(r"(/[\w.+@=-]+)+/?", re.ASCII)
 
 
 @dataclass(frozen=True)
-class ToolWish:
-    """Bazel or Python."""
+class BuildTool:
+    """Where the build gets Bazel or Python from."""
 
     version: str | None = None
     from_source: bool = False
@@ -29,21 +31,21 @@ class ToolWish:
 
 
 @dataclass(frozen=True)
-class BuildWish:
+class BuildConfig:
     release: str  # as 1.0.0; only its first two numbers must be the source's
     ref: str | None = None
     git: str | None = None
     archive: Installer | None = None
-    bazel: ToolWish = ToolWish()
-    python: ToolWish = ToolWish()
+    bazel: BuildTool = BuildTool()
+    python: BuildTool = BuildTool()
     compiler: str | None = None
     configure: tuple[tuple[str, str], ...] = ()
     options: tuple[str, ...] = ()
     jobs: int | None = None
-    scratch: str = "/var/tmp"
+    scratch: str = BuildKeys.scratch.default
 
 
-def read_build(environment: Values, base_dir: Path) -> BuildWish | None:
+def read_build(environment: Values, base_dir: Path) -> BuildConfig | None:
     raw = environment.raw("build")
     if not isinstance(raw, Mapping):
         word = None if raw is None or isinstance(raw, bool) else environment.text("build")
@@ -53,26 +55,29 @@ def read_build(environment: Values, base_dir: Path) -> BuildWish | None:
             return None
     values = environment.mapping("build") if isinstance(raw, Mapping) else Values({})
     assert values is not None
-    ref, git, archive = values.text("ref"), values.text("git"), read_installer(values, base_dir, "archive")
+    ref, git = BuildKeys.ref.read(values), BuildKeys.git.read(values)
+    archive = read_installer(values, base_dir, BuildKeys.archive.name)
     if archive and (ref or git):
-        raise values.error("archive", "does not go with `git` or `ref`", "Leave out one of them.")
+        raise values.error("archive", "cannot be used with `git` or `ref`", "Remove one of them.")
     if ref and not re.fullmatch(r"\w[\w./+-]*", ref, re.ASCII):
-        raise values.error("ref", f"is {ref!r}", "Write a branch, a tag or a whole commit id, such as r1.0.")
+        raise values.error("ref", f"is {ref!r}", "Write a branch, a tag or a full commit id, such as r1.0.")
     if git and not re.match(r"(https?|ssh|git|file)://\w|file:///|\w[\w.-]*@\w[\w.-]*:", git):
         git = str((base_dir / Path(git).expanduser()).absolute()) if git[0] != "~" or git[:2] == "~/" else ""
         if not Path(git).is_dir() or not git:
             raise values.error("git", "is neither a URL nor a folder on the controller", "Correct it.")
-    bazel, python = _tool(values, "bazel", base_dir), _tool(values, "python", base_dir)
-    compiler, scratch, jobs = _path(values, "compiler"), _path(values, "scratch"), values.text("jobs")
+    bazel = _tool(values, BuildKeys.bazel.name, base_dir)
+    python = _tool(values, BuildKeys.python.name, base_dir)
+    compiler, scratch = _path(values, BuildKeys.compiler), _path(values, BuildKeys.scratch)
+    jobs = BuildKeys.jobs.read(values)
     if jobs and not re.fullmatch(r"[1-9][0-9]{0,3}", jobs):
         raise values.error("jobs", f"is {jobs!r}", "Write how many compilers may run at once, such as 8.")
-    configure, options = _answers(values), values.texts("options")
+    configure, options = _answers(values), BuildKeys.options.read(values)
     for option in options:
         if not option.startswith("-") or re.search(r"^[^=]*\s|\s--", option):
             raise values.error("options", f"has {option!r}", "Write a list, each as one word: [--config=mkl, -s].")
     values.refuse_unknown()
     release = _release(environment, ref)
-    return BuildWish(
+    return BuildConfig(
         release=release,
         ref=None if archive else ref or f"v{release}",
         git=git,
@@ -83,19 +88,19 @@ def read_build(environment: Values, base_dir: Path) -> BuildWish | None:
         configure=configure,
         options=options,
         jobs=int(jobs) if jobs else None,
-        scratch=scratch or BuildWish.scratch,
+        scratch=scratch or BuildConfig.scratch,
     )
 
 
 def _release(environment: Values, ref: str | None) -> str:
-    """Known before anything is fetched, so that the plan can be made and refused at once."""
-    fix = "Name the release that the source is, as in `framework: tensorflow==2.21.0`."
+    """Return the release to build. It must be known before any download, because the plan depends on it."""
+    fix = "Name the release of the source, as in `framework: tensorflow==2.21.0`."
     try:
         requirement = Requirement(environment.text("framework") or "")
     except InvalidRequirement:
         raise environment.error("framework", "must name a release when `build` is given", fix) from None
     if requirement.name.lower().replace("_", "-") not in _NAMES:
-        problem = f"is for TensorFlow alone, not {requirement.name}"
+        problem = f"works only for TensorFlow, not for {requirement.name}"
         raise environment.error("build", problem, "Build its wheel yourself, and name that as `framework`.")
     if requirement.specifier:
         found = re.fullmatch(rf"==({_VERSION})(\.\*)?", str(requirement.specifier))
@@ -106,33 +111,33 @@ def _release(environment: Values, ref: str | None) -> str:
     return leading(without_zeros(f"{found[1]}.0"), 3)
 
 
-def _tool(build: Values, name: str, base_dir: Path) -> ToolWish:
-    """`source`, a version of Bazel, or a mapping."""
+def _tool(build: Values, name: str, base_dir: Path) -> BuildTool:
+    """Read `source`, a version of Bazel, or a mapping."""
     raw = build.raw(name)
     if raw is None:
-        return ToolWish()
+        return BuildTool()
     values = build.mapping(name) if isinstance(raw, Mapping) else None
     word = None if values else build.version(name)
     if word == "source":
-        return ToolWish(from_source=True)
+        return BuildTool(from_source=True)
     if word and name == "python":
         fix = "Write `python: source`. Its version is the environment's own `python`."
         raise build.error(name, f"is {word!r}", fix)
-    wish = ToolWish(word)
+    tool = BuildTool(word)
     if values:
         archive = read_installer(values, base_dir, "archive")
         version = values.text("version") if name == "bazel" else None
-        wish = ToolWish(version, values.flag("source") or bool(archive), archive)
+        tool = BuildTool(version, values.flag("source") or bool(archive), archive)
         values.refuse_unknown()
-    if wish.version and not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,3}){2}", wish.version):
-        raise build.error(name, f"is {wish.version!r}", "Write a whole version, such as 0.4.4, or `source`.")
-    return wish
+    if tool.version and not re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,3}){2}", tool.version):
+        raise build.error(name, f"is {tool.version!r}", "Write a full version, such as 0.4.4, or `source`.")
+    return tool
 
 
-def _path(values: Values, name: str) -> str | None:
-    path = values.text(name)
+def _path(values: Values, setting: Text) -> str | None:
+    path = setting.read(values)
     if path and not PLAIN_PATH.fullmatch(path):
-        raise values.error(name, f"is {path!r}", "Write an absolute path on the host, with no spaces in it.")
+        raise setting.error(values, f"is {path!r}", "Write an absolute path on the host, with no spaces in it.")
     return path
 
 

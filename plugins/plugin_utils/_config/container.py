@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from .declarations import EnvironmentKeys, Variables
 from .values import Values
 
 Use = Literal["auto", "true", "false"]
@@ -25,39 +26,39 @@ class ContainerConfig:
 
 
 def read_containers(values: Values) -> ContainerConfig:
-    registry = values.text("gpulab_container_registry")
+    registry = Variables.container_registry.read(values)
     registry = registry and re.sub(r"^https?://", "", registry).rstrip("/")
     if registry and not re.fullmatch(rf"{_REGISTRY}(/{_PATH})*", registry):  # not shown: it may hold a password
-        fix = "Write HOST, HOST:PORT or HOST/PROJECT. If it wants a password, run `docker login` on the hosts."
-        raise values.error("gpulab_container_registry", "is not a registry's address", fix)
+        fix = "Write HOST, HOST:PORT or HOST/PROJECT. If it needs a password, run `docker login` on the hosts."
+        raise Variables.container_registry.error(values, "is not a registry's address", fix)
     if registry and not is_registry(registry.split("/")[0]):
-        problem = f"is {registry!r}, which Docker would take for a user of Docker Hub"
-        raise values.error("gpulab_container_registry", problem, "Add its domain, or its port, as in `mirror:443`.")
-    archive, _, checksum = (values.text("gpulab_container_archive") or "").partition("#sha256=")
+        problem = f"is {registry!r}, which Docker would read as a user name on Docker Hub"
+        raise Variables.container_registry.error(values, problem, "Add its domain, or its port, as in `mirror:443`.")
+    archive, _, checksum = (Variables.container_archive.read(values) or "").partition("#sha256=")
     checksum = checksum.lower()
     if (checksum or "://" in archive) and not re.fullmatch(r"[0-9a-f]{64}", checksum):
         fix = "End it with `#sha256=HEX`, as `sha256sum` prints it."
-        raise values.error("gpulab_container_archive", "lacks its checksum", fix)
-    return ContainerConfig(registry, archive or None, checksum or None, values.flag("gpulab_container_share", True))
+        raise Variables.container_archive.error(values, "lacks its checksum", fix)
+    return ContainerConfig(registry, archive or None, checksum or None, Variables.container_share.read(values))
 
 
 def is_registry(word: str) -> bool:
-    """How Docker tells, by a name's first part, that the image is not Docker Hub's."""
+    """Whether Docker reads this first part of an image's name as a registry."""
     return "." in word or ":" in word or word == "localhost"
 
 
 def read_container_keys(values: Values) -> tuple[Use, str | None]:
-    """An environment's `container` and `container_base`."""
-    if re.search("[:/]", str(given := values.raw("container") or "")):
+    """Read an environment's `container` and `container_base`."""
+    if re.search("[:/]", str(given := EnvironmentKeys.container.raw(values))):
         fix = "Write `container: true`, and name the image in `container_base`."
         raise values.error("container", f"is {given!r}", fix)
-    automatic = values.raw("container") is None or str(given).strip().lower() == "auto"
+    automatic = str(given).strip().lower() == "auto"
     use: Use = "auto" if automatic else "true" if values.flag("container") else "false"
-    base = values.text("container_base")
+    base = EnvironmentKeys.container_base.read(values)
     if base and base.lower() in ("auto", *FLAVORS):
         base = base.lower()
     if base and use == "false":
-        raise values.error("container_base", "has no effect with `container: false`", "Take one of the two out.")
+        raise values.error("container_base", "has no effect with `container: false`", "Remove one of the two.")
     if base and not _IMAGE.fullmatch(base):
         fix = "Write `runtime`, `devel`, or an image's name, such as `ubuntu:22.04`."
         raise values.error("container_base", f"is {base!r}, which is not an image's name", fix)

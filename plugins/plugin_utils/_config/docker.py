@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from .declarations import Variables
 from .values import Values
 
 
@@ -16,8 +17,12 @@ class DockerConfig:
 
 
 def read_docker(values: Values) -> DockerConfig:
-    users = values.names("gpulab_docker_users")
+    users = values.names(Variables.docker_users.name)
     for user in users:
         if not re.fullmatch(r"\w[\w.@\\-]*", user):
-            raise values.error("gpulab_docker_users", f"has {user!r}, which is no login name", "Write `[ada, bob]`.")
-    return DockerConfig(values.flag("gpulab_docker"), values.flag("gpulab_docker_restart"), tuple(dict.fromkeys(users)))
+            raise Variables.docker_users.error(
+                values, f"has {user!r}, which is not a login name", "Write `[ada, bob]`."
+            )
+    return DockerConfig(
+        Variables.docker.read(values), Variables.docker_restart.read(values), tuple(dict.fromkeys(users))
+    )

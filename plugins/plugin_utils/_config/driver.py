@@ -4,22 +4,16 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
 
+from .declarations import DriverFlavor, DriverSource, Variables
 from .values import Values, suggest
-
-Source = Literal["auto", "distribution", "nvidia", "ppa"]
-FlavorWish = Literal["auto", "open", "proprietary"]
-
-_SOURCES: tuple[Source, ...] = ("auto", "distribution", "nvidia", "ppa")
-_FLAVORS: tuple[FlavorWish, ...] = ("auto", "open", "proprietary")
 
 
 @dataclass(frozen=True)
 class DriverConfig:
     driver: str = "keep"  # keep, auto, a branch or a version
-    source: Source = "auto"
-    flavor: FlavorWish = "auto"
+    source: DriverSource = "auto"
+    flavor: DriverFlavor = "auto"
     update: bool = False
     stop_desktop: bool = False
     reboot: bool = False
@@ -28,7 +22,7 @@ class DriverConfig:
     asked: str | None = None  # what the inventory says, where a rollback has put something else into `driver`
 
     def for_the_role_alone(self) -> DriverConfig:
-        """To run the role nvidia_driver by itself is to ask for a driver, unless the inventory says otherwise."""
+        """Return the settings for the role by itself: it installs a missing driver, unless gpulab_driver is set."""
         return replace(self, install_if_missing=not self.stated)
 
     @property
@@ -45,22 +39,21 @@ class DriverConfig:
 def read_driver(values: Values) -> DriverConfig:
     return DriverConfig(
         _driver(values),
-        values.choice("gpulab_driver_source", _SOURCES, "auto"),
-        values.choice("gpulab_driver_flavor", _FLAVORS, "auto"),
-        values.flag("gpulab_driver_update"),
-        values.flag("gpulab_driver_stop_desktop"),
-        values.flag("gpulab_reboot"),
-        stated=values.raw("gpulab_driver") is not None,
+        Variables.driver_source.read(values),
+        Variables.driver_flavor.read(values),
+        Variables.driver_update.read(values),
+        Variables.driver_stop_desktop.read(values),
+        Variables.reboot.read(values),
+        stated=Variables.driver.is_set(values),
         asked=_driver(values),
     )
 
 
 def _driver(values: Values) -> str:
-    name = "gpulab_driver"
-    raw = values.raw(name)
+    name, raw = Variables.driver.name, Variables.driver.raw(values)
     if isinstance(raw, float):
         raise values.lost_zero(name, raw)
-    text = "keep" if raw is None else str(raw).strip().lower()
+    text = str(raw).strip().lower()
     if text in ("keep", "auto") or re.fullmatch(r"[1-9][0-9]{2}(\.[0-9]{2,3}){0,2}", text):
         return text
     fix = suggest(text, ("keep", "auto")) or 'Write `keep`, `auto`, a branch (580) or a version ("580.95.05").'

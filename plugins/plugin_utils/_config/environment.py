@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
 from .._core.findings import InputError
-from .build import BuildWish, read_build
+from .build import BuildConfig, read_build
 from .container import Use, read_container_keys
+from .declarations import Device, EnvironmentKeys, Variables
 from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
@@ -23,7 +24,7 @@ _MEANT = {
     "version": "The version goes with the name, as in `framework: torch==2.5.1`.",
     **dict.fromkeys(("pip", "requirements", "dependencies"), "List them under `packages`, or `conda_packages`."),
     **dict.fromkeys(("image", "base"), "Name the image that a container starts from in `container_base`."),
-    "channels": "Take it out: `conda_packages` come from conda-forge, or from its mirror in gpulab_mirrors.",
+    "channels": "Remove it: `conda_packages` come from conda-forge, or from its mirror in gpulab_mirrors.",
 }
 
 
@@ -36,10 +37,10 @@ class Environment:
     cudnn: str | None = None
     packages: tuple[str, ...] = ()
     conda_packages: tuple[str, ...] = ()
-    device: Literal["auto", "gpu", "cpu"] = "auto"
+    device: Device = "auto"
     as_of: date | None = None
     absent: bool = False
-    build: BuildWish | None = None
+    build: BuildConfig | None = None
     container: Use = "auto"
     container_base: str | None = None
 
@@ -50,10 +51,10 @@ def is_wheel(text: str) -> bool:
 
 
 def read_environments(values: Values, base_dir: Path = Path()) -> tuple[Environment, ...]:
-    given = values.raw("gpulab_environments")
+    given = values.raw(Variables.environments.name)
     if isinstance(given, Mapping) and given and all(isinstance(entry, Mapping) for entry in given.values()):
-        raise values.error("gpulab_environments", "is a mapping by name, but must be a list", _EXAMPLE)
-    entries = enumerate(values.items("gpulab_environments"), 1)
+        raise Variables.environments.error(values, "is a mapping by name, but must be a list", _EXAMPLE)
+    entries = enumerate(values.items(Variables.environments.name), 1)
     environments = tuple(_read(entry, at, base_dir) for at, entry in entries)
     names = [environment.name.lower() for environment in environments]
     for name in names:
@@ -68,16 +69,16 @@ def _read(entry: Any, position: int, base_dir: Path) -> Environment:
     values = Values(entry, f"Environment {entry.get('name') or position}: ")
     container, container_base = read_container_keys(values)
     environment = Environment(
-        name=values.text("name") or "",
-        framework=values.text("framework") or "",
+        name=EnvironmentKeys.name.read(values) or "",
+        framework=EnvironmentKeys.framework.read(values) or "",
         python=_python(values),
-        cuda=values.version("cuda", AMBIGUOUS_CUDA),
-        cudnn=values.version("cudnn", AMBIGUOUS_CUDNN),
+        cuda=values.version(EnvironmentKeys.cuda.name, AMBIGUOUS_CUDA),
+        cudnn=values.version(EnvironmentKeys.cudnn.name, AMBIGUOUS_CUDNN),
         packages=_packages(values),
-        conda_packages=values.texts("conda_packages"),
-        device=values.choice("device", ("auto", "gpu", "cpu"), "auto"),
-        as_of=values.day("as_of"),
-        absent=values.choice("state", ("present", "absent"), "present") == "absent",
+        conda_packages=EnvironmentKeys.conda_packages.read(values),
+        device=EnvironmentKeys.device.read(values),
+        as_of=values.day(EnvironmentKeys.as_of.name),
+        absent=EnvironmentKeys.state.read(values) == "absent",
         build=read_build(values, base_dir),
         container=container,
         container_base=container_base,
@@ -87,14 +88,14 @@ def _read(entry: Any, position: int, base_dir: Path) -> Environment:
             raise values.error(key, "is not a known key", _MEANT[key])
     values.refuse_unknown()
     if environment.build and container == "true":
-        raise values.error("build", "compiles for the host's system, not a container's", "Take one of the two out.")
+        raise values.error("build", "compiles for the host's system, not a container's", "Remove one of the two.")
     if environment.build and re.match("tensorflow[-_]cpu", environment.framework, re.IGNORECASE):
         environment = replace(environment, device="cpu")
     if not environment.name:
         raise values.error("name", "is missing", _EXAMPLE)
     if not _NAME.fullmatch(environment.name) or environment.name in ("base", "root"):
         fix = "Use up to 64 letters, digits, dots, dashes and underscores, and neither `base` nor `root`."
-        raise values.error("name", "cannot be a conda environment's", fix)
+        raise values.error("name", "is not a valid name for a conda environment", fix)
     if not environment.framework and not environment.absent:
         raise values.error("framework", "is missing", "Write `framework: torch`, `tensorflow`, `jax` or `mindspore`.")
     return environment
@@ -102,11 +103,11 @@ def _read(entry: Any, position: int, base_dir: Path) -> Environment:
 
 def _python(values: Values) -> str | None:
     # YAML reads 3.10 as the number 3.1, and no framework was ever built for Python 3.1.
-    return "3.10" if values.raw("python") == 3.1 else values.version("python")
+    return "3.10" if values.raw(EnvironmentKeys.python.name) == 3.1 else values.version(EnvironmentKeys.python.name)
 
 
 def _packages(values: Values) -> tuple[str, ...]:
-    packages = values.texts("packages")
+    packages = EnvironmentKeys.packages.read(values)
     for package in packages:
         if package.startswith(("conda:", "conda-forge:")):
             raise values.error("packages", f"has {package!r}", "List conda's packages under `conda_packages`.")

@@ -2,53 +2,38 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from .declarations import RolloutKeys, Variables
 from .values import Values
 
 
 @dataclass(frozen=True)
 class FleetConfig:
-    failures: int = 0  # that a lab bears before its rollout stops
-    wave: int = 16  # the most hosts of a lab that are disturbed at once
-    wait: int = 0  # minutes, for a busy host
+    failures: int = RolloutKeys.failures.default
+    wave: int = RolloutKeys.wave.default
+    wait: int = RolloutKeys.wait.default  # minutes
     before: Path | None = None  # files of tasks
     after: Path | None = None
-    rollback: tuple[str, ...] = ()  # what goes back; empty for all that the last run changed
+    rollback: tuple[str, ...] = ()  # what to roll back; empty for all that the last run changed
     release: bool = False
     bundle: Path | None = None
     host_downloads: bool = False
 
 
 def read_fleet(values: Values, base_dir: Path) -> FleetConfig:
-    rollout = values.mapping("gpulab_rollout") or Values({})
-
-    def count(name: str, least: int) -> int:
-        text = rollout.text(name)
-        if text is None:
-            return int(getattr(FleetConfig, name))
-        if not (text.isascii() and text.isdigit() and len(text) < 7 and int(text) >= least):
-            raise rollout.error(name, f"is {text!r}", f"Write a whole number, {least} or more.")
-        return int(text)
-
-    def path(within: Values, name: str) -> Path | None:
-        text = within.text(name)
-        return None if text is None else base_dir / os.path.expanduser(text)
-
-    for name in ("output", "audit"):  # they concern the run, and not a host
-        values.raw(f"gpulab_bundle_{name}")
+    rollout = values.mapping(Variables.rollout.name) or Values({})
     config = FleetConfig(
-        failures=count("failures", 0),
-        wave=count("wave", 1),
-        wait=count("wait", 0),
-        before=path(rollout, "before"),
-        after=path(rollout, "after"),
-        rollback=tuple(name.strip() for text in values.texts("gpulab_rollback") for name in text.split(",")),
-        release=values.flag("gpulab_release"),
-        bundle=path(values, "gpulab_bundle"),
-        host_downloads=values.choice("gpulab_download", ("controller", "host"), "controller") == "host",
+        failures=RolloutKeys.failures.read(rollout),
+        wave=RolloutKeys.wave.read(rollout),
+        wait=RolloutKeys.wait.read(rollout),
+        before=RolloutKeys.before.read_path(rollout, base_dir),
+        after=RolloutKeys.after.read_path(rollout, base_dir),
+        rollback=tuple(name.strip() for text in Variables.rollback.read(values) for name in text.split(",")),
+        release=Variables.release.read(values),
+        bundle=Variables.bundle.read_path(values, base_dir),
+        host_downloads=Variables.download.read(values) == "host",
     )
     rollout.refuse_unknown()
     return config

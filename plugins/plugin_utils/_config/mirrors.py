@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from .._core.redact import without_login
-
-if TYPE_CHECKING:
-    from .values import Values
+from .declarations import Variables
+from .values import Values, suggest
 
 # PyPI and conda-forge are not here: their clients know where they are.
 UPSTREAM = {
@@ -75,7 +73,7 @@ class Mirrors:
         return Channel("conda-forge").base_url.rstrip("/")
 
     def rewrite(self, url: str) -> str:
-        """The address at which an upstream URL is fetched."""
+        """Return the address at which an upstream URL is fetched."""
         for source, upstream in UPSTREAM.items():
             for name in (upstream, *_ALIASES.get(source, ())):
                 if source in self.urls and _is_under(url, name):
@@ -83,7 +81,7 @@ class Mirrors:
         return url
 
     def rewrite_link(self, link: str, page: str) -> str:
-        """The address of a file that the mirror's copy of the upstream `page` links to.
+        """Return the address of a file that the mirror's copy of the upstream `page` links to.
 
         A copy keeps the vendor's links: to the vendor's servers, or from the root of a server, as in /whl/cu118/.
         """
@@ -103,13 +101,11 @@ def _is_under(url: str, folder: str) -> bool:
 
 def read_mirrors(values: Values) -> Mirrors:
     """Read `gpulab_mirrors` from a host's variables."""
-    from .values import Values, suggest  # that package imports this module
-
-    name = "gpulab_mirrors"
+    name = Variables.mirrors.name
     raw = values.raw(name)
     if not isinstance(raw, Mapping):
         if any(mark in str(raw) for mark in "/@"):
-            raise values.error(name, "is a URL, but does not say of what", f"Write `{name}: {{pypi: URL}}`.")
+            raise values.error(name, "is a URL, but does not say for which source", f"Write `{name}: {{pypi: URL}}`.")
         return Mirrors(PRESETS[values.choice(name, tuple(PRESETS), "upstream")])
     given = Values({str(key).replace("_", "-"): value for key, value in raw.items()}, f"{name}: ")
     urls = dict(PRESETS[given.choice("preset", tuple(PRESETS), "upstream")])

@@ -1,4 +1,4 @@
-"""`gpulab_cuda`: the toolkits that are wanted for their own sake, each with its cuDNN."""
+"""`gpulab_cuda`: the toolkits that the inventory asks for, each with its cuDNN."""
 
 from __future__ import annotations
 
@@ -7,14 +7,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from .._core.versions import without_zeros
+from .declarations import CudnnKeys, CudnnSource, ToolkitKeys, ToolkitSource, Variables
 from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
 
-Source = Literal["auto", "archives", "runfile", "apt", "deb"]
-SOURCES: tuple[Source, ...] = ("auto", "archives", "runfile", "apt", "deb")
-NAME = "gpulab_cuda"
+NAME = Variables.cuda.name
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Installer:
 
     location: str
     checksum: str | None = None
-    missing: bool = False  # which matters only on the day that it is needed
+    missing: bool = False  # an error only if a step needs the file
 
     @property
     def is_url(self) -> bool:
@@ -33,14 +32,14 @@ class Installer:
 @dataclass(frozen=True)
 class CudnnEntry:
     version: str
-    source: Literal["archive", "apt"] = "archive"
+    source: CudnnSource = "archive"
     installer: Installer | None = None
 
 
 @dataclass(frozen=True)
 class ToolkitEntry:
     version: str
-    source: Source = "auto"
+    source: ToolkitSource = "auto"
     installer: Installer | None = None
     cudnn: CudnnEntry | None = None
 
@@ -52,21 +51,21 @@ class ToolkitsConfig:
 
     @property
     def versions(self) -> tuple[str, ...]:
-        return tuple(wish.version for wish in self.present)
+        return tuple(toolkit.version for toolkit in self.present)
 
 
 def read_toolkits(values: Values, base_dir: Path = Path()) -> ToolkitsConfig:
-    """Relative paths start at `base_dir`."""
+    """Read gpulab_cuda. Relative paths start at `base_dir`."""
     present, absent = [], []
     seen: list[list[str]] = []
     for number, item in enumerate(values.items(NAME), 1):
         entry = _entry(item, f"{NAME}, entry {number}: ")
-        wish = _toolkit(entry, base_dir)
-        release = wish.version.split(".")[:2]
-        if entry.choice("state", ("present", "absent"), "present") == "present":
+        toolkit = _toolkit(entry, base_dir)
+        release = toolkit.version.split(".")[:2]
+        if ToolkitKeys.state.read(entry) == "present":
             if any(release[: len(other)] == other[: len(release)] for other in seen):
                 raise values.error(NAME, f"names CUDA {'.'.join(release)} twice", "Keep one of the entries.")
-            present.append(wish)
+            present.append(toolkit)
             seen.append(release)
         elif len(release) < 2:
             raise entry.error("version", "is too vague for a removal", f'Write the release, as in "{release[0]}.1".')
@@ -84,31 +83,31 @@ def _entry(item: Any, where: str) -> Values:
 
 def _toolkit(entry: Values, base_dir: Path) -> ToolkitEntry:
     version = _version(entry, "12.8", AMBIGUOUS_CUDA)
-    source = entry.choice("source", SOURCES, "auto")
+    source = ToolkitKeys.source.read(entry)
     installer = read_installer(entry, base_dir)
     if installer and source == "auto":
         # NVIDIA's older downloads end in -deb and -run.
         source = "deb" if re.search(r"[.-]deb(\?.*)?$", installer.location) else "runfile"
     if installer and source not in ("deb", "runfile"):
-        raise entry.error("installer", f"does not go with `source: {source}`", "Leave out one of them.")
+        raise entry.error("installer", f"cannot be used with `source: {source}`", "Remove one of them.")
     if installer and "." not in version:
         raise entry.error("version", "must be the installer's release", f'Write it as in "{version}.1".')
     cudnn = None
-    if (item := entry.raw("cudnn")) is not None:
+    if (item := ToolkitKeys.cudnn.raw(entry)) is not None:
         cudnn = _cudnn(_entry(item, f"{NAME}, cudnn of {version}: "), base_dir)
     return ToolkitEntry(version, source, installer, cudnn)
 
 
 def _cudnn(entry: Values, base_dir: Path) -> CudnnEntry:
-    wish = CudnnEntry(
+    cudnn = CudnnEntry(
         _version(entry, "9.10", AMBIGUOUS_CUDNN),
-        entry.choice("source", ("archive", "apt"), "archive"),
+        CudnnKeys.source.read(entry),
         read_installer(entry, base_dir),
     )
     entry.refuse_unknown()
-    if wish.installer and wish.source == "apt":
-        raise entry.error("installer", "does not go with `source: apt`", "Leave out one of them.")
-    return wish
+    if cudnn.installer and cudnn.source == "apt":
+        raise entry.error("installer", "cannot be used with `source: apt`", "Remove one of them.")
+    return cudnn
 
 
 def _version(entry: Values, example: str, ambiguous: str) -> str:

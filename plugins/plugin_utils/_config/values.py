@@ -54,16 +54,16 @@ class Values:
         return str(value)
 
     def lost_zero(self, name: str, value: float) -> InputError:
-        """For a number whose text the action plugin could not find: a script or a template gave it."""
+        """Return the error for a decimal number whose original text is unknown, as one from a script or a template."""
         fix = f'Give it as text, in quotes: "{value}", or "{value}0" if that is what you mean.'
         return self.error(name, f"is the number {value}, which may have lost a zero", fix)
 
     def texts(self, name: str) -> tuple[str, ...]:
-        """A list of texts. One text stands for a list of one."""
+        """Read a list of strings. One string counts as a list of one."""
         return tuple(self._text(name, item) for item in self.items(name))
 
     def names(self, name: str) -> tuple[str, ...]:
-        """A list of texts that hold no commas, so that one text can give several."""
+        """Read a list of names. One string may give several, with commas between them."""
         return tuple(part.strip() for text in self.texts(name) for part in text.split(",") if part.strip())
 
     def items(self, name: str) -> list[Any]:
@@ -122,7 +122,7 @@ class Values:
 
     def _text(self, name: str, value: Any) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | float | date):
-            raise self.error(name, f"has {value!r} where a text belongs", "Write one value, in quotes.")
+            raise self.error(name, f"has {value!r} where text is expected", "Write one value, in quotes.")
         if isinstance(value, float):
             raise self.lost_zero(name, value)
         text = str(value).strip()

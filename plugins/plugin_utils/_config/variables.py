@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import yaml
 
@@ -16,6 +16,7 @@ from .._core.findings import InputError
 from .audit import AuditConfig, read_audit
 from .conda import CondaConfig, read_conda
 from .container import ContainerConfig, read_containers
+from .declarations import EnvironmentKeys, Scope, Variables
 from .docker import DockerConfig, read_docker
 from .driver import DriverConfig, read_driver
 from .environment import Environment, read_environments
@@ -24,8 +25,6 @@ from .mirrors import Mirrors, read_mirrors
 from .toolkit import ToolkitsConfig, read_toolkits
 from .values import Values, suggest
 from .windows import WindowsConfig, read_windows
-
-Scope = Literal["user", "system"]
 
 
 @dataclass(frozen=True)
@@ -57,42 +56,34 @@ class Config:
     cache: Path
     locks: Path
     facts: Path | None
-    variables: tuple[str, ...]  # every name that gpulab reads
-    ignored: tuple[str, ...]  # gpulab_ variables that resemble none of those
+    ignored: tuple[str, ...]  # gpulab_ variables that gpulab does not have
 
 
 def read_config(variables: Mapping[str, Any], base_dir: Path) -> Config:
     values = Values({name: _structured(value) for name, value in variables.items()})
-    misspelt_first = None
-    try:
-        config = _read(values, base_dir)
-    except InputError as error:
-        misspelt_first = error  # a misspelt variable is often the cause of another's being wrong
-    known = _read(Values({}), base_dir).variables if misspelt_first else values.known
-    for name in variables:
+    known = Variables.all()
+    for name in variables:  # first, because a misspelt variable often makes another one look wrong
         if name.lower() not in known and (fix := _resembling(name.lower(), list(known))):
             raise InputError(f"{name} is not a variable of gpulab.", fix)
-    if misspelt_first:
-        raise misspelt_first
-    return config
+    return _read(values, base_dir, ignored=tuple(name for name in values.unknown() if name not in known))
 
 
 def refuse_unknown_options(module: str, given: Iterable[str], own: Sequence[str], read: Sequence[str] | None) -> None:
-    """A module takes its own options, and without their `gpulab_` the variables that it reads: `read`, or all."""
+    """Refuse an option that is neither the module's own nor, without `gpulab_`, a variable in `read` (or any)."""
     for key in given:
-        known = [*own, *(read or (name.removeprefix("gpulab_") for name in _read(Values({}), Path()).variables))]
+        known = [*own, *(read or (name.removeprefix("gpulab_") for name in Variables.all()))]
         if key not in known:
             fix = suggest(key.removeprefix("gpulab_"), known, cutoff=0.75) or f"See `ansible-doc {module}`."
             raise InputError(f"{module} has no option `{key}`.", fix)
 
 
-def unheeded(config: Config) -> Iterator[str]:
-    """Warnings of what has no effect. These are no errors, as they may be the lab's own or another group's."""
+def no_effect_warnings(config: Config) -> Iterator[str]:
+    """List the settings that have no effect. They are not errors: they may be the lab's own, or another group's."""
     for name in config.ignored:
         stem, hint = name.removesuffix("_version"), ""
-        if stem in config.variables:
+        if stem in Variables.all():
             hint = f" Did you mean `{stem}`?"
-        elif (key := stem.removeprefix("gpulab_")) in (each.name for each in fields(Environment)):
+        elif (key := stem.removeprefix("gpulab_")) in EnvironmentKeys.all():
             hint = f" `{key}` is a key of an entry in gpulab_environments."
         yield f"gpulab has no variable {name}, and ignores it.{hint}"
     names = {"conda", *(environment.name for environment in config.environments)}
@@ -101,18 +92,14 @@ def unheeded(config: Config) -> Iterator[str]:
             yield f"{variable} does nothing on hosts that have no environment named {' or '.join(sorted(chosen))}."
 
 
-def _read(values: Values, base_dir: Path) -> Config:
-    def path(name: str) -> Path | None:
-        text = values.text(name)
-        return None if text is None else base_dir / os.path.expanduser(text)
-
+def _read(values: Values, base_dir: Path, ignored: tuple[str, ...]) -> Config:
     environments = read_environments(values, base_dir)
     names = [environment.name for environment in environments]
     return Config(
         environments=environments,
-        scope=values.choice("gpulab_scope", ("user", "system"), "user"),
+        scope=Variables.scope.read(values),
         prefix=_prefix(values),
-        gpu_required=values.choice("gpulab_gpu", ("required", "optional"), "required") == "required",
+        gpu_required=Variables.gpu.read(values) == "required",
         assume=_assumed(values),
         driver=read_driver(values),
         toolkits=read_toolkits(values, base_dir),
@@ -122,16 +109,15 @@ def _read(values: Values, base_dir: Path) -> Config:
         windows=read_windows(values, base_dir),
         audit=read_audit(values),
         fleet=read_fleet(values, base_dir),
-        lab=values.text("gpulab_lab") or base_dir.name,
-        upgrade=_selection(values, "gpulab_upgrade", [*names, "conda"]),
-        rebuild=_selection(values, "gpulab_rebuild", [*names, "conda"]),
+        lab=Variables.lab.read(values) or base_dir.name,
+        upgrade=_selection(values, Variables.upgrade.name, [*names, "conda"]),
+        rebuild=_selection(values, Variables.rebuild.name, [*names, "conda"]),
         mirrors=read_mirrors(values),
         base_dir=base_dir,
-        cache=path("gpulab_cache") or default_cache(),
-        locks=path("gpulab_locks") or base_dir,
-        facts=path("gpulab_facts"),
-        variables=tuple(values.known),
-        ignored=tuple(values.unknown()),
+        cache=Variables.cache.read_path(values, base_dir) or default_cache(),
+        locks=Variables.locks.read_path(values, base_dir) or base_dir,
+        facts=Variables.facts.read_path(values, base_dir),
+        ignored=ignored,
     )
 
 
@@ -143,7 +129,7 @@ def _resembling(name: str, known: list[str]) -> str:
 
 
 def _structured(value: Any) -> Any:
-    """`-e name=[...]` and INI inventories give a list or a mapping as text."""
+    """Parse a list or a mapping that came as text, from `-e name=[...]` or an INI inventory."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         with suppress(yaml.YAMLError):
             return yaml.load(value.replace("\N{NO-BREAK SPACE}", " "), yaml.BaseLoader)
@@ -151,26 +137,28 @@ def _structured(value: Any) -> Any:
 
 
 def _prefix(values: Values) -> str | None:
-    prefix = values.text("gpulab_prefix")
+    prefix = Variables.prefix.read(values)
     if prefix is None:
         return None
     if re.fullmatch(r"[A-Za-z]:([\\/][\w.~+@=, ()-]*[\w)])+[\\/]?", prefix):
         return prefix
     if not prefix.startswith(("/", "~/")) or os.path.normpath(prefix) in ("/", "//", "~", "/usr", "/usr/local"):
-        fix = "Give gpulab a folder of its own, such as /opt/gpulab, ~/gpulab-stack or 'D:\\gpulab'."
-        raise values.error("gpulab_prefix", f"is {prefix!r}, which is not an absolute path of its own", fix)
+        fix = "Give the absolute path of a folder for gpulab only, such as /opt/gpulab, ~/gpulab-stack or 'D:\\gpulab'."
+        raise Variables.prefix.error(values, f"is {prefix!r}, which is a relative path or a shared folder", fix)
     # conda writes the path into shell scripts, launchers and search paths without quoting it.
     if found := re.search(r"[^\w/.~+@=, -]", prefix):
-        raise values.error("gpulab_prefix", f"has {found[0]!r}, which conda cannot bear in a path", "Choose another.")
+        raise Variables.prefix.error(
+            values, f"has {found[0]!r}, which conda cannot use in a path", "Choose another path."
+        )
     return prefix
 
 
 def _assumed(values: Values) -> Assumed | None:
     example = "Write `gpulab_assume: {gpu: RTX 3090, driver: 580}`."
-    if not isinstance(values.raw("gpulab_assume"), Mapping | None):
-        raise values.error("gpulab_assume", f"is {values.raw('gpulab_assume')!r}, but must be a mapping", example)
-    given = values.mapping("gpulab_assume")
-    if given is None or not values.raw("gpulab_assume"):
+    if not isinstance(values.raw(Variables.assume.name), Mapping | None):
+        raise Variables.assume.error(values, f"is {Variables.assume.raw(values)!r}, but must be a mapping", example)
+    given = values.mapping(Variables.assume.name)
+    if given is None or not values.raw(Variables.assume.name):
         return None
     assumed = Assumed(given.names("gpu"), given.text("driver"))
     given.refuse_unknown()
@@ -180,7 +168,7 @@ def _assumed(values: Values) -> Assumed | None:
 
 
 def _selection(values: Values, variable: str, names: list[str]) -> frozenset[str]:
-    """True for all, or some names. A name that this host lacks may be another group's, unless it looks misspelt."""
+    """Read `true` as all names, or read a list. An unknown name may be another group's, unless it looks misspelt."""
     with suppress(InputError):
         return frozenset(names if values.flag(variable) else ())
     spelt = {name.lower(): name for name in ("all", *names)}

@@ -1,13 +1,13 @@
 ---
+# `make reference` writes this file from plugins/plugin_utils/_config/declarations.py.
 argument_specs:
   main:
     short_description: Install CUDA toolkits side by side, without a driver
     description:
-      - Installs the toolkits that C(gpulab_cuda) names, gives each a host compiler and compiles a kernel with it.
-      - Also installs a toolkit that one of C(gpulab_environments) loads its libraries from.
+      - Installs the toolkits that C(gpulab_cuda) names or an environment needs, and tests their C(nvcc).
     options:
       gpulab_cuda:
-        description: A list of versions, or of mappings. The first is the default toolkit.
+        description: A list of CUDA toolkits, each a version or a mapping. The first is the default toolkit.
         type: raw
         default: []
         options:
@@ -16,28 +16,63 @@ argument_specs:
             type: str
             required: true
           source:
-            description:
-              - V(archives) or V(runfile), which need no root; V(apt) or V(deb), which need C(gpulab_scope=system).
-              - V(auto) takes the archives where NVIDIA has them, and else the runfile.
+            description: V(archives) and V(runfile) need no root. V(apt) and V(deb) need C(gpulab_scope=system).
+              V(auto) uses the archives if NVIDIA has them, and otherwise the runfile.
             type: str
             default: auto
           installer:
             description: A runfile or a local C(.deb), as a path on the controller or a URL.
             type: str
           sha256:
-            description: The checksum of the installer.
+            description: The checksum of C(installer).
             type: str
-          cudnn:
-            description: See the role C(gpulab.stack.cudnn).
-            type: raw
           state:
-            description: V(absent) removes this release, and the cuDNN that gpulab installed for it.
+            description: V(present), or V(absent) to remove this release and gpulab's cuDNN for it.
             type: str
             default: present
+          cudnn:
+            description: 'The cuDNN for this toolkit: a version, or a mapping.'
+            type: raw
+            options:
+              version:
+                description: V(9), V(9.10) or V(9.10.2). gpulab takes the newest match that fits.
+                type: str
+                required: true
+              source:
+                description: V(archive), or V(apt) with C(gpulab_scope=system).
+                type: str
+                default: archive
+              installer:
+                description: An archive that you downloaded with a login, as a path on the controller
+                  or a URL.
+                type: str
+              sha256:
+                description: The checksum of C(installer).
+                type: str
       gpulab_scope:
-        description: V(user) installs under C(PREFIX/toolkits); V(system) installs as root under C(/usr/local).
+        description: V(user) installs for the connecting user and needs no root. V(system) installs as
+          root, for everyone.
         type: str
         default: user
       gpulab_prefix:
-        description: gpulab's folder. By scope, C(~/.local/share/gpulab) or C(/opt/gpulab).
+        description: gpulab's folder on the host. By default C(~/.local/share/gpulab), or C(/opt/gpulab)
+          for V(system).
         type: str
+      gpulab_mirrors:
+        description: A preset (V(ustc), V(tuna), V(aliyun)), or a mapping with a URL for each source.
+        type: raw
+      gpulab_cache:
+        description: The folder for downloads on the controller. By default C(~/.cache/gpulab).
+        type: str
+      gpulab_facts:
+        description: A file on the controller that adds to or overrides the compatibility facts.
+        type: str
+      gpulab_bundle:
+        description: A bundle on the controller. All locks and downloads come from it, and no network
+          is used.
+        type: str
+      gpulab_transfer_port:
+        description: The first of 50 ports on the controller from which Windows hosts download large files,
+          or V(auto) for any. With V(false), all files go through Ansible's connection.
+        type: raw
+        default: auto

@@ -1,23 +1,42 @@
 ---
+# `make reference` writes this file from plugins/plugin_utils/_config/declarations.py.
 argument_specs:
   main:
     short_description: Install cuDNN for each CUDA toolkit
     description:
-      - Installs the cuDNN that each entry of C(gpulab_cuda) names, or mends a copy that is in the toolkit already.
-      - Also installs the cuDNN of each environment that loads its libraries from a toolkit.
-      - The toolkit must be there. Scope and prefix are those of the role C(gpulab.stack.cuda_toolkit).
+      - Installs or repairs the cuDNN that C(gpulab_cuda) names or an environment needs. The toolkit must
+        exist.
     options:
       gpulab_cuda:
-        description: The toolkits.
+        description: A list of CUDA toolkits, each a version or a mapping. The first is the default toolkit.
         type: raw
         default: []
         options:
+          version:
+            description: V(12), V(12.8) or V(12.8.1).
+            type: str
+            required: true
+          source:
+            description: V(archives) and V(runfile) need no root. V(apt) and V(deb) need C(gpulab_scope=system).
+              V(auto) uses the archives if NVIDIA has them, and otherwise the runfile.
+            type: str
+            default: auto
+          installer:
+            description: A runfile or a local C(.deb), as a path on the controller or a URL.
+            type: str
+          sha256:
+            description: The checksum of C(installer).
+            type: str
+          state:
+            description: V(present), or V(absent) to remove this release and gpulab's cuDNN for it.
+            type: str
+            default: present
           cudnn:
-            description: A version, or a mapping.
+            description: 'The cuDNN for this toolkit: a version, or a mapping.'
             type: raw
             options:
               version:
-                description: V(9), V(9.10) or V(9.10.2). The newest such that suits the toolkit and the GPUs.
+                description: V(9), V(9.10) or V(9.10.2). gpulab takes the newest match that fits.
                 type: str
                 required: true
               source:
@@ -25,8 +44,36 @@ argument_specs:
                 type: str
                 default: archive
               installer:
-                description: An archive that needed a login, as a path on the controller or a URL.
+                description: An archive that you downloaded with a login, as a path on the controller
+                  or a URL.
                 type: str
               sha256:
-                description: The checksum of that archive.
+                description: The checksum of C(installer).
                 type: str
+      gpulab_scope:
+        description: V(user) installs for the connecting user and needs no root. V(system) installs as
+          root, for everyone.
+        type: str
+        default: user
+      gpulab_prefix:
+        description: gpulab's folder on the host. By default C(~/.local/share/gpulab), or C(/opt/gpulab)
+          for V(system).
+        type: str
+      gpulab_mirrors:
+        description: A preset (V(ustc), V(tuna), V(aliyun)), or a mapping with a URL for each source.
+        type: raw
+      gpulab_cache:
+        description: The folder for downloads on the controller. By default C(~/.cache/gpulab).
+        type: str
+      gpulab_facts:
+        description: A file on the controller that adds to or overrides the compatibility facts.
+        type: str
+      gpulab_bundle:
+        description: A bundle on the controller. All locks and downloads come from it, and no network
+          is used.
+        type: str
+      gpulab_transfer_port:
+        description: The first of 50 ports on the controller from which Windows hosts download large files,
+          or V(auto) for any. With V(false), all files go through Ansible's connection.
+        type: raw
+        default: auto

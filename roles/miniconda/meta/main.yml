@@ -1,7 +1,7 @@
 ---
 galaxy_info:
   author: The gpulab maintainers
-  description: Install conda, or adopt one
+  description: Install conda, or use an existing one
   license: GPL-3.0-or-later
   min_ansible_version: "2.19"
   platforms:

@@ -1,7 +1,7 @@
 ---
 galaxy_info:
   author: The gpulab maintainers
-  description: Install, switch and mend the NVIDIA driver
+  description: Install, change and repair the NVIDIA driver
   license: GPL-3.0-or-later
   min_ansible_version: "2.19"
   platforms:

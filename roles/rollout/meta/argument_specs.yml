@@ -1,46 +1,49 @@
 ---
+# `make reference` writes this file from plugins/plugin_utils/_config/declarations.py.
 argument_specs:
   main:
-    short_description: One wave of a staged rollout, rollback or pruning
+    short_description: Run one wave of the collection's playbooks
     description:
-      - Use it through the playbooks C(gpulab.stack.rollout), C(rollback), C(prune), C(uninstall) and C(bundle).
+      - Do not call it yourself. Use the playbooks C(gpulab.stack.site), C(rollback), C(prune), C(uninstall),
+        C(lock) and C(bundle).
     options:
       gpulab_rollout:
         description: How disruptive changes go through a lab.
-        type: dict
+        type: raw
         options:
           failures:
-            description: How many hosts of a lab, other than canaries, may fail before its rollout stops; by default 0.
+            description: How many hosts of a lab, other than canaries, may fail before its rollout stops.
             type: int
+            default: 0
           wave:
-            description: The most hosts of a lab that are disturbed at once; by default 16.
+            description: The most hosts of a lab that have a disruptive change at once.
             type: int
+            default: 16
           wait:
-            description: Minutes to wait for a busy host. By default it is put off at once.
+            description: How many minutes to wait for a busy host before it is postponed.
             type: int
+            default: 0
           before:
-            description: A file of tasks to run for a host before it is disturbed, from the inventory's folder.
+            description: A file of tasks to run before a host's disruptive change.
             type: str
           after:
-            description: The same for afterwards, whatever the outcome, which is in C(rollout_status).
+            description: A file of tasks to run afterwards, even after a failure. See C(rollout_status).
             type: str
       gpulab_rollback:
-        description: The environments, V(driver) or V(cuda) to roll back. By default what the last run replaced.
+        description: The environments, V(driver) or V(cuda) to roll back. By default what the last run
+          replaced.
         type: list
         elements: str
       gpulab_release:
-        description: Instead of rolling back, let what was rolled back follow the inventory again.
+        description: Do not roll back, but let what was rolled back follow the inventory again.
         type: bool
-      gpulab_bundle:
-        description: Take every lock and download from this bundle on the controller, and use no network.
-        type: str
+        default: false
       gpulab_bundle_output:
         description: The file that the playbook C(gpulab.stack.bundle) writes.
         type: str
       gpulab_bundle_audit:
         description: A saved audit, which that playbook reads instead of probing the hosts.
         type: str
-      gpulab_download:
-        description: Who downloads the packages of conda and the environments. The default is V(controller).
+      gpulab_lab:
+        description: The lab that a host belongs to. By default the name of the inventory's folder.
         type: str
-        choices: [controller, host]

@@ -1,7 +1,7 @@
 ---
 galaxy_info:
   author: The gpulab maintainers
-  description: One wave of a staged rollout, rollback or pruning
+  description: Run one wave of the collection's playbooks
   license: GPL-3.0-or-later
   min_ansible_version: "2.19"
   platforms:

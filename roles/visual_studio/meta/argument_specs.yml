@@ -1,25 +1,76 @@
 ---
+# `make reference` writes this file from plugins/plugin_utils/_config/declarations.py.
 argument_specs:
   main:
     short_description: Install a C++ compiler that CUDA accepts on Windows
     description:
-      - Uses an installed Visual Studio whose compiler fits, and otherwise installs Microsoft's Build Tools.
-      - It needs an administrator, and a host that reaches Microsoft. On Linux it does nothing.
+      - Uses a Visual Studio that fits, or installs Microsoft's Build Tools. That needs an administrator
+        and a host that reaches Microsoft. On Linux it does nothing.
     options:
-      gpulab_visual_studio:
-        description:
-          - V(auto) gives each toolkit of C(gpulab_cuda) a compiler. When this role runs by itself, it means V(true).
-          - V(true) also gives one where no toolkit is asked for. A year such as V(2019) asks for that Visual Studio.
-          - V(false) installs none.
-        type: raw
-        default: auto
       gpulab_cuda:
-        description: The toolkits whose C(nvcc) must accept the compiler.
+        description: A list of CUDA toolkits, each a version or a mapping. The first is the default toolkit.
         type: raw
         default: []
+        options:
+          version:
+            description: V(12), V(12.8) or V(12.8.1).
+            type: str
+            required: true
+          source:
+            description: V(archives) and V(runfile) need no root. V(apt) and V(deb) need C(gpulab_scope=system).
+              V(auto) uses the archives if NVIDIA has them, and otherwise the runfile.
+            type: str
+            default: auto
+          installer:
+            description: A runfile or a local C(.deb), as a path on the controller or a URL.
+            type: str
+          sha256:
+            description: The checksum of C(installer).
+            type: str
+          state:
+            description: V(present), or V(absent) to remove this release and gpulab's cuDNN for it.
+            type: str
+            default: present
+          cudnn:
+            description: 'The cuDNN for this toolkit: a version, or a mapping.'
+            type: raw
+            options:
+              version:
+                description: V(9), V(9.10) or V(9.10.2). gpulab takes the newest match that fits.
+                type: str
+                required: true
+              source:
+                description: V(archive), or V(apt) with C(gpulab_scope=system).
+                type: str
+                default: archive
+              installer:
+                description: An archive that you downloaded with a login, as a path on the controller
+                  or a URL.
+                type: str
+              sha256:
+                description: The checksum of C(installer).
+                type: str
+      gpulab_visual_studio:
+        description: V(auto) gives each toolkit of C(gpulab_cuda) a compiler, and means V(true) when you
+          run this role yourself. V(true) installs one even with no toolkit, V(false) none, and a year
+          such as V(2019) that Visual Studio.
+        type: raw
+        default: auto
+      gpulab_mirrors:
+        description: A preset (V(ustc), V(tuna), V(aliyun)), or a mapping with a URL for each source.
+        type: raw
+      gpulab_cache:
+        description: The folder for downloads on the controller. By default C(~/.cache/gpulab).
+        type: str
+      gpulab_facts:
+        description: A file on the controller that adds to or overrides the compatibility facts.
+        type: str
+      gpulab_bundle:
+        description: A bundle on the controller. All locks and downloads come from it, and no network
+          is used.
+        type: str
       gpulab_transfer_port:
-        description:
-          - The first of 50 ports on the controller from which Windows hosts download large files, or V(auto) for any.
-          - With V(false), all files go through Ansible's connection.
+        description: The first of 50 ports on the controller from which Windows hosts download large files,
+          or V(auto) for any. With V(false), all files go through Ansible's connection.
         type: raw
         default: auto

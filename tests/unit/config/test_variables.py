@@ -5,9 +5,9 @@ import pytest
 import yaml
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import (
+    no_effect_warnings,
     read_config,
     refuse_unknown_options,
-    unheeded,
 )
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
@@ -71,7 +71,7 @@ def test_bad_keys_say_what_to_write(keys, said):
         ("gpulab_env: []", "`gpulab_environments`"),
         ("gpulab_mirror: tuna", "`gpulab_mirrors`"),
         ("{gpulab_conda: miniconda, gpulab_accept_anaconda_term: true}", "`gpulab_accept_anaconda_terms`?"),
-        ("gpulab_docker_users: ['-r ada']", "no login name"),
+        ("gpulab_docker_users: ['-r ada']", "not a login name"),
         ("gpulab_conda: miniconda", "terms of service"),
         ("gpulab_environments: [torch]", "name: train"),
         ("gpulab_environments: [{name: ../x, framework: jax}]", "letters, digits"),
@@ -80,7 +80,7 @@ def test_bad_keys_say_what_to_write(keys, said):
         ("gpulab_environments: {train: {framework: torch}}", "must be a list"),
         ("gpulab_assume: RTX 3090", "{gpu: RTX 3090"),
         ("gpulab_prefix: stack", "absolute"),
-        ("gpulab_prefix: /srv/$(x)", "cannot bear"),
+        ("gpulab_prefix: /srv/$(x)", "cannot use"),
         ("gpulab_assume: {gpu: x, drivr: 470}", "`driver`"),
         ("{gpulab_environments: [{name: train, framework: jax}], gpulab_upgrade: trian}", "`train`"),
     ],
@@ -104,7 +104,7 @@ def test_a_variable_of_the_users_own_is_only_noted():
     ],
 )
 def test_what_has_no_effect_is_warned_of(text, said):
-    [warning] = unheeded(config(text))
+    [warning] = no_effect_warnings(config(text))
     assert said in warning
 
 
@@ -126,7 +126,7 @@ def test_a_modules_option_is_suggested_as_it_must_be_written(option, read, said)
 
 def test_all_means_every_environment():
     read = config("{gpulab_environments: [{name: a, framework: jax}], gpulab_upgrade: all}")
-    assert (read.upgrade, list(unheeded(read))) == ({"a", "conda"}, [])
+    assert (read.upgrade, list(no_effect_warnings(read))) == ({"a", "conda"}, [])
 
 
 def test_a_list_given_as_text_keeps_its_versions():
@@ -136,12 +136,6 @@ def test_a_list_given_as_text_keeps_its_versions():
 
 def test_relative_paths_start_at_the_inventory():
     assert config("gpulab_cache: downloads").cache == Path("/lab/downloads")
-
-
-def test_the_argument_specs_document_exactly_the_variables_that_are_read():
-    specs = [yaml.safe_load(path.read_text()) for path in Path("roles").glob("*/meta/argument_specs.yml")]
-    documented = {name for spec in specs for name in spec["argument_specs"]["main"]["options"]}
-    assert documented == set(config("{}").variables)
 
 
 @pytest.mark.parametrize(

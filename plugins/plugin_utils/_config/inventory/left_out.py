@@ -16,8 +16,8 @@ import yaml
 
 from ..._core.findings import InputError
 from ..._core.text import decode
+from ..declarations import Variables
 from ..values import suggest
-from ..variables import read_config
 from .files import yaml_error
 
 _MOST = 16 << 20  # bytes of a file that are looked at
@@ -179,7 +179,7 @@ def _is_setting(name: str, value: yaml.Node) -> bool:
     if not name.startswith("gpulab_") or _keys(value) & {*_SECTIONS}:
         return False
     could_be_host = isinstance(value, yaml.MappingNode) or value.tag.endswith(":null")
-    return not could_be_host or name in read_config({}, Path()).variables
+    return not could_be_host or name in Variables.all()
 
 
 class _Settings:

@@ -1,15 +1,15 @@
-"""The JSON Schema of a file of variables, made from the roles' argument specs."""
+"""The JSON Schema of a file of variables, made from their declarations."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import yaml
 
-_ROLES = Path(__file__).parents[4] / "roles"
+from ..declarations import Variables
+
 # gpulab reads a number as a text, and one value as a list of one. Any text may be a template.
 _TYPES = {
     "str": ["string", "number", "null"],
@@ -20,9 +20,7 @@ _TYPES = {
 
 
 def schema() -> dict[str, Any]:
-    options: dict[str, Any] = {}
-    for path in sorted(_ROLES.glob("*/meta/argument_specs.yml")):
-        options = _merged(options, yaml.safe_load(path.read_text("utf-8"))["argument_specs"]["main"]["options"])
+    options = Variables.argument_spec()
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "gpulab's variables, in group_vars or host_vars",
@@ -34,28 +32,18 @@ def schema() -> dict[str, Any]:
 
 
 def as_markdown(text: str) -> str:
-    """Ansible's markup, as in `V(auto)`, becomes backticks."""
+    """Replace Ansible's markup, such as `V(auto)`, with backticks."""
     return re.sub(r"\b[CVOMP]\(([^)]*)\)", r"`\1`", text)
 
 
-def _merged(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
-    """Several roles may describe one variable, each with the keys that it reads. The first description stays."""
-    merged = {**second, **first}
-    for name in first.keys() & second.keys():
-        if isinstance(first[name], Mapping) and isinstance(second[name], Mapping):
-            merged[name] = _merged(first[name], second[name])
-    return merged
-
-
 def _option(option: Mapping[str, Any]) -> dict[str, Any]:
-    said = option["description"]
-    description = said if isinstance(said, str) else " ".join(said)
+    description = option["description"]
     rule: dict[str, Any] = {"description": as_markdown(description)}
     if option.get("type") in _TYPES:
         rule["type"] = _TYPES[option["type"]]
     if "default" in option:
         rule["default"] = option["default"]
-    if "options" in option:  # these hold of a mapping, whether it stands alone or in a list
+    if "options" in option:  # these apply to a mapping, whether it stands alone or in a list
         keys = {
             "properties": {name: _option(each) for name, each in option["options"].items()},
             "required": [name for name, each in option["options"].items() if each.get("required")],

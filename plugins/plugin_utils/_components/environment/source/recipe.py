@@ -10,7 +10,7 @@ from datetime import date
 from typing import Any
 
 from .... import _rules
-from ...._config.build import BuildWish
+from ...._config.build import BuildConfig
 from ...._config.environment import Environment
 from ...._config.toolkit import Installer
 from ...._core.findings import InputError
@@ -29,7 +29,7 @@ ANY_GCC = 99
 @dataclass(frozen=True)
 class Recipe:
     facts: Facts
-    wish: BuildWish
+    wish: BuildConfig
     published: Build  # this release as its makers built it, or the last one before it that is known
     rules: tuple[SourceRule, ...]
     python: str
