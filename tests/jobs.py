@@ -4,6 +4,8 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step impo
 
 
 def carry_out_job(job):
+    if job.row.disruptive:
+        job.plan_again()
     for role in ROLES:
         if job.row.status == "planned" and role in job.row.roles:
             job.run_role(role)

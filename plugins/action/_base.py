@@ -281,7 +281,8 @@ def inventory_folder(variables: Mapping[str, Any]) -> Path:
 
 def failure(*errors: GpulabError) -> dict[str, Any]:
     findings = [finding.as_json() for error in errors for finding in error.findings]
-    return {"failed": True, "msg": printable("\n\n".join(map(str, errors))), "findings": findings}
+    first = {"cause": printable(errors[0].message), "fix": printable(errors[0].fix)}  # for the command line
+    return {"failed": True, "msg": printable("\n\n".join(map(str, errors))), "findings": findings, **first}
 
 
 def _plain(value: Any) -> Any:

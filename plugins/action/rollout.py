@@ -24,7 +24,7 @@ from ._rollout import RolloutAction
 if TYPE_CHECKING:
     from ..plugin_utils._fleet.audit import Record
 
-_STAGES = ("plan", "schedule", "admit", "begin", "change", "rescue", "finish", "report", "fail")
+_STAGES = ("plan", "schedule", "admit", "begin", "replan", "change", "rescue", "finish", "report", "fail")
 
 
 class ActionModule(RolloutAction):
@@ -56,7 +56,8 @@ class ActionModule(RolloutAction):
         raise GpulabError(f"The audit {saved} does not have this host.", "Audit it, or leave it out with --limit.")
 
     def _plan(self) -> dict[str, Any]:
-        row = Row(self.name, selected=self._selected_roles())
+        skipped = [role for role in ROLES if role in self._variables.get("ansible_skip_tags", ())]
+        row = Row(self.name, selected=self._selected_roles(), skipped=skipped)
         if not row.selected:
             display.warning(f"The tags select none of gpulab's roles, which are: {', '.join(ROLES)}.")
             return {"skipped": True}
@@ -140,6 +141,9 @@ class ActionModule(RolloutAction):
 
     def _begin(self) -> dict[str, Any]:
         return self.on_host(self.row(self.name), lambda job: job.begin())
+
+    def _replan(self) -> dict[str, Any]:
+        return self.on_host(self.row(self.name), lambda job: job.plan_again())
 
     def _change(self) -> dict[str, Any]:
         row = self.row(self.name)

@@ -17,7 +17,7 @@ options:
     description: Which stage to run.
     type: str
     required: true
-    choices: [plan, schedule, admit, begin, change, rescue, finish, report, fail]
+    choices: [plan, schedule, admit, begin, replan, change, rescue, finish, report, fail]
   error:
     description: For V(rescue), what failed.
     type: str

@@ -79,7 +79,7 @@ class Follower:
         elif error := event.inventory_error:
             self.run_errors.append(Finding(Code.BAD_INPUT, "error", error.message, error.fix, "the inventory"))
         elif ours and event.kind != "runner_on_ok":
-            message, _, fix = str(result.get("msg") or event.text).partition("\nFix: ")
+            message, fix = str(result.get("cause") or result.get("msg") or event.text), result.get("fix")
             self.run_errors.append(Finding(Code.FAILED, "error", message, fix or "Run again with -vvv.", "Ansible"))
         elif ours and "plan" in result:
             self.asks |= result["asks"]

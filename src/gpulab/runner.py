@@ -63,8 +63,8 @@ class Event:
     @property
     def inventory_error(self) -> InputError | None:
         """Why a task refused the whole inventory, if it did."""
-        message, _, fix = str(self.result.get("msg")).partition("\nFix: ")
-        return InputError(message, fix) if self.result.get("inventory_refused") else None
+        result = self.result
+        return InputError(result["cause"], result["fix"]) if result.get("inventory_refused") else None
 
 
 @dataclass(frozen=True)

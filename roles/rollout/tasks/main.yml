@@ -33,6 +33,12 @@
       when: __gpulab_planned.row.disruptive and __gpulab_planned.hooks.before | length > 0
       tags: always
 
+    - name: Plan again
+      gpulab.stack.rollout:
+        stage: replan
+      when: __gpulab_planned.row.disruptive
+      tags: always
+
     - name: Run the roles
       vars:
         __gpulab_in_wave: true

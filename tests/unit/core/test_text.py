@@ -29,3 +29,9 @@ def test_a_log_that_is_cut_inside_a_character():
 @pytest.mark.parametrize("data", [b"", b"error" + bytes(500) + b"more"])
 def test_what_has_no_encoding_is_read_as_utf_8(data):
     assert decode(data) == data.decode()
+
+
+@pytest.mark.parametrize("cut", [slice(1, None), slice(2, None), slice(None, -2)])
+def test_a_log_that_is_cut_inside_a_character_stays_utf_8(cut):
+    line = "ImportError: libcudart.so.11.0: 无法打开共享对象文件: 没有那个文件或目录\n"
+    assert line in decode(f"块\n{line}块".encode()[cut], ("gb18030",))

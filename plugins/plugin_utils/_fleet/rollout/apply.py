@@ -9,7 +9,7 @@ from ..._components import registry
 from ..._components.component import State
 from ..._components.step import ROLES, Step
 from ..._config.variables import Config
-from ..._core.findings import About, Code, Finding, GpulabError, Subject, errors
+from ..._core.findings import About, Code, Finding, GpulabError, InputError, Subject, errors
 from ..._engine import rollback as rollback
 from ..._engine import size
 from ..._engine.context import HostContext
@@ -41,8 +41,8 @@ class Apply(Job):
             plan = self.context.plan(host)
         if not check:
             plan = with_locks(self.context, plan)
+        steps = self.steps = [] if errors(plan.findings) else self._selected_steps(plan)
         self._take_plan(plan)
-        self.steps = steps = self._selected_steps(plan)
         row.resumed = UNFINISHED in host.prefix.notes and "nvidia_driver" in row.selected
         row.steps = list(dict.fromkeys(step.title for step in steps))
         row.steps += ["finish the rollout that was begun here"] if row.resumed else []
@@ -56,8 +56,17 @@ class Apply(Job):
         """With --tags, a role runs by itself. It then also brings what its own steps rest on."""
         if set(plan.roles) <= set(self.row.selected):
             return plan.steps
-        plans = ((role, self.context.plan(plan.host, role)) for role in self.row.roles)
-        return [step for role, alone in plans for step in alone.steps if step.role == role]
+        plans = ((role, self.context.plan(plan.host, role)) for role in plan.roles if role in self.row.selected)
+        steps = [step for role, alone in plans for step in alone.steps if step.role == role]
+        actions = [step.action for step in steps]
+        for step in (each for each in plan.steps if each.role in self.row.skipped and each.action in actions):
+            if not registry.of_role(step.role).in_prefix:
+                message = f"--skip-tags leaves out {step.role}, but an environment needs this: {step.title}."
+                raise InputError(message, f"Skip the tag `framework` too, or do not skip `{step.role}`.")
+        return steps
+
+    def plan_again(self) -> None:
+        self._attempt(self._look_again)
 
     def run_role(self, role: str) -> Sequence[Step]:
         context, row, done = self.context, self.row, list[Step]()
@@ -80,7 +89,7 @@ class Apply(Job):
         if self.row.status == "planned":
             left = ", ".join(self.row.roles)
             self.row.end("failed", f"The host has changed since it was planned, and now needs {left}.", "Run again.")
-        if self.row.status == "failed" and self.row.disruptive:
+        elif self.row.status == "failed" and self.row.disruptive:
             self._recover()
 
     def _look_again(self) -> None:
@@ -101,7 +110,8 @@ class Apply(Job):
         if errors(plan.findings):
             raise plan.refusal()
         row.roles = [role for role in plan.roles if role in row.selected]
-        left = [step.title for step in plan.steps if step.role not in row.selected]
+        coming = [step.action for step in self.steps]
+        left = [step.title for step in plan.steps if step.role not in row.selected and step.action not in coming]
         if left := ["gpulab_driver"] * self._driver_left_out + left:
             message = f"The tags leave this out: {'; '.join(dict.fromkeys(left))}."
             row.add([Finding(Code.DRIFT, "warning", message, "Run without tags.", "the plan", Subject(About.STEP))])

@@ -52,6 +52,9 @@ class Job:
             rollback.set_note(self.context, host, UNFINISHED, {"was": self._state_before(host)})
             self.row.marked = True
 
+    def plan_again(self) -> None:
+        """Look at the host after its hook, which may have waited for hours or rebooted it."""
+
     def run_role(self, role: str) -> Sequence[Step]:
         """Carry out one role's share of the change, and return the steps that were done. Only `apply` has roles."""
         return ()

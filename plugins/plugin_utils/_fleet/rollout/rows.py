@@ -32,6 +32,7 @@ class Row:
     steps: list[str] = field(default_factory=list)  # planned
     details: dict[str, list[str]] = field(default_factory=dict)  # further lines of the plan, by step
     selected: list[str] = field(default_factory=lambda: list(ROLES))  # the roles that the run's tags let run
+    skipped: list[str] = field(default_factory=list)  # those that --skip-tags names
     roles: list[str] = field(default_factory=list)  # those of them that still have steps
     finished: list[str] = field(default_factory=list)  # and those that have run
     done: list[str] = field(default_factory=list)
