@@ -2,6 +2,8 @@ PYTHON ?= python3
 C ?= test
 JOBS ?= 2
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# The tests start Ansible some hundred times, which is much quicker with bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-all lint molecule bench sweep reference
 .NOTPARALLEL:

@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+from importlib.util import cache_from_source
 from pathlib import Path
 
 import pytest
 
+from ansible_collections.gpulab.stack.plugins.plugin_utils._engine import plan
 from tests.fleet.rig import ENVIRONMENT, wish
 from tests.hosts import serve
 from tests.hosts.scenario import recap
@@ -69,6 +71,13 @@ def test_a_host_that_a_condition_leaves_out_does_not_stop_the_others_and_any_nam
     counts = recap(play("own.yml"))
     assert (counts["first"]["ok"], counts["127.0.0.1"]["changed"]) == (0, 1)
     assert (play.toolkit / "bin/nvcc").exists()
+
+
+def test_under_ansible_the_private_packages_get_bytecode(play, monkeypatch):
+    monkeypatch.setitem(ENVIRONMENT, "PYTHONDONTWRITEBYTECODE", "")
+    (cached := Path(cache_from_source(plan.__file__))).unlink(missing_ok=True)
+    play("gpulab.stack.site", "--tags=none")
+    assert cached.exists()
 
 
 def test_list_tags_shows_each_role(play):
