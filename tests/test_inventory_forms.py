@@ -92,7 +92,7 @@ def test_the_same_wishes(tmp_path, files):
         ({"hosts.yml": YAML.replace(": system", ":\xa0system")}, "Line 4 of .* no-break space"),
         ({"hosts": "[lab]\ngpu1\ngpulab_scope=system\n"}, r"(?s)Line 3 of .* under \[lab:vars\]"),
         *(
-            ({"hosts": "[lab]\ngpu1", name: VARIABLES}, rf"(?s)passes over .*Rename it to \S*/{right}\b")
+            ({"hosts": "[lab]\ngpu1", name: VARIABLES}, rf"(?s)skips .*Rename it to \S*/{right}\b")
             for name, right in {
                 "group_vars/lab.YML": "group_vars/lab.yml",
                 "group_vars/lab.yml.txt": "group_vars/lab.yml",

@@ -145,12 +145,13 @@ def test_a_controller_with_only_ansible_is_told_what_to_install(collections, env
     tasks = [{f"gpulab.stack.{name}": None, "ignore_errors": True} for name in modules]
     (tmp_path / "play.yml").write_text(json.dumps([{"hosts": "all", "gather_facts": False, "tasks": tasks}]))
 
-    def play(name):
-        done = run(programs / "ansible-playbook", *host, name, cwd=tmp_path, env=env, check=False)
+    def play(*arguments):
+        done = run(programs / "ansible-playbook", *host, *arguments, cwd=tmp_path, env=env, check=False)
         return done.returncode, done.stdout + done.stderr
 
     said = play("play.yml")[1]
     assert len(re.findall(r"FAILED! => .*needs more Python libraries", said)) == len(modules), said
+    assert play("gpulab.stack.site", "--syntax-check")[0] == 0
     status, said = play("gpulab.stack.site")
     assert status and "TASK" not in said and not touched.exists(), said
 

@@ -1,4 +1,4 @@
-"""Asks Ansible what it made of the inventory, so that `left_out` can name what it passed over."""
+"""Asks Ansible what it made of the inventory, so that `left_out` can name what it skipped."""
 
 from __future__ import annotations
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from ansible import context
 from ansible.errors import AnsibleError
 
 from ..plugin_utils._config.inventory.files import refuse_misread
@@ -21,12 +22,14 @@ options:
   _input: {description: The inventory's sources., type: list, required: true}
   groups: {description: The variable of that name., type: dict}
 """
+_RUNS_NO_TASK = ("syntax", "listhosts", "listtasks", "listtags")  # these options need no library
 
 
 def all_hosts(sources: Iterable[str], groups: Mapping[str, Sequence[str]] | None = None) -> str:
     sources = list(map(str, sources))
     try:
-        require_libraries()
+        if not any(map(context.CLIARGS.get, _RUNS_NO_TASK)):
+            require_libraries()
         refuse_misread(sources, map(str, [*groups, *groups["all"]]) if groups else ())
     except InputError as error:
         raise AnsibleError(str(error)) from None

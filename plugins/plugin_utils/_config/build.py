@@ -53,8 +53,7 @@ def read_build(environment: Values, base_dir: Path) -> BuildConfig | None:
             raise environment.error("build", f"is {raw!r}", "Write `build: true`, or a mapping such as `{ref: r1.0}`.")
         if not environment.flag("build"):
             return None
-    values = environment.mapping("build") if isinstance(raw, Mapping) else Values({})
-    assert values is not None
+    values = (environment.mapping("build") if isinstance(raw, Mapping) else None) or Values({})
     ref, git = BuildKeys.ref.read(values), BuildKeys.git.read(values)
     archive = read_installer(values, base_dir, BuildKeys.archive.name)
     if archive and (ref or git):
@@ -147,8 +146,9 @@ def _ambiguous(name: str) -> str:
 
 def _answers(build: Values) -> tuple[tuple[str, str], ...]:
     values, answers = build.mapping("configure"), {}
-    for name, value in build.raw("configure").items() if values else ():
-        assert values is not None
+    if values is None:
+        return ()
+    for name, value in build.raw("configure").items():
         if not re.fullmatch(r"[A-Za-z_]\w*", str(name), re.ASCII):
             raise build.error("configure", f"has {name!r}", "Write variables, such as `{TF_ENABLE_XLA: 1}`.")
         answers[name] = (

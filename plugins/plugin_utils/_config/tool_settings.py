@@ -1,4 +1,4 @@
-"""The user's own pip, uv and conda settings, which serve where the inventory names no mirror."""
+"""The user's own pip, uv and conda settings, which apply where the inventory names no mirror."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def own_channel() -> str | None:
 
 
 def authorities() -> str | None:
-    """The file of certificate authorities that the user's tools are told to trust."""
+    """Return the file of certificate authorities that the user's tools trust."""
     names = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "CONDA_SSL_VERIFY")
     found = [*map(os.environ.get, names), *_pip("cert"), *(settings.get("ssl_verify") for settings in _condarcs())]
     return next((path for path in found if isinstance(path, str) and os.path.isfile(path)), None)

@@ -1,4 +1,4 @@
-"""Inventory files that Ansible would misread or pass over: it finds no hosts, wrong ones or no wishes, and goes on."""
+"""Inventory files that Ansible would misread or skip. It would go on with wrong or missing hosts and settings."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _PLAIN = "Save it as UTF-8 without a byte-order mark."
 
 
 def refuse_misread(sources: Iterable[str], known: Iterable[str] = ()) -> None:
-    """`known` are the names of the groups and hosts, once Ansible has found them."""
+    """Raise InputError for a file that Ansible would misread. `known` names the groups and hosts that it found."""
     paths = [Path(os.path.expanduser(source)) for source in sources]
     texts = [_hosts(file) for path in paths for file in _files(path)]
     names = _Names("\n".join(texts))
@@ -62,19 +62,21 @@ def _files(source: Path) -> Iterator[Path]:
         entries = [path for path in _entries(source) if path.name.lower() not in _VARIABLES]
         if all(path.suffix == ".txt" for path in entries):
             for path in (path for path in entries if path.name.lower().startswith(("hosts.", "inventory."))):
-                raise InputError(f"Ansible passes over {path}, because of its .txt.", f"Rename it to {path.stem}.")
+                raise InputError(f"Ansible skips {path}: its name ends in .txt.", f"Rename it to {path.stem}.")
         yield from (path for path in entries if path.suffix.lower() in ("", ".ini", *_YAML) and os.path.isfile(path))
 
 
 def _hosts(path: Path) -> str:
-    """The text of a file of hosts, unless it is refused."""
+    """Return the text of a file of hosts, or raise InputError if Ansible would misread it."""
     data = _read(path)
     _refuse_pasted(path, data)
     if data.startswith(codecs.BOM_UTF8) and path.suffix not in _YAML and not _is_mapping(data):
         raise InputError(f"The inventory {path} begins with a byte-order mark, which Ansible misreads in INI.", _PLAIN)
     if path.suffix not in _YAML and path.suffix.lower() in _YAML:
         fix = f"Rename it to {path.stem}{path.suffix.lower()}."
-        raise InputError(f"Ansible would read the inventory {path} as INI, because of its capitals.", fix)
+        raise InputError(
+            f"Ansible would read the inventory {path} as INI, because its extension has capital letters.", fix
+        )
     text = data.decode("utf-8-sig", "replace")
     if text.startswith("#!"):
         return ""
@@ -92,15 +94,14 @@ def _refuse_variable_as_host(path: Path, text: str) -> None:
     for found in re.finditer(r"(?im)^[ \t]*(?:\[([^\]\s]+)\]|(gpulab_\w+)=)", text):
         section = found[1] or section
         if found[2] and ":" not in section:
-            message = f"{_line(path, found)} sets {found[2]} where Ansible takes it for a host."
+            message = f"{_line(path, found)} sets {found[2]} where Ansible reads it as a host name."
             raise InputError(message, f"Put it under [{section}:vars].")
 
 
 def _variables(folder: Path, names: _Names) -> None:
     for path in _entries(folder):
-        parts = re.fullmatch(r"(?is)(.+?)(\.ya?ml|\.json|\.ini)?(\.txt)?", path.name)
-        assert parts
-        name, suffix = names.spelt(parts[1]), (parts[2] or "").lower()
+        [(stem, suffix)] = re.findall(r"(?is)\A(.+?)(\.ya?ml|\.json|\.ini)?(?:\.txt)?\Z", path.name)
+        name, suffix = names.spelt(stem), suffix.lower()
         right = folder.with_name(folder.name.lower()) / (name + suffix.replace(".ini", ".yml"))
         files = _entries(path) if os.path.isdir(path) else [path]
         if right == path:
@@ -112,11 +113,11 @@ def _variables(folder: Path, names: _Names) -> None:
             os.path.exists(right.with_name(name + other)) for other in ("", *_YAML)
         ):
             fix = f"Rename it to {right}" + (", and write it as YAML." if suffix == ".ini" else ".")
-            raise InputError(f"Ansible passes over {path}, so its wishes would have no effect.", fix)
+            raise InputError(f"Ansible skips {path}, so its settings would have no effect.", fix)
 
 
 def _refuse_unreadable(path: Path) -> None:
-    """Where Ansible's own error about a file of variables names no file, or no cause."""
+    """Refuse a broken file of variables where Ansible's own error would name no file or no cause."""
     data = _read(path)
     _refuse_pasted(path, data)
     try:
@@ -131,7 +132,7 @@ def _refuse_unreadable(path: Path) -> None:
 
 
 def yaml_error(text: str) -> str | None:
-    """What is wrong with a text that is neither YAML nor JSON."""
+    """Return what is wrong with a text that is neither YAML nor JSON."""
     import json
 
     import yaml
@@ -156,9 +157,9 @@ def _refuse_pasted(path: Path, data: bytes) -> None:
 
 
 def _refuse_spacing(path: Path, text: str) -> None:
-    """Web pages indent with no-break spaces, which YAML takes for a part of the key."""
+    """Web pages indent with no-break spaces, which YAML reads as a part of the key."""
     if "\xa0" in text and (found := re.search(r"(?m)^[ -]*(?:\xa0[\xa0 ]*(?:-\s|[\w.-]+:)|[\w.-]+:\xa0)", text)):
-        message = f"{_line(path, found)} has a no-break space, which YAML does not take for a space."
+        message = f"{_line(path, found)} has a no-break space, which YAML does not read as a space."
         raise InputError(message, "Replace each with a plain space.")
 
 
@@ -168,7 +169,7 @@ def _line(path: Path, found: re.Match[str]) -> str:
 
 
 def _is_mapping(data: bytes) -> bool:
-    """A file with no extension may be YAML, which bears the mark."""
+    """Whether a file with no extension is YAML, which may have a byte-order mark."""
     import yaml
 
     with suppress(yaml.YAMLError):

@@ -30,7 +30,7 @@ _COLUMNS = {
 
 
 def read_hosts(arguments: Sequence[str], listed: bytes = b"", source: str = "") -> dict[str, dict[str, Any]]:
-    """Name to variables, in the order given."""
+    """Return each host's variables by its name, in the order given."""
     entries = (entry for argument in arguments for word in _WORD.findall(argument) for entry in _expanded(word, ""))
     text = unicodedata.normalize("NFC", decode(listed))
     hosts: dict[str, dict[str, Any]] = {}
@@ -70,7 +70,7 @@ def _listed(text: str, source: str) -> Iterator[Entry]:
 
 
 def _header(line: str, is_first: bool) -> tuple[str, dict[str, int], int] | None:
-    """The delimiter, the place of each column that matters, and how many columns there are."""
+    """Return the delimiter, the place of each column that matters, and how many columns there are."""
     delimiter = max(",;\t|", key=line.count)
     delimiter = (
         delimiter if delimiter in line or len(line.split()) < 2 or line.lower().split() == ["host", "name"] else " "
@@ -121,7 +121,7 @@ def _table(lines: Sequence[tuple[str, str]], delimiter: str, places: dict[str, i
 
 
 def _expanded(word: str, where: str) -> Iterator[Entry]:
-    """Ansible's gpu[01:08], and Slurm's gpu[01-08,12]."""
+    """Expand a range: Ansible's gpu[01:08], or Slurm's gpu[01-08,12]."""
     if not (found := _RANGE.search(word[:300])):
         yield _entry(word, where)
         return
@@ -164,5 +164,5 @@ def _is_address(word: str) -> bool:
 
 
 def _is_boilerplate(address: str, name: str) -> bool:
-    """The lines that every /etc/hosts has."""
+    """Whether this is one of the lines that every /etc/hosts has."""
     return ipaddress.ip_address(address).is_loopback or name.startswith("ip6-") or name == "broadcasthost"

@@ -1,6 +1,6 @@
 """What Ansible left out of an inventory that it has parsed. It goes on without such files, at most with a warning.
 
-`_inventory_files` finds the misreadings that show before Ansible starts. These need its real groups and hosts.
+`files` finds the problems that show before Ansible starts. The checks here need its real groups and hosts.
 """
 
 from __future__ import annotations
@@ -70,7 +70,7 @@ def refuse_left_out(parsed: Parsed, growing: bool = False) -> list[str]:
 
 
 def _files(source: Path, parsed: Parsed, folders: Sequence[Path]) -> Iterator[Path]:
-    """Those that Ansible tried to read as hosts."""
+    """List the files that Ansible tried to read as hosts."""
     if not source.is_dir():
         yield source
         return
@@ -78,15 +78,15 @@ def _files(source: Path, parsed: Parsed, folders: Sequence[Path]) -> Iterator[Pa
         if path.name in _KINDS and source not in folders:
             for file in filter(_has_settings, _below(path)):
                 fix = f"Ansible looks for {path.name} only in a folder that is given: add `-i {source}`."
-                raise InputError(f"Ansible passes over {file}, so its settings would have no effect.", fix)
+                raise InputError(f"Ansible skips {file}, so its settings would have no effect.", fix)
         elif not parsed.ignores(path.name):
             yield from _files(path, parsed, folders)
         elif path.name.endswith((".yml.txt", ".yaml.txt", ".ini.txt")) and not path.with_suffix("").exists():
-            raise InputError(f"Ansible passes over {path}, because of its .txt.", f"Rename it to {path.stem}.")
+            raise InputError(f"Ansible skips {path}: its name ends in .txt.", f"Rename it to {path.stem}.")
 
 
 def _is_something_else(path: Path, text: str) -> bool:
-    """Whether a file in the folder is plainly no inventory: a README, a playbook, tasks, or a report of gpulab's."""
+    """Whether a file in the folder is clearly not an inventory: a README, a playbook, tasks or a gpulab report."""
     if _NO_HOSTS.fullmatch(path.name):
         return True
     if path.suffix not in _YAML:
@@ -107,7 +107,7 @@ def _refuse_misspelt_folder(right: Path) -> None:
     for spelling in (right.name.replace("_", "-"), right.name.replace("_", ""), right.name.removesuffix("s")):
         for file in filter(_has_settings, _below(right.with_name(spelling))):
             fix = f"The folder must be called {right.name}."
-            raise InputError(f"Ansible passes over {file}, so its settings would have no effect.", fix)
+            raise InputError(f"Ansible skips {file}, so its settings would have no effect.", fix)
 
 
 def _is_script_read_as_hosts(text: str, parsed: Parsed) -> bool:
@@ -125,7 +125,7 @@ def _refuse_unparsed(path: Path, text: str, named: bool) -> None:
         return
     if text.startswith("#!"):
         runs = os.access(path, os.X_OK)
-        fix = f"Run `{path} --list` to see why it fails." if runs else f"Let it run: `chmod +x {path}`."
+        fix = f"Run `{path} --list` to see why it fails." if runs else f"Make it executable: `chmod +x {path}`."
         raise InputError(message, f"{fix} {_HIDE}")
     if path.suffix in _YAML and (problem := yaml_error(text)):
         raise InputError(f"{message} It has {problem}.", "Correct it.")
@@ -147,7 +147,7 @@ def _refuse_misplaced(path: Path, text: str) -> None:
                 raise refuse(key, " twice, and Ansible keeps only the last", "Join the two.")
             if _is_setting(key.value.lower(), value):
                 fix = "Put it under `vars:` of a group, or into group_vars/GROUP.yml."
-                raise refuse(key, " where Ansible does not take it for a setting", fix)
+                raise refuse(key, " where Ansible does not read it as a setting", fix)
             seen.add(key.value)
             yield key, value
 
@@ -158,7 +158,7 @@ def _refuse_misplaced(path: Path, text: str) -> None:
                 raise refuse(name, " as a list, which Ansible skips", fix)
             if isinstance(group, yaml.ScalarNode) and group.tag.endswith(":str") and group.value:
                 fix = f"Write each host as `NAME:` under `hosts:`. {_HIDE}"
-                raise refuse(name, " as a text, which Ansible skips", fix)
+                raise refuse(name, " as text, which Ansible skips", fix)
             for key, section in entries(group):
                 if key.value not in _SECTIONS:
                     fix = suggest(key.value, _SECTIONS) or f"A group has only `hosts`, `vars` and `children`. {_HIDE}"
@@ -202,7 +202,7 @@ class _Settings:
                 yield warning
 
     def _name(self, entry: Path) -> str:
-        """Of the group or host that it is for."""
+        """Return the name of the group or host that this entry is for."""
         if entry.name in self._names or entry.is_dir():
             return entry.name
         stem = re.sub(r"(?i)(\.(ya?ml|json|ini|toml|cfg|conf|txt))+$", "", entry.name)
@@ -217,7 +217,7 @@ class _Settings:
             inner = file.relative_to(entry).parts[:-1]
             read = first and entry.exists() and first.samefile(entry) and not any("." in part for part in inner)
             if not os.path.exists(file):
-                raise InputError(f"{file} cannot be read, and Ansible passes over it.", "Check the link and its mode.")
+                raise InputError(f"{file} cannot be read, and Ansible skips it.", "Check the link and its mode.")
             if (read and (file == entry or file.suffix in self._endings)) or not _has_settings(file):
                 continue
             if file.suffix == ".txt" and (file.with_suffix("").exists() or (file != entry and "." not in file.stem)):
@@ -225,13 +225,13 @@ class _Settings:
             fix = "Give it a name that ends in .yml, in a folder with no dot in its name, and write it as YAML."
             if first and not first.samefile(entry):
                 fix = f"For {name}, Ansible reads only {first}. Move the settings there."
-            raise InputError(f"Ansible passes over {file}, so its settings would have no effect.", fix)
+            raise InputError(f"Ansible skips {file}, so its settings would have no effect.", fix)
 
     def _unmatched(self, entry: Path, name: str) -> str | None:
         message = f"{entry} is for no {self._kind} of the inventory, so its settings would have no effect."
         if self._is_in_another_inventory(name):
             return None
-        if meant := next((each for each in self._names if _plainly(each) == _plainly(name)), None):
+        if meant := next((each for each in self._names if _normalised(each) == _normalised(name)), None):
             right = self._read_by_ansible(meant)
             if right and right.samefile(entry):  # this file system ignores letter case
                 return None
@@ -249,14 +249,14 @@ class _Settings:
         if retired or self._growing or entry.is_symlink() or self._folder.is_symlink():
             return message
         fix = f"Rename it, delete it, or add the {self._kind} to the inventory"
-        fix += "; a group may be empty." if self._kind == "group" else ", if only as a comment."
+        fix += "; a group may be empty." if self._kind == "group" else ". A comment with its name is enough."
         raise InputError(message, f"{suggest(name, list(self._names), cutoff=0.75)} {fix}".strip())
 
     def _is_commented_out(self, name: str) -> bool:
         return any(_defines(_text(Path(path)), name, indent=r"[ \t]*[#;][ \t#;]*") for path in self._parsed.files)
 
     def _is_in_another_inventory(self, name: str) -> bool:
-        """One that shares this folder, and is not given in this run."""
+        """Whether an inventory that shares this folder, and is not given in this run, has the name."""
         files = (path for path in _entries(self._folder.parent) if not self._parsed.ignores(path.name))
         return any(_defines(_text(path), name) for path in files if str(path) not in self._parsed.files)
 
@@ -268,8 +268,8 @@ def _defines(text: str, name: str, indent: str = r"[ \t#;]*") -> bool:
     return bool(re.search(rf"(?m)^{indent}(?:\[{word}(:children)?\]|{as_key}|{word}(\s*$|\s+#|\s+\w+=))", text))
 
 
-def _plainly(name: str) -> str:
-    """Without what people write in several ways: letter case, dashes, leading zeros and a host's domain."""
+def _normalised(name: str) -> str:
+    """Remove what people write in several ways: letter case, dashes, leading zeros and a host's domain."""
     short = name if re.fullmatch(r"[\d.]+", name) else name.partition(".")[0]
     return re.sub(r"[-_\s]|(?<!\d)0+(?=\d)", "", short.lower())
 
@@ -279,7 +279,7 @@ def _entries(folder: Path) -> list[Path]:
         return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     except OSError as error:
         fix = "Make it a folder that you may read."
-        raise InputError(f"Ansible passes over {folder}, which cannot be read: {error.strerror}.", fix) from None
+        raise InputError(f"Ansible skips {folder}, which cannot be read: {error.strerror}.", fix) from None
 
 
 def _below(path: Path) -> Iterator[Path]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ..._core.findings import InputError
-from ..._engine import rollback as rollback
 from ..._hostinfo.host import Host
 from .job import Job
 

@@ -12,7 +12,7 @@ from ..._components.driver.component import asked_for
 from ..._components.environment.devices import gpu_name
 from ..._components.step import Step
 from ..._core.findings import Code, Finding, GpulabError, InputError, errors
-from ..._engine import rollback as rollback
+from ..._engine import rollback
 from ..._engine.context import HostContext, Outcome
 from ..._engine.plan import Plan
 from ..._engine.summary import gpu_label

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..._components import holds
 from ..._core.findings import About, Code, Finding, GpulabError, Subject
-from ..._engine import rollback as rollback
+from ..._engine import rollback
 from ..._hostinfo import gpu_busy
 from ..._hostinfo.host import Host
 from . import driver_rollback
