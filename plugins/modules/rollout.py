@@ -26,8 +26,10 @@ options:
 """
 
 EXAMPLES = r"""
-- name: Make the hosts as the inventory says
-  ansible.builtin.import_playbook: gpulab.stack.rollout
+# This is how playbooks/rollout.yml begins. In a playbook of your own, import gpulab.stack.site instead.
+- name: Probe the host and plan
+  gpulab.stack.rollout:
+    stage: plan
 """
 
 RETURN = r"""
