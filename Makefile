@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # The tests start Ansible some hundred times, which is much quicker with bytecode.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all lint molecule bench sweep reference
+.PHONY: run test test-all lint molecule bench sweep reference sanity
 .NOTPARALLEL:
 
 # ansible-core 2.19 warns about its own use of the cryptography package.
@@ -36,6 +36,9 @@ sweep: .venv/.test
 
 reference: .venv/.test
 	.venv/bin/python -m tests.reference
+
+sanity: .venv/.test
+	.venv/bin/python -m tests.sanity $(ARGS)
 
 molecule: .venv/.test
 	$(if $(S),,$(error Name a scenario, as in `make molecule S=framework`. There are: $(SCENARIOS)))

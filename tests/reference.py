@@ -46,8 +46,8 @@ PAGE_HEAD = """\
 `make reference` writes this page. `ansible-doc` shows the same, and what each module returns.
 `gpulab COMMAND --help` describes a command.
 
-A relative path on the controller starts at the inventory's folder, except for the files that an audit or a bundle
-reads and writes.
+A relative path on the controller starts at the inventory's folder. For `gpulab_audit_*`, `gpulab_bundle_output` and
+`gpulab_bundle_audit` it starts at the current folder.
 """
 
 

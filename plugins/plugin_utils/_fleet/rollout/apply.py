@@ -10,8 +10,7 @@ from ..._components.component import State
 from ..._components.step import ROLES, Step
 from ..._config.variables import Config
 from ..._core.findings import About, Code, Finding, GpulabError, InputError, Subject, errors
-from ..._engine import rollback
-from ..._engine import size
+from ..._engine import rollback, size
 from ..._engine.context import HostContext
 from ..._engine.executor import converge, with_locks
 from ..._engine.plan import STOPS_THE_GPU, Plan
