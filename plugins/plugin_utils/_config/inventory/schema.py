@@ -33,7 +33,7 @@ def schema() -> dict[str, Any]:
 
 def as_markdown(text: str) -> str:
     """Replace Ansible's markup, such as `V(auto)`, with backticks."""
-    return re.sub(r"\b[CVOMP]\(([^)]*)\)", r"`\1`", text)
+    return re.sub(r"\b(?:RV|[CVOMP])\(([^)]*)\)", r"`\1`", text)
 
 
 def _option(option: Mapping[str, Any]) -> dict[str, Any]:
