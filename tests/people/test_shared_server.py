@@ -248,7 +248,7 @@ def test_two_rebuilds_of_conda_keep_its_environments_and_conda_init(server):
 
 def test_a_rebuild_gives_the_locks_files_also_where_the_store_was_edited(server):
     report = server.gpulab("apply", "-egpulab_rebuild=work")
-    assert "site-packages/six.py, tabulate==0.9.0. Reason: a rebuild goes back" in said(report)
+    assert "site-packages/six.py, tabulate==0.9.0. Reason: a rebuild installs only" in said(report)
     code = "import loose, six, tabulate; print(hasattr(six, 'edited'), hasattr(tabulate, 'fork'))"
     assert server.python(code) == "False False"
     assert server.sh(f"ls {WORK}/{SITE} | grep -c byhand || true") == "0"
