@@ -82,8 +82,6 @@ class ActionModule(RolloutAction):
 
     def _plan_job(self, job: Job) -> dict[str, Any]:
         config, output, check = self.config, self._variable("gpulab_bundle_output"), self._task.check_mode
-        for name in config.ignored:
-            display.warning(f"gpulab has no variable {name}, and ignores it.")
         if self.job_name == "bundle":
             if not output:
                 raise InputError("gpulab_bundle_output is missing.", "Add `-e gpulab_bundle_output=FILE`.")

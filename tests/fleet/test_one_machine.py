@@ -1,6 +1,7 @@
 """apply, rollback, prune and bundle on this machine, with real conda packages and a framework of a few bytes."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -53,6 +54,12 @@ def machine(tmp_path_factory):
     )
     assert report["download_bytes"] > 1e6
     return machine
+
+
+def test_the_summary_says_how_to_activate(machine):
+    done = subprocess.run([*GPULAB, "apply", "-i", machine.inventory], env=machine.env, capture_output=True, text=True)
+    [line] = re.findall(r"activate: (.*)", done.stdout)
+    assert re.search(r"/conda/bin/activate work$|/envs/work/", line)  # which of them depends on the login shell
 
 
 def test_a_rollback_holds_until_it_is_released(machine):

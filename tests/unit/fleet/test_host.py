@@ -36,7 +36,7 @@ def test_the_default_toolkit_goes_back_and_stays_until_the_inventory_changes(sit
         site.nvidia.runfile(version, old_toolkit(version))
     run(site, "apply", cuda=["8.0"])
     assert run(site, "apply", cuda=["9.0"]).seen["cuda"] == "9.0"
-    assert run(site, "rollback", cuda=["9.0"]).steps == ["take the default CUDA from 9.0 back to 8.0"]
+    assert run(site, "rollback", cuda=["9.0"]).steps == ["roll back the default CUDA from 9.0 to 8.0"]
     assert run(site, "rollback", cuda=["9.0"]).status == "unchanged"
     held = run(site, "apply", cuda=["9.0"])
     assert (held.status, (site.root / "cuda").resolve().name) == ("unchanged", "cuda-8.0")

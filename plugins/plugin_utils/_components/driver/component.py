@@ -39,7 +39,7 @@ class Driver(Component):
 
     def rollback(self, key: str, target: State, host: Host, config: Config) -> Undo:
         return Undo(
-            f"take the driver from {host.driver.version} back to {target[key]}",
+            f"roll back the driver from {host.driver.version} to {target[key]}",
             holds.note(asked_for(config), target[key]),
             driver_alone(config, target[key], target.get("flavor")),
         )

@@ -39,7 +39,7 @@ def undo(key: str, target: State, host: Host, config: Config) -> Undo | None:
     if build.linked is None or (build.current and build.current.lock == lock):  # it has been built again
         return None
     if earlier:
-        title = f"take {name} back to {earlier.framework}, lock {earlier.lock}"
+        title = f"roll back {name} to {earlier.framework}, lock {earlier.lock}"
         switch = Switch(host.prefix.path, name, earlier.number, build.linked, config.scope == "system")
         before, after = f"generation {build.linked}", f"generation {earlier.number}"
         step = Step("framework", title, before, after, switch, independent=True, changes=key)

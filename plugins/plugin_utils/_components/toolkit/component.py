@@ -45,7 +45,7 @@ class Toolkit(Component):
 
     def rollback(self, key: str, target: State, host: Host, config: Config) -> Undo:
         return Undo(
-            f"take the default CUDA from {self.state(host, config)[key]} back to {target[key]}",
+            f"roll back the default CUDA from {self.state(host, config)[key]} to {target[key]}",
             holds.note(_asked_for(config), target[key]),
             nothing_but(config, toolkits=ToolkitsConfig(_with_default(config.toolkits, target[key]).present[:1])),
         )

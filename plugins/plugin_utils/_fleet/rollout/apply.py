@@ -161,7 +161,12 @@ class Apply(Job):
 
     def _environments(self, plan: Plan) -> None:
         self.row.environments = {
-            each.name: {"framework": each.stack.framework, "python": each.python, "verified": each.verification.result}
+            each.name: {
+                "framework": each.stack.framework,
+                "python": each.python,
+                "verified": each.verification.result,
+                "activate": plan.activation[each.name],
+            }
             for each in plan.environments
             if each.verification
         }

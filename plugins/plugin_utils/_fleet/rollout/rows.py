@@ -143,6 +143,7 @@ def summary_text(rows: Sequence[Row]) -> str:
         lines.append(f"{len(names)} {_WORDS.get(group[0].status, group[0].status)}: {shown}")
         for name, each in group[0].environments.items():
             lines.append(f"  {name}: {each['framework']}, verified: {each['verified']}, {each['python']}")
+            lines.append(f"    activate: {each['activate']}")
     return "\n".join(lines)
 
 
