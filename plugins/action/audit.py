@@ -78,7 +78,7 @@ class ActionModule(GpulabAction):
         except AnsibleConnectionFailure as error:
             record = replace(record, unreachable=True, problem=str(error))
         except GpulabError as error:
-            record = replace(record, problem=str(error))
+            record = replace(record, problem=error.cause, fix=error.fix)
         # One host's nonsense must not make the whole saved file unreadable.
         parts = (record.evidence, record.search, record.apt)
         evidence, search, apt = (part if isinstance(part, dict) else None for part in parts)
@@ -130,9 +130,10 @@ class ActionModule(GpulabAction):
             # Its task ended before this plugin could keep anything: a timeout, or a variable that cannot be read.
             theirs = self._variables["hostvars"][name]
             result = theirs.get("__gpulab_audit") or {}
-            problem = str(result.get("msg") or "It was left out.")
+            problem, fix = str(result.get("cause") or result.get("msg") or "It was left out."), result.get("fix")
+            blank = self._blank(name, theirs)
             yield replace(
-                self._blank(name, theirs), unreachable=bool(result.get("unreachable")), problem=problem
+                blank, unreachable=bool(result.get("unreachable")), problem=problem, fix=str(fix or "")
             ).line()
 
     def _blank(self, name: str, variables: Mapping[str, Any]) -> Record:

@@ -122,7 +122,7 @@ def _gather_through(nodes: list[str], arguments: list[str], variables: Mapping[s
         given = {**variables, "__gpulab_audit_return": True}
         failures = workers.run("audit", given, [], {"ANSIBLE_FORKS": str(_FORKS)}, follow)
     for group, failure in failures.items():
-        records[f"({group})"] = Record(f"({group})", group, problem=f"{failure.message}\n{failure.fix}")
+        records[f"({group})"] = Record(f"({group})", group, problem=failure.message, fix=failure.fix)
     if not records:
         raise InputError("No host was audited.", "Check the inventory, --limit and Ansible's other options.")
     save(file, len(records), (records[name].line() for name in sorted(records)))

@@ -147,6 +147,11 @@ class GpulabError(Exception):
         self.output = output  # what a failed command printed
         self.transient = transient  # a second try may succeed
 
+    @property
+    def cause(self) -> str:
+        """The whole text, without the fix."""
+        return str(GpulabError(self.message, "", self.findings, self.output))
+
     def __str__(self) -> str:
         head = f"{self.message}\nFix: {self.fix}" if self.fix else self.message
         lines = [line for line in self.output.strip().splitlines() if "<frozen importlib" not in line]

@@ -6,7 +6,7 @@ import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import find_environments
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
-from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Auditor
+from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit import Auditor, Record
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.audit.found import search_terms
 from tests.audit.environments import conda, plant, tensorflow, torch, venv
 from tests.audit.fleet import found, machine, record
@@ -169,3 +169,8 @@ def test_a_host_without_a_gpu(wish, verdict):
 )
 def test_an_answer_that_cannot_be_used_is_never_ok(damage):
     assert Auditor().row(replace(record("h", bare()), **damage)).verdict == "unknown"
+
+
+def test_the_words_of_a_problem_do_not_decide_its_fix():
+    [finding] = Auditor().row(Record("h", "lab", problem="It printed: Fix: run me", fix="Install python3.")).findings
+    assert (finding.message, finding.fix) == ("The host was not audited: It printed: Fix: run me", "Install python3.")

@@ -166,7 +166,7 @@ def _gaps(record: Record, host: Host, environments: Sequence[Found]) -> Iterator
     elif not (record.search or {}).get("complete"):
         why = text(record.problem) or "it reached its limit of time, folders or environments."
         left = f" Not searched: {_some_folders(folders)}." if (folders := _folders(record, "left")) else ""
-        fix = "Name the folders that hold them in gpulab_audit_paths."
+        fix = text(record.fix) or "Name the folders that hold them in gpulab_audit_paths."
         yield not_covered(f"The search for environments did not finish: {why}{left}", fix)
     if folders := _folders(record, "unread"):
         fix = "Run the audit with --become, or name only readable folders in gpulab_audit_paths."
@@ -187,10 +187,8 @@ def _silent(record: Record) -> Finding:
     if record.unreachable:
         fix = "Check that it is on, and that `ssh` reaches it with the inventory's address, account and key."
         return Finding(Code.UNREACHABLE, "warning", f"The host did not answer: {said}", fix, "Ansible")
-    message, _, fix = said.partition(" Fix: ")
-    return Finding(
-        Code.FAILED, "warning", f"The host was not audited: {message}", fix or "Run again with -vvv.", "Ansible"
-    )
+    fix = " ".join(text(record.fix).split())[:600] or "Run again with -vvv."
+    return Finding(Code.FAILED, "warning", f"The host was not audited: {said}", fix, "Ansible")
 
 
 def _needs_gpu(config: Config) -> bool:

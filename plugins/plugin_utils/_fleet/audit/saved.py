@@ -36,6 +36,7 @@ class Record:
     adopted: str | None = None  # of survey.conda_at
     unreachable: bool = False
     problem: str = ""
+    fix: str = ""  # for the problem
     apt: Mapping[str, Any] | None = None  # of apt_state.collect, for a bundle
     as_typed: bool = False  # False in audits of release 0.1, whose variables have numbers in place of their text
     # The comparison with the inventory, where it needed credentials that `variables` lose when they are saved.
@@ -55,7 +56,7 @@ class Record:
         return json.dumps(redact_data(vars(self)), separators=(",", ":")) + "\n"
 
 
-_KINDS: dict[str, Any] = dict.fromkeys(("name", "lab", "taken", "base_dir", "problem"), str)
+_KINDS: dict[str, Any] = dict.fromkeys(("name", "lab", "taken", "base_dir", "problem", "fix"), str)
 _KINDS |= {"variables": dict, "evidence": dict | None, "search": dict | None, "adopted": str | None}
 _KINDS |= {"unreachable": bool, "as_typed": bool, "drift": list | None, "apt": dict | None}
 
