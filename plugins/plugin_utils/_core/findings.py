@@ -26,6 +26,8 @@ class Code(StrEnum):
     CPU_ONLY_BUILD = "cpu-only-build"
     PACKAGE_CONFLICT = "package-conflict"
     COMPILER_MISMATCH = "compiler-mismatch"
+    EXTENSION_MISMATCH = "extension-mismatch"
+    BUILD_TOOLS_MISSING = "build-tools-missing"
     NO_GPU = "no-gpu"
     DRIVER_NOT_LOADED = "driver-not-loaded"
     DRIVER_LIBRARY_MISMATCH = "driver-library-mismatch"
