@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from typing import TYPE_CHECKING, Any
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 
@@ -10,6 +15,7 @@ from .options import Parser
 from .printing import report, say
 
 if TYPE_CHECKING:
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import Facts
     from ansible_collections.gpulab.stack.plugins.plugin_utils._rules import Stack
 
 _STACK_KEYS = ("framework", "python", "cuda", "cudnn", "driver")
@@ -38,7 +44,9 @@ def solve(parser: Parser) -> int:
 
 
 def _answer(parser: Parser, *, solving: bool) -> int:
-    parser.add_argument("framework", nargs="?", metavar="FRAMEWORK", help="A pip requirement, or the path of a wheel.")
+    what = "A pip requirement, the path of a wheel, or a project: its folder or one dependency file."
+    parser.add_argument("framework", nargs="?", metavar="FRAMEWORK|PROJECT", help=what)
+    parser.add_argument("--as-of", type=day, metavar="DAY", help="A project's date, such as 2021-10-11.")
     for flag, (value, text) in _OPTIONS.items():
         action = "append" if flag in _REPEATED else "store"
         parser.add_argument(flag, action=action, dest=_REPEATED.get(flag), metavar=value, help=text)
@@ -49,7 +57,9 @@ def _answer(parser: Parser, *, solving: bool) -> int:
 
     framework = given.framework
     if framework and "://" in framework:
-        raise InputError(f"{framework[:200]!r} is a URL.", "Download the wheel, and give its path.")
+        raise InputError(
+            f"{framework[:200]!r} is a URL.", "Download the wheel or clone the project, and give its path."
+        )
     wheel = wheels.read_wheel(framework) if framework and framework.lower().endswith(".whl") else None
     setup = _rules.Setup(
         framework=None if wheel else framework,
@@ -67,13 +77,41 @@ def _answer(parser: Parser, *, solving: bool) -> int:
     if setup == _rules.Setup() and not solving:
         raise InputError("There is nothing to check.", "Try: gpulab check torch==2.5.1 --gpu 3090 --driver 470")
     facts = _facts.load(given.facts)
-    answer = (_rules.solve if solving else _rules.check)(setup, facts)
+    project: dict[str, Any] = {}
+    if framework and not wheel and _is_project(framework, facts):
+        from ansible_collections.gpulab.stack.plugins.plugin_utils._config.project import answers, reader
+
+        read = reader.read_project(framework, facts, given.as_of)
+        ask = answers.solve_project if solving else answers.check_project
+        found = ask(read, replace(setup, framework=None), facts)
+        answer, project = found.answer, read.as_json() | {"notes": found.notes}
+    elif given.as_of:
+        raise InputError("--as-of is the date of a project.", "Give a project's folder, or leave it out.")
+    else:
+        answer = (_rules.solve if solving else _rules.check)(setup, facts)
     stack = answer.stack
-    more = {"stack": stack and {key: getattr(stack, key) for key in _STACK_KEYS}} if solving else None
-    return report(answer.verdict, answer.findings, as_json=given.json, more=more, show=lambda: _show(stack))
+    more: dict[str, Any] = {"stack": stack and {key: getattr(stack, key) for key in _STACK_KEYS}} if solving else {}
+    more |= {"project": project} if project else {}
+    return report(answer.verdict, answer.findings, as_json=given.json, more=more, show=lambda: _show(stack, project))
 
 
-def _show(stack: Stack | None) -> None:
+def day(text: str) -> date:
+    """argparse shows this function's name if the text is no day."""
+    return date.fromisoformat(text)
+
+
+def _is_project(text: str, facts: Facts) -> bool:
+    """Tell a path from a requirement. A folder that has a framework's name is written as `./torch`."""
+    name = text.partition("[")[0]
+    if re.search(r"^[.~]|/|\.(txt|ya?ml|toml|py|cfg)$", name):
+        return True
+    return os.path.exists(name) and not facts.framework(name.lower())
+
+
+def _show(stack: Stack | None, project: Mapping[str, Any]) -> None:
+    if project:
+        say((f"{'files':<10} ", "bold"), ", ".join(project["files"]))
+        say("".join(f"  - {note}\n" for note in project["notes"]))
     if stack is None:
         return
     origin = {"wheels": "comes with the wheels", "conda": "from conda-forge", "toolkit": "from NVIDIA's installer"}
@@ -82,5 +120,5 @@ def _show(stack: Stack | None) -> None:
         if value := getattr(stack, key):
             say((f"{key:<10} ", "bold"), f"{value} ({notes[key]})" if notes.get(key) else value)
     say(f"\n{stack.reason}\n")
-    if commands := stack.commands():
+    if not project and (commands := stack.commands()):
         say("".join(f"  {line}\n" for line in commands))

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import (
@@ -80,13 +81,15 @@ def confirm(question: str) -> bool:
 
 
 def show_findings(findings: Iterable[Finding], *, stderr: bool = False) -> None:
-    for finding in findings:
-        head = (f"{finding.severity} [{finding.code}]", f"bold {_STYLES[finding.severity]}")
+    """Print findings. Those in a row that have the same fix get it once."""
+    for (fix, cited), alike in groupby(findings, lambda finding: (finding.fix, finding.source)):
+        for finding in alike:
+            head = (f"{finding.severity} [{finding.code}]", f"bold {_STYLES[finding.severity]}")
+            say(head, f" {finding.message}", stderr=stderr)
         # A rule may rest on a dozen documents; --json has them all.
-        helpful = filter(_HELPFUL_SOURCE.search, finding.source.split("; "))
-        sources = sorted(helpful, key=lambda each: "nvidia.com" not in each)
+        sources = sorted(filter(_HELPFUL_SOURCE.search, cited.split("; ")), key=lambda each: "nvidia.com" not in each)
         source = (f"  Source: {'; '.join(sources[:2])}\n" if sources else "", "dim")
-        say(head, f" {finding.message}\n  Fix: {finding.fix}\n", source, stderr=stderr)
+        say(f"  Fix: {fix}\n", source, stderr=stderr)
 
 
 def show_verdict(verdict: Verdict) -> None:

@@ -8,11 +8,13 @@ from datetime import date
 from packaging.specifiers import SpecifierSet
 
 from .._core.findings import InputError
-from .._facts import Facts, Framework, files
+from .._facts import Facts, Framework, Python, files
+from .._facts.wheel_pythons import WheelPythons
 from .._rules.requirement import read_framework
 from .compare import Survey, survey
 from .index import Index
 from .update import update
+from .wheel_pythons import refresh
 
 __all__ = ["Index", "Survey", "run"]
 
@@ -30,6 +32,10 @@ def run(wanted: Sequence[str], index: Index, say: Callable[[str], None], *, writ
             whole.changes += part.changes
             whole.unread += part.unread
             whole.read += part.read
+    if write and not wanted:
+        say("Reading for which Pythons the common compiled packages have wheels")
+        pythons = [each.version for each in facts.rows(Python)]
+        refresh(files.DATA / f"{WheelPythons.FILE}.yml", index, pythons, date.today())
     return whole
 
 

@@ -37,6 +37,7 @@ class Release:
     released: date | None
     yanked: bool
     sample: DistributionPackage  # the one wheel that is read: the one for the newest Python
+    stable_abi: str | None = None  # the further Pythons that a wheel for the stable ABI serves, as a range
 
 
 class Index:
@@ -69,7 +70,9 @@ class Index:
             sample, _ = max(offered, key=lambda wheel: (_newest(declared.pythons_of(wheel[1])), wheel[0].filename))
             pythons = declared.pythons_of(tag for _, tags in offered for tag in tags)
             uploaded = min((package.upload_time.date() for package, _ in wheels if package.upload_time), default=None)
-            releases.append(Release(distribution, str(version), system, pythons, uploaded, sample.is_yanked, sample))
+            stable = declared.python_range((tag for _, tags in offered for tag in tags), None)
+            yanked = sample.is_yanked
+            releases.append(Release(distribution, str(version), system, pythons, uploaded, yanked, sample, stable))
         return releases
 
     def read(self, release: Release) -> WheelNeeds:

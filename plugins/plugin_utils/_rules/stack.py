@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import lru_cache
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from .._core.versions import major, minor, numbers, requirement, within
 from .._facts import Facts, Python
+from .._facts.wheel_pythons import WheelPythons
 from .choices import Choice, cutoff, released, to_date
 from .drivers import fitting_branches, oldest_driver
 from .fitting import Fit, borrows
 from .gpu_code import reach
 from .judge import accepts_cudnn, has_python
 from .model import Stack
-from .packages import pins, tightest
+from .packages import exclude_each_other, pins, tightest
 from .question import Question
 from .runtime import conda_packages, libraries, runtime_of, undeclared
 from .sharing import missing_tools
@@ -131,12 +134,26 @@ def pythons(choice: Choice, question: Question, facts: Facts) -> list[str]:
     usable = [each for each in known if has_python(choice.build, each.version, facts)]
     day = released(choice.build, facts) or max(to_date(each.released) for each in known)
 
-    def merit(python: Python) -> tuple[bool, bool, bool, tuple[int, ...]]:
+    def merit(python: Python) -> tuple[bool, bool, int, bool, tuple[int, ...]]:
         settled = to_date(python.released) + _PYTHON_SETTLES <= day
         order = numbers(python.version) if settled else tuple(-number for number in numbers(python.version))
-        return question.os.wheels in python.conda, major(python.version) > 2, settled, order
+        from_source = _without_wheels(question.packages, python.version, facts)
+        return question.os.wheels in python.conda, major(python.version) > 2, -from_source, settled, order
 
     return [each.version for each in sorted(usable, key=merit, reverse=True)]
+
+
+@lru_cache(maxsize=1024)
+def _without_wheels(packages: tuple[Requirement, ...], python: str, facts: Facts) -> int:
+    """Count the packages whose allowed releases have no wheel for this Python, as `numpy<2` has none for 3.13."""
+    limited = [each for each in packages if each.specifier and not each.marker]
+    rows = {row.name: row for row in facts.rows(WheelPythons)} if limited else {}
+    count = 0
+    for package in limited:
+        if row := rows.get(canonicalize_name(package.name)):
+            offered = row.releases(python)
+            count += not offered or exclude_each_other(package, requirement(package.name + offered))
+    return count
 
 
 def _constraints(choice: Choice, fits: Sequence[Fit], question: Question, facts: Facts) -> tuple[str, ...]:
