@@ -125,7 +125,7 @@ class _Reader:
         return dependency(text, where, self._folder)
 
     def _indexes(self, *keys: str) -> dict[str, str]:
-        found = {}
+        found: dict[str, str] = {}
         for each in self._get(list, *keys):
             if not isinstance(each, dict) or not isinstance(each.get("url", "" if "poetry" in keys else None), str):
                 raise refusal(self._where(keys[-1]), each, "is not an index", "Give it a `name` and a `url`.")
