@@ -21,6 +21,10 @@ def test_a_file_as_people_save_it(project, data):
     assert project.write("requirements.txt", data).read()["packages"] == ["torch==2.5.1", "numpy<2"]
 
 
+def test_toml_that_was_copied_from_a_web_page(project):
+    assert project.write("pyproject.toml", '[project]\rdependencies\xa0= ["torch"]').read()["packages"] == ["torch"]
+
+
 def test_includes_constraints_and_addresses(project):
     project.write("requirements/base.txt", "-r more.txt\n-c limits.txt\ntorch==2.5.1").write("libs/mine/setup.py", "")
     project.write("requirements/limits.txt", "numpy<2").write(

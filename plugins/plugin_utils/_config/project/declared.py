@@ -89,7 +89,8 @@ def read_text(path: Path, shown: str) -> str:
         raise InputError(f"Cannot read {shown}: {error}.", "Check the file's permissions.") from None
     if len(data) > FILE_LIMIT:
         raise InputError(f"{shown} is larger than 1 MiB.", "Name the project's dependency file.")
-    return decode(data).removeprefix("\ufeff")
+    # Text that was copied from a web page may have no-break spaces.
+    return "\n".join(decode(data).removeprefix("\ufeff").replace("\xa0", " ").splitlines())
 
 
 def refusal(where: str, text: object, problem: str, fix: str) -> InputError:

@@ -35,8 +35,7 @@ def read_lines(
     import pip_requirements_parser as pip  # slow to import
 
     parse = pip.get_line_parser()
-    # A command that was copied from a web page may have a no-break space.
-    for entry in pip.preprocess(text.replace("\xa0", " ")):
+    for entry in pip.preprocess(text):
         if isinstance(entry, pip.CommentLine):
             continue
         where = f"{declared.shown(path)}, line {entry.line_number + first - 1}"
