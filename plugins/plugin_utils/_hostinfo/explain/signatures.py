@@ -23,7 +23,17 @@ _APART = (Code.PACKAGE_CONFLICT, Code.PYTHON_MISMATCH)
 _LIKENESS_REACH = 50_000  # characters from the end; in a longer log, some words always stand close together
 _MOST_HARMLESS = 100
 # From the bottom of the stack up, which is the order to fix it in.
-_FILES = ("system", "frameworks", "packages", "likenesses")
+_TOPICS = (
+    "hardware",
+    "driver",
+    "system-packages",
+    "containers",
+    "frameworks",
+    "compiling",
+    "extensions",
+    "packages",
+    "likenesses",
+)
 
 
 @dataclass(frozen=True)
@@ -61,7 +71,7 @@ class Match:
 @cache
 def causes() -> dict[str, Cause]:
     entries: list[dict[str, Any]] = [
-        entry | {"code": Code(entry.get("code") or entry["id"])} for entry in _table("causes", "causes")
+        entry | {"code": Code(entry.get("code") or entry["id"])} for entry in _of_all_topics("causes")
     ]
     return {entry["id"]: Cause(**entry) for entry in entries}
 
@@ -77,8 +87,7 @@ def signatures() -> tuple[Signature, ...]:
             entry.get("level", LEVELS[0]),
             entry["source"],
         )
-        for name in _FILES
-        for entry in _table(name, "signatures")
+        for entry in _of_all_topics("signatures")
     )
 
 
@@ -116,7 +125,7 @@ def _match(signature: Signature, flat: str, lowered: str) -> Match | None:
 
 
 def _detailed(cause: Cause, lowered: str) -> Cause:
-    for entry in _table("causes", "details"):
+    for entry in _of_all_topics("details"):
         if entry["cause"] == cause.id and (found := search(entry["match"], lowered)):
             return replace(cause, **{key: entry[key].format(*found.groups()) for key in ("why", "fix") if key in entry})
     return cause
@@ -141,5 +150,14 @@ def _without_harmless(lowered: str) -> str:
 
 
 @cache
+def _of_all_topics(name: str) -> list[Entry]:
+    return [entry for topic in _TOPICS for entry in _table(topic, name)]
+
+
 def _table(file: str, name: str) -> list[Entry]:
-    return files.entries(files.remembered(DATA / f"{file}.yml"), name)
+    return files.entries(_document(file), name)
+
+
+@cache
+def _document(file: str) -> files.Document:
+    return files.remembered(DATA / f"{file}.yml")

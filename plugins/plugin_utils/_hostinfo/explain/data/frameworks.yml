@@ -120,7 +120,6 @@ signatures:
   - match: ['could not find .msvcp140', '(?:msvcp140|vcruntime140)(?:_1)?\.dll.{0,30}(?:not found|missing)', 'could not find the dll\(s\) .msvcp', '(?:找不到|丢失) ?(?:msvcp|vcruntime)140', 'c\+\+ redistributable is not installed']
     causes: [vc-runtime]
     source: "torch 2.13, torch/__init__.py"
-
   - match: ['acceleratorerror: cuda error: no kernel image is available']
     causes: [gpu-too-old, gpu-too-new]
     level: symptom
@@ -226,7 +225,6 @@ signatures:
     causes: [uvm-stuck, driver-library-mismatch, no-gpu]
     level: symptom
     source: "pytorch: c10/cuda/CUDAFunctions.cpp"
-
   - match: ['dll load failed', 'winerror 126', 'loadlibrary failed with error 126', 'failed to load the native tensorflow runtime', 'no module named ._pywrap_tensorflow', 'dll ?加载失败']
     causes: [vc-runtime, cuda-mismatch, cudnn-mismatch]
     level: hint
@@ -256,3 +254,95 @@ signatures:
     causes: [out-of-memory]
     level: hint
     source: "CUDA 13.0, driver_types.h: cudaErrorMemoryAllocation"
+
+causes:
+  - id: gpu-too-new
+    why: The build has no code for this GPU, which is newer than those it was made for.
+    fix: "Install a build for a newer CUDA: gpulab solve {framework} --gpu {gpu}"
+  - id: gpu-too-old
+    why: The build has no code for this GPU, which is older than those it was made for.
+    fix: "Install a build for an older CUDA: gpulab solve {framework} --gpu {gpu}"
+  - id: driver-too-old
+    why: The driver is older than the CUDA that the program was built with.
+    fix: "Install a build for an older CUDA (gpulab solve {framework} --driver {driver}), or set `gpulab_driver: auto`."
+    installs_driver: true
+  - id: cuda-mismatch
+    why: The build needs another CUDA version than the one that it finds.
+    fix: "Install the CUDA that it was built for, or a build that brings its own. To see which: gpulab solve {framework}"
+  - id: no-libdevice
+    code: library-not-on-path
+    why: XLA cannot find the toolkit's ptxas or libdevice.
+    fix: export XLA_FLAGS=--xla_gpu_cuda_data_dir=/usr/local/cuda (or wherever nvvm/libdevice lies), and put its bin on PATH.
+  - id: cudnn-mismatch
+    why: The build needs another cuDNN version than the one that it finds.
+    fix: "Install the cuDNN that it was built for. To see which: gpulab solve {framework}"
+  - id: python-mismatch
+    why: The package has no build for this Python, which may be too new, too old or 32-bit.
+    fix: "Make an environment with a Python that it supports. To see which: gpulab solve {framework}"
+  - id: no-avx
+    code: os-unsupported
+    why: The processor, or the virtual machine's, lacks instructions such as AVX that the build uses.
+    fix: Check with `grep -c avx /proc/cpuinfo`. Give a virtual machine the host's CPU type, or build from source (`build`).
+  - id: cpu-only-build
+    why: The installed build has no GPU support.
+    fix: "Uninstall it and install the GPU build. To see its name: gpulab solve {framework}"
+  - id: tensorflow-windows
+    code: cpu-only-build
+    why: Recent TensorFlow releases have no GPU support on Windows itself.
+    fix: "Use WSL2, or the last release that has it: gpulab solve tensorflow --os windows"
+  - id: package-conflict
+    why: Two installed packages are of versions that do not go together.
+    fix: Run `pip check`. For an old release, let gpulab build the environment; it takes dependencies from the time of that release.
+  - id: uvm-stuck
+    code: driver-not-loaded
+    why: The driver's nvidia_uvm module is not loaded, or is stuck, as happens after a suspend.
+    fix: sudo modprobe -r nvidia_uvm; sudo modprobe nvidia_uvm (or reboot)
+  - id: library-shadowed
+    why: Another copy of a CUDA library was loaded in place of the one that came with the framework.
+    fix: Try `env -u LD_LIBRARY_PATH python ...`. If that works, take CUDA's folders out of LD_LIBRARY_PATH.
+  - id: shadowed-dll
+    code: library-shadowed
+    why: Another version of a DLL comes earlier on PATH.
+    fix: Find its copies with `where NAME.dll`, and take the stray folder off PATH.
+  - id: library-not-on-path
+    why: The library is installed, but not in a folder that the loader searches.
+    fix: "Find it (find /usr/local /opt -name {library}), add its folder to a file in /etc/ld.so.conf.d, and run `sudo ldconfig`."
+  - id: missing-openmp
+    code: package-conflict
+    why: This PyTorch release needs an OpenMP DLL that it does not bring.
+    fix: "Take another release: gpulab solve torch --os windows"
+  - id: dll-not-on-path
+    code: library-not-on-path
+    why: A DLL is not in any folder on PATH.
+    fix: Put the bin folder of the right CUDA version on PATH, with cuDNN's DLLs in it, and open a new terminal.
+  - id: zlib-dll
+    code: library-not-on-path
+    why: This cuDNN needs zlibwapi.dll, which does not come with it.
+    fix: Put the 64-bit zlibwapi.dll in a folder on PATH, such as CUDA's bin.
+  - id: vc-runtime
+    code: library-not-on-path
+    why: A DLL that the build needs is missing or outdated, often the Visual C++ runtime's.
+    fix: Install the current Microsoft Visual C++ Redistributable (x64), and check that CUDA's bin folder is on PATH.
+  - id: memory-taken
+    code: gpu-busy
+    why: Too little GPU memory is left for the library to start.
+    fix: Look for other users with `nvidia-smi`. Set TF_FORCE_GPU_ALLOW_GROWTH=true or XLA_PYTHON_CLIENT_PREALLOCATE=false.
+  - id: out-of-memory
+    code: gpu-busy
+    severity: warning
+    why: The GPU's memory is full, with other processes' work or with this one's. The installation is not at fault.
+    fix: Look for other users with `nvidia-smi`; otherwise use a smaller batch or model.
+  - id: missing-wheels
+    code: library-not-on-path
+    why: The nvidia-* wheels that bring the framework's CUDA libraries were not installed with it, as happens with Poetry.
+    fix: Install the framework again with pip or uv, and without --no-deps.
+
+details:
+  - cause: cudnn-mismatch
+    match: 'loaded runtime cudnn library: ([\d.]{3,9}) but source was compiled with: (\d{1,2})\.(\d{1,2})'
+    why: cuDNN {0} was loaded, and the build was compiled with {1}.{2}.
+    fix: Install cuDNN {1}.{2} (conda install -c conda-forge cudnn={1}.{2}), and take other copies off the library path.
+  - cause: cudnn-mismatch
+    match: 'compiled against \((\d{1,2}), (\d{1,2}), \d{1,2}\) but [a-z ]{1,22}\((\d{1,2}), (\d{1,2})'
+    why: cuDNN {2}.{3} was loaded in place of the {0}.{1} that came with PyTorch.
+    fix: Take the folder with cuDNN {2}.{3} out of LD_LIBRARY_PATH. To try it, run `env -u LD_LIBRARY_PATH python ...`.

@@ -1,31 +1,7 @@
 ---
-# Errors of pip, conda, compilers and Python packages. The facts' pins add theirs. ../README.md describes the fields.
+# Errors of pip, conda and Python packages. The facts' pins add theirs. ../README.md describes the fields.
 format: 1
 signatures:
-  - match: ['unsupported (?:gnu|clang) version', 'gcc versions later than \S{1,5} are not supported', 'is (?:greater|less) than the (?:max|min)imum required version by cuda', 'gcc \S{1,5} and up are not supported', 'unsupported (?:intel icx compiler|icc configuration)', 'your compiler \S{1,60} (?:is not compatible with the compiler pytorch|may be abi-incompatible)', 'too old version of gcc', '不支持的 ?gnu ?版本']
-    causes: [compiler-mismatch]
-    source: "CUDA 13.0, crt/host_config.h"
-  - match: ['unsupported microsoft visual studio version', 'stl1002', 'cannot find compiler .cl\.exe', 'no cuda toolset found', 'microsoft visual c\+\+ \S{1,5} (?:or greater )?is required', 'host compiler targets unsupported os', 'cannot find a supported version of microsoft visual studio', 'only the versions (?:between )?20\d\d.{0,40}are supported', 'no supported version of visual studio was found', 'unexpected compiler version, expected cuda', 'cudafe\+\+. died with status 0xc0000005', 'command .cl\.exe. failed: none', 'unable to find vcvarsall']
-    causes: [visual-studio]
-    source: "CUDA 13.0, crt/host_config.h"
-  - match: ['error checking compiler version for cl\b']
-    causes: [visual-studio]
-    level: hint
-    source: https://github.com/graphdeco-inria/gaussian-splatting/issues/406
-  - match: ['parameter packs not expanded with', 'identifier .__?float(?:16|32|64|128)x?. is undefined', 'exception specification is incompatible with that of previous function', 'identifier .__builtin_\w{1,50}. is undefined']
-    causes: [compiler-mismatch]
-    source: https://github.com/NVIDIA/nccl/issues/102
-  - match: ['/usr/(?:include|lib/gcc)/\S{1,120}\(\d{1,6}\): error', 'attribute .__malloc__. does not take arguments', 'void \*. is incompatible with parameter of type', '\\msvc\\\S{1,120}\(\d{1,6}\): error(?!:? c\d)']
-    causes: [compiler-mismatch]
-    level: symptom
-    source: https://github.com/pytorch/gloo/issues/86
-  - match: ['cuda compiler .{0,200}is not able to compile a simple test program', 'compiling the cuda compiler identification source file .{0,30}failed', 'failed to preprocess host compiler properties']
-    causes: [compiler-mismatch, no-toolkit]
-    level: symptom
-    source: https://github.com/ggml-org/llama.cpp/issues/17547
-  - match: ['cuda_home environment variable is not set', 'cuda_home does not exist', 'nvcc was not found', 'which: no nvcc', 'nvcc.?:? (?:command not found|not found|no such file|未找到命令|is not recognized|不是内部或外部命令)', '(?:no such file or directory|command not found|找不到命令):? \S{0,100}nvcc', 'no cmake_cuda_compiler could be found', 'could not find (?:cuda\b(?! driver)|nvcc)', 'cuda_toolkit_root_dir not found', '(?:cuda|cuda_runtime|cuda_runtime_api|cudnn|cublas_v2)\.h.?: (?:no such file|没有那个文件)', 'cannot find -lcu(?:dart|dnn|blas)', 'cuda was not found on the system', 'nvcc not found at', 'cannot find the cuda libraries', 'nvcc.{0,3} is not recognized', '无法将.nvcc.项识别', '(?:cannot|failed to|unable to) find nvcc', 'cannot open include file: .(?:cuda|cudnn|cublas)', 'command .nvcc. not found', 'nvcc (?:binary|compiler) (?:could not be located|not found)']
-    causes: [no-toolkit]
-    source: "torch 2.13, torch/utils/cpp_extension.py"
   - match: ['glibc_ ?2\.\d{1,2}(?:\.\d)?.? not found', 'nothing provides __glibc', '__glibc \S{1,24} which is missing on the system', 'installer requires glibc', 'requires glibc ?(?:>=? ?|version )?2\.\d', 'glibc_2\.\d{1,2}.? ?未找到', 'is not compatible with .{0,40}manylinux']
     causes: [glibc]
     source: https://github.com/mindspore-ai/mindspore/issues/87
@@ -54,12 +30,6 @@ signatures:
   - match: ['descriptors cannot (?:not )?be created directly', 'cannot import name \S{1,40} from .google\.protobuf', 'protobuf gencode/runtime', 'messagefactory. object has no attribute .getprototype', 'unexpected keyword argument .serialized_options', 'google\.protobuf\S{0,30} has no attribute', 'protobuf requires python', 'protobuf.{0,60}gencode.{0,60}runtime', 'downgrade the protobuf package', 'couldn.t build proto file into descriptor pool', 'requires version \S{1,8} of the protocol buffer runtime', 'unexpected keyword argument .syntax', 'couldn.t find field google\.protobuf', '_pb2\.py\S{0,2} line \d{1,6}, in <module> (?:(?!file ").){1,400}(?:type|attribute|key|import)error', 'no module named .google\.protobuf']
     causes: [protobuf]
     source: https://github.com/tensorflow/tensorflow/issues/56266
-  - match: ['operator torchvision::\w{1,30} does not exist', 'no such operator torch(?:vision|audio)::', 'couldn.t load custom c\+\+ ops', 'undefined symbol: _z\w{0,5}(?:3c10|2at|5torch|6caffe2)', 'xformers was built for', 'no module named .torchvision\.transforms\.functional_tensor', 'partially initialized module .torchvision', 'xformers can.t load c\+\+/cuda extensions', 'libtorch(?:audio|codec)\S{0,20}\.so\S{0,3} undefined symbol', 'torchvision\S{0,12} (?:is )?(?:incompatible|not compatible) with torch', 'libtorch_cuda_(?:cu|cpp)\.so: cannot open shared', 'please reinstall xformers']
-    causes: [torch-companion]
-    source: https://github.com/vladmandic/sdnext/issues/3531
-  - match: ['could not run .torchvision::\w{1,30} ?. with arguments from the .cuda']
-    causes: [torch-companion, cpu-only-build]
-    source: https://github.com/ultralytics/ultralytics/issues/8961
   - match: ['mismatched pjrt plugin', 'jaxlib (?:is )?version \S{1,14} (?:is newer than and incompatible|but this version of jax requires)', 'not compatible with the installed jaxlib version', 'jax requires jaxlib to be installed', 'this version of jax requires jaxlib', 'jaxlib version \S{1,20} is newer than', 'pjrt_\w{1,60} size: expected', 'pjrt api version']
     causes: [jax-parts]
     source: "jax: jax/_src/lib/__init__.py; https://github.com/jax-ml/jax/issues/22416"
@@ -129,3 +99,88 @@ signatures:
     causes: [unsolvable]
     level: hint
     source: https://github.com/facebookresearch/pytorch3d/issues/780
+
+causes:
+  - id: no-wheel-for-system
+    code: os-unsupported
+    why: The package has no build for this operating system, processor or glibc.
+    fix: "See what fits (gpulab solve {framework} --os {os}), or use a container (`container: true`)."
+  - id: glibc
+    code: os-unsupported
+    why: The build needs a newer glibc than this system has.
+    fix: "Take an older build (gpulab solve {framework} --os {os}) or a container (`container: true`). Never replace glibc by hand."
+  - id: old-libstdcxx
+    code: os-unsupported
+    why: The system's C++ library is older than the build needs.
+    fix: "Give the environment its own: conda install -c conda-forge libstdcxx-ng"
+  - id: shadowed-libstdcxx
+    code: library-shadowed
+    why: An older libstdc++ was loaded in place of a newer one.
+    fix: "conda install -c conda-forge libstdcxx-ng; if the system's is still taken: LD_PRELOAD=$CONDA_PREFIX/lib/libstdc++.so.6 python"
+  - id: executable-stack
+    code: os-unsupported
+    why: The library asks for an executable stack, which this glibc or kernel no longer grants.
+    fix: Install a newer build, or run `patchelf --clear-execstack` on the library.
+  - id: unsolvable
+    code: package-conflict
+    why: The requested packages need different versions of something.
+    fix: Loosen the pins that the message names, or install them into separate, fresh environments.
+  - id: placeholder-package
+    code: package-conflict
+    why: This name on PyPI is only a placeholder.
+    fix: "Install the real package. To see its name: gpulab solve {framework}"
+  - id: numpy-abi
+    code: package-conflict
+    why: A package was compiled for another NumPy than the installed one.
+    fix: pip install "{pin}" if the package is the older of the two; otherwise pip install --upgrade numpy
+    pin: _ARRAY_API not found
+  - id: numpy-alias
+    code: package-conflict
+    why: The installed NumPy has removed a name that an older package uses.
+    fix: Upgrade the package in the traceback's last frames, or install a NumPy from the time of that package.
+  - id: protobuf
+    code: package-conflict
+    why: The installed protobuf does not suit the code that the framework was generated with.
+    fix: Uninstall protobuf, then install the framework again so that pip takes one within its range.
+    pin: Descriptors cannot not be created directly
+  - id: jax-parts
+    code: package-conflict
+    why: jax, jaxlib and the CUDA plugin are not of one release.
+    fix: "Uninstall all three, and install what this names: gpulab solve jax"
+  - id: mkl
+    code: package-conflict
+    why: This conda build of PyTorch needs an older MKL.
+    fix: "Install an MKL from the time of that build, or take the wheel, which brings its own: gpulab solve torch"
+  - id: pkg-resources
+    code: package-conflict
+    why: A package needs pkg_resources, and setuptools is missing or has removed it.
+    fix: pip install setuptools. If it is there already, upgrade the package in the last frames, or take an older setuptools.
+  - id: broken-extra
+    code: package-conflict
+    why: This release's `and-cuda` extra pins a TensorRT that cannot be installed.
+    fix: "Take another release: gpulab solve tensorflow"
+  - id: vendor-index
+    code: package-conflict
+    why: A version with `+cu` in it is only in the vendor's own index, not on PyPI.
+    fix: Name that index with --index-url, or let gpulab build the environment.
+  - id: missing-library
+    code: package-conflict
+    why: The framework was built against another version of this library than the environment has, or it has none.
+    fix: Install the version that the file's name asks for (conda-forge has most), or build the environment again.
+  - id: python-syntax
+    code: python-mismatch
+    why: A package was written for another Python than this one.
+    fix: "Make an environment with a Python from the time of that release. To see which: gpulab solve {framework}"
+
+details:
+  - cause: glibc
+    match: 'glibc_(2\.\d{1,2}).? not found'
+    why: The build needs glibc {0}, and this system's is older.
+  - cause: protobuf
+    match: 'descriptors cannot (?:not )?be created directly'
+    why: The installed protobuf no longer takes the code that an older package was generated with.
+    fix: pip install "{{pin}}"
+  - cause: numpy-abi
+    match: 'compiled using numpy 1\.x cannot be run'
+    why: A package was compiled for NumPy 1, and NumPy 2 is installed.
+    fix: pip install "{{pin}}"

@@ -1,5 +1,5 @@
 ---
-# Errors of the kernel, the driver, its installers and containers. ../README.md describes the fields.
+# Errors of the kernel, the driver, its installers and Fabric Manager. ../README.md describes the fields.
 format: 1
 signatures:
   - match: ['not supported by open nvidia\.ko', 'open nvidia\.ko is only ready for use on data center', 'not supported by the open gpu kernel modules', 'required gpu system processor']
@@ -73,38 +73,12 @@ signatures:
   - match: ['alternate driver installation', 'alternate method of installing the nvidia driver', 'nvidia-installer.{0,60}(?:remnants|was used to install)', 'existing package manager installation of the driver', 'existing runfile installation', 'installed previously using a different installer', 'already be a driver installed on your system', '(?:run|use) .?(?:/usr/bin/)?nvidia-uninstall', 'appears to have been installed (?:using|with|by) (?:the )?nvidia-installer']
     causes: [runfile-driver]
     source: "nvidia-installer 590.48.01, misc.c and backup.c"
-  - match: ['trying to overwrite \S{1,200} which is also in package (?:lib)?nvidia', 'unmet dependencies:.{0,40}(?:nvidia|cuda)\S{0,40} : (?:depends|conflicts|breaks)', '未满足的依赖关系:.{0,40}(?:nvidia|cuda)', '(?:nvidia|cuda)\S{0,40} ?: (?:depends|conflicts|breaks|依赖): .{0,120}(?:not going to be installed|is to be installed|not installable|将不会被安装)', '正试图覆盖.{0,200}nvidia']
-    causes: [unmet-packages]
-    source: https://github.com/pop-os/shop/issues/121
   - match: ['kernel module \S{1,20} appears to (?:already be|be already) loaded', 'you appear to be running an x server', 'module nvidia\S{0,9} is (?:in use|currently in use)', 'devices?(?:\(s\))? (?:is/are|are|is) busy or unavailable', 'error_?devices?_?unavailable', 'in use by another client', 'currently being used by one or more other processes']
     causes: [gpu-busy]
     source: https://github.com/NVIDIA/nvidia-docker/issues/62
-  - match: ['(?:has )?fallen off the bus', 'gpu is lost', 'xid \(pci:\S{1,20} 79\b', 'unable to determine the device handle for gpu(?! ?\S{1,20} not found)', 'this pci i/o region assigned to your nvidia device is invalid', 'gpu requires reset']
-    causes: [gpu-lost]
-    source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/259
-  - match: ['unsatisfied condition: (?:cuda|driver|brand)', 'unsupported cuda version: driver', 'container was built for nvidia driver release', 'nvidia-container-cli: requirement error', 'please update your driver to a newer version, or use an earlier cuda container']
-    causes: [driver-before-image]
-    source: https://github.com/NVIDIA/nvidia-docker/issues/1442
-  - match: ['could not select device driver', 'unknown (?:or invalid )?runtime (?:name|specified):? .?nvidia', 'unresolvable cdi devices', 'stat nvidia\.com/gpu', 'nvidia-container-(?:runtime|toolkit|cli)\S{0,8} (?:executable file not found|no such file)', 'failed to discover gpu vendor from cdi', 'no runtime for .nvidia. is configured', 'unknown flag: --gpus', 'nvidia-docker: command not found', 'nvidia driver was not detected', 'nvidia-smi.{0,2}: executable file not found', 'oci runtime .nvidia. not found', 'runtimeclass .nvidia. not found', 'fork/exec \S{0,80}nvidia\S{0,30} no such file', 'did you configure the nvidia container toolkit', 'unable to locate package nvidia-(?:docker|container)', 'nvidia-container-runtime-hook\S{0,3} (?:executable file not found|no such file)', 'no known gpu vendor found', 'amd cdi spec not found', 'error looking up volume plugin nvidia-docker', 'nvidia-ctk: (?:command )?not found', 'use the nvidia container toolkit to start this container']
-    causes: [container-runtime-missing]
-    source: https://github.com/YanWenKun/ComfyUI-Docker/issues/5
   - match: ['wsl environment detected but no adapters were found', 'gpu access blocked by the operating system']
     causes: [wsl-no-gpu, wsl-linux-driver, container-runtime-missing]
     source: https://github.com/AbdBarho/stable-diffusion-webui-docker/issues/117
-  - match: ['file creation failed: \S{1,300}(?:libnvidia|libcuda|nvidia-smi)\S{0,40} file exists']
-    causes: [wsl-linux-driver]
-    source: https://github.com/NVIDIA/nvidia-docker/issues/1551
-  - match: ['load library failed: libnvidia-ml\.so']
-    causes: [driver-not-loaded, container-runtime-missing]
-    source: https://github.com/docker/for-win/issues/13835
-  - match: ['nvidia-container-cli\S{0,5} (?:mount|ldcache|container|device|detection) error', 'cannot stat \S{1,80}(?:libnvidia|libcuda|_nvidia)', 'error executing hook \S{1,80}nvidia']
-    causes: [container-runtime-missing]
-    level: symptom
-    source: https://github.com/NVIDIA/libnvidia-container/issues/256
-  - match: ['nvidia-container-cli: initialization error: (?:driver error|cuda error: unknown|nvml error: unknown|driver rpc error)']
-    causes: [driver-not-loaded, container-runtime-missing, driver-library-mismatch]
-    level: symptom
-    source: https://github.com/Xilinx/Vitis-AI/issues/152
   - match: ['/usr/lib/wsl/lib/\S{1,40} (?:is not a symbolic link|不是符号[链连]接)']
     causes: [wsl-link]
     level: hint
@@ -115,11 +89,6 @@ signatures:
   - match: ['no space left on device', 'disk quota exceeded', 'not enough (?:free )?space (?:in|on)', 'enough free space in /', 'nospaceleft', '设备上没有空间', '磁盘空间不足', '超出磁盘限额', 'errno (?:28|122)\b', 'not enough space on the disk', 'insufficient (?:disk )?space', '没有足够的(?:可用|磁盘)?空间']
     causes: [disk-full]
     source: "errno 28 and 122"
-
-  - match: ['failed to initialize nvml: (?:unknown error|insufficient permissions)']
-    causes: [container-lost-gpu, driver-not-loaded]
-    level: symptom
-    source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/48
   - match: ['could not insert .nvidia\S{0,20} (?:no such device|没有那个设备)', 'no nvidia (?:graphics adapter (?:found|probed)|gpu found)', 'none of the nvidia (?:devices|graphics adapters) were initialized']
     causes: [nouveau-loaded, driver-dropped-gpu, no-gpu]
     level: symptom
@@ -132,10 +101,6 @@ signatures:
     causes: [needs-proprietary, gpu-lost]
     level: symptom
     source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/433
-  - match: ['rminitadapter failed', 'rm_init_adapter failed']
-    causes: [gpu-lost, needs-open, driver-not-loaded]
-    level: symptom
-    source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/862
   - match: ['no devices were found']
     causes: [no-gpu, needs-open, driver-before-gpu]
     level: symptom
@@ -169,3 +134,108 @@ signatures:
     causes: [reboot-pending]
     level: hint
     source: https://github.com/mailrocketsystems/CudaSetupUbuntu20/issues/1
+
+causes:
+  - id: driver-before-gpu
+    code: driver-too-old
+    why: The driver is older than this GPU, and does not know it.
+    fix: "Install a newer branch: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
+  - id: driver-dropped-gpu
+    why: This driver branch no longer supports the GPU.
+    fix: "Install the GPU's legacy branch: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
+  - id: needs-proprietary
+    code: driver-flavor
+    why: The open kernel modules cannot drive this GPU.
+    fix: "Install the driver without `-open` in its name: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
+  - id: needs-open
+    code: driver-flavor
+    why: The GPU needs the open kernel modules, and the proprietary ones are installed.
+    fix: "Install the driver with `-open` in its name: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
+  - id: kernel-compiler
+    code: compiler-mismatch
+    why: The module is being built with an older gcc than the kernel was.
+    fix: Install the gcc that /proc/version names, make it the default, and run `sudo dkms autoinstall`.
+  - id: no-gpu
+    why: "No GPU is visible: there is none, CUDA_VISIBLE_DEVICES hides it, or the container or job was not given one."
+    fix: Check `lspci -d 10de:` and `echo $CUDA_VISIBLE_DEVICES`. Start a container with `--gpus all`.
+  - id: wsl-no-gpu
+    code: no-gpu
+    why: Windows does not pass a GPU to this WSL distribution.
+    fix: Install NVIDIA's driver in Windows, check that `wsl -l -v` shows version 2, and run `wsl --update`.
+  - id: driver-not-loaded
+    why: The NVIDIA driver is not installed, or its kernel module is not loaded.
+    fix: "`gpulab audit` tells why. To install one, set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
+  - id: driver-library-mismatch
+    why: The driver's libraries and its loaded kernel module are of different versions, as after an update.
+    fix: Reboot. If it stays, two drivers are installed; `gpulab audit` names them.
+  - id: mixed-drivers
+    code: driver-library-mismatch
+    why: Packages of different drivers are installed together.
+    fix: "Use only one branch: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
+  - id: secure-boot-blocks-module
+    why: Secure Boot refuses a module that no enrolled key has signed.
+    fix: "Install signed modules (`gpulab_driver: auto`), or enrol DKMS's key with `sudo mokutil --import` and confirm it at boot."
+    installs_driver: true
+  - id: nouveau-loaded
+    why: Another driver, usually nouveau or nova, holds the GPU.
+    fix: "Blacklist it and reboot: set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
+  - id: dkms-not-built
+    why: The driver's module has not been built for this kernel.
+    fix: sudo apt-get install linux-headers-$(uname -r) && sudo dkms autoinstall
+  - id: module-build-failed
+    code: dkms-not-built
+    why: The driver's module failed to build, most often because the kernel is newer than the driver.
+    fix: "Read make.log under /var/lib/dkms. Install a newer driver (`gpulab_driver: auto`), or boot the previous kernel."
+    installs_driver: true
+  - id: runfile-driver
+    why: A driver from NVIDIA's runfile and a packaged one conflict with each other.
+    fix: "Use only packages: sudo nvidia-uninstall, then set `gpulab_driver: auto` and run `gpulab apply`."
+    installs_driver: true
+  - id: wsl-linux-driver
+    why: A Linux driver, in WSL2 or in the image, hides the one that Windows supplies.
+    fix: Remove the nvidia-driver, nvidia-utils and libnvidia-compute packages from the distribution or image.
+  - id: fabric-manager-mismatch
+    why: On a machine with NVSwitches, Fabric Manager must run, and be of exactly the driver's version.
+    fix: "Set `gpulab_driver: auto` and run `gpulab apply`; then check `systemctl status nvidia-fabricmanager`."
+    installs_driver: true
+  - id: stub-libcuda
+    code: library-shadowed
+    why: A toolkit's stub of libcuda is loaded in place of the driver's library.
+    fix: Take the `stubs` folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d, and run `sudo ldconfig`.
+  - id: compat-libcuda
+    code: library-shadowed
+    why: A libcuda from a `compat` folder is loaded in place of the driver's.
+    fix: Remove the cuda-compat package, or take its folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d.
+  - id: library-link-broken
+    why: A library's link was turned into a plain, empty or unreadable file, as copying by hand does.
+    fix: In its folder, link the short name to the full one (sudo ln -sf libNAME.so.X.Y.Z libNAME.so.X); then `sudo ldconfig`.
+  - id: wsl-link
+    code: library-link-broken
+    severity: warning
+    why: Windows supplies this library as a plain file. CUDA works all the same.
+    fix: Nothing is needed.
+  - id: driver-library-not-on-path
+    code: library-not-on-path
+    why: The driver is installed, but the loader does not find one of its libraries.
+    fix: Run `sudo ldconfig`, and look for libcuda.so.1 in `ldconfig -p`. Under WSL2 it lies in /usr/lib/wsl/lib.
+  - id: reboot-pending
+    why: The driver was changed, and the machine has not restarted since.
+    fix: Reboot.
+  - id: gpu-busy
+    why: Other processes hold the GPU.
+    fix: See whose with `nvidia-smi` or `sudo fuser -v /dev/nvidia*`, and try again when they have ended.
+  - id: disk-full
+    why: A disk, or your quota on it, is full. pip unpacks in /tmp, which may be small.
+    fix: Check `df -h`. Free space with `pip cache purge` and `conda clean --all`, or point TMPDIR at a larger disk.
+
+details:
+  - cause: fabric-manager-mismatch
+    match: 'driver interface version ([\d.]{5,11}) don.t match with driver version (\d[\d.]{3,9}\d)'
+    why: Fabric Manager is {0} and the driver {1}; they must be equal.
