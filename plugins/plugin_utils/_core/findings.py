@@ -29,6 +29,8 @@ class Code(StrEnum):
     EXTENSION_MISMATCH = "extension-mismatch"
     BUILD_TOOLS_MISSING = "build-tools-missing"
     NO_GPU = "no-gpu"
+    GPU_FAULT = "gpu-fault"
+    GPU_MISSING = "gpu-missing"
     DRIVER_NOT_LOADED = "driver-not-loaded"
     DRIVER_LIBRARY_MISMATCH = "driver-library-mismatch"
     SECURE_BOOT_BLOCKS_MODULE = "secure-boot-blocks-module"

@@ -16,7 +16,7 @@ DATA = Path(os.environ.get("GPULAB_REFERENCE_DATA", ""))
 CODES = {
     "driver_not_loaded": "driver-not-loaded",
     "version_mismatch": "driver-library-mismatch",
-    "gpu_lost": "no-gpu",
+    "gpu_lost": "gpu-fault",
     "no_devices": "no-gpu",
     "nvml_unknown_error": "container-runtime-missing",
     "not_a_symlink": "library-link-broken",

@@ -8,6 +8,8 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.explain.sig
     signatures,
 )
 
+BLANKS = {"framework", "gpu", "driver", "cuda", "os", "library", "pin", "reinstall"}
+
 
 @pytest.mark.parametrize("signature", signatures(), ids=lambda signature: signature.patterns[0][:30])
 def test_a_signature_is_well_formed(signature):
@@ -25,7 +27,8 @@ def test_every_cause_is_used_and_has_only_known_blanks():
     used = {cause.id for signature in signatures() for cause in signature.causes}
     assert set(causes()) - used == {"mixed-drivers"}
     for cause in causes().values():
-        assert set(re.findall(r"\{(\w*)", cause.fix)) <= {"framework", "gpu", "driver", "cuda", "os", "library", "pin"}
+        assert set(re.findall(r"\{(\w*)", cause.fix)) <= BLANKS
+        assert set(re.findall(r"\{(\w*)", cause.why)) <= {"extension"}
 
 
 def test_no_cause_sends_a_vgpu_to_a_public_driver():

@@ -33,10 +33,11 @@ def findings_for(match: Match, clues: Clues, seen: Seen, facts: Facts) -> list[F
         "cuda": seen.cuda or "VERSION",
         "os": clues.setup.os if clues.setup.os and "-" in clues.setup.os else "OS",
         "library": quote(match.library) if match.library else "'libcu*.so*'",
+        "reinstall": match.extension.reinstall,
     }
     findings = []
     for rank, cause in enumerate(causes):
-        why = cause.why
+        why = cause.why.format(extension=match.extension.name)
         if cause.code == Code.DRIVER_TOO_OLD and seen.max_cuda:
             why += f" It supports CUDA up to {seen.max_cuda}."
         guess = match.signature.level == "likeness"

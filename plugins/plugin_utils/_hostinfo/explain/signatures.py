@@ -4,36 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from ..._core.findings import Code, Severity
-from ..._facts import files
-from ..._facts.base import Entry
 from ..diagnose_driver import VGPU_FIX
 from ..search import find_all, search
+from .extensions import Extension, extension_near
+from .tables import of_all_topics, table
 from .text import lower
 
-DATA = Path(__file__).parent / "data"
 # An error that names its cause silences the symptoms that follow from it, those silence hints, and so on.
 LEVELS = ("cause", "symptom", "hint", "likeness")
 _CUDA_ERROR = r"cu(?:da|init)[^.;]{0,60}?(?:error|returned|code|status|result|failure)[:= (]{1,4}NUMBER\b(?![.,]\d)"
 # These end a program whatever the state of its GPU, so a more serious line before the traceback does not explain them.
-_APART = (Code.PACKAGE_CONFLICT, Code.PYTHON_MISMATCH)
+_APART = (Code.PACKAGE_CONFLICT, Code.PYTHON_MISMATCH, Code.EXTENSION_MISMATCH, Code.BUILD_TOOLS_MISSING)
 _LIKENESS_REACH = 50_000  # characters from the end; in a longer log, some words always stand close together
 _MOST_HARMLESS = 100
-# From the bottom of the stack up, which is the order to fix it in.
-_TOPICS = (
-    "hardware",
-    "driver",
-    "system-packages",
-    "containers",
-    "frameworks",
-    "compiling",
-    "extensions",
-    "packages",
-    "likenesses",
-)
 
 
 @dataclass(frozen=True)
@@ -55,6 +41,7 @@ class Signature:
     patterns: tuple[str, ...]
     context: str | None  # must be found too, anywhere
     exception: str | None  # must not be
+    in_extension: bool  # counts only if a known PyTorch extension is named beside it
     causes: tuple[Cause, ...]
     level: str
     source: str
@@ -65,13 +52,14 @@ class Match:
     signature: Signature
     causes: tuple[Cause, ...]  # the signature's, with the error's own numbers
     quote: str
+    extension: Extension
     library: str | None = None
 
 
 @cache
 def causes() -> dict[str, Cause]:
     entries: list[dict[str, Any]] = [
-        entry | {"code": Code(entry.get("code") or entry["id"])} for entry in _of_all_topics("causes")
+        entry | {"code": Code(entry.get("code") or entry["id"])} for entry in of_all_topics("causes")
     ]
     return {entry["id"]: Cause(**entry) for entry in entries}
 
@@ -83,11 +71,12 @@ def signatures() -> tuple[Signature, ...]:
             (*entry["match"], *(_CUDA_ERROR.replace("NUMBER", number) for number in entry.get("cuda_errors", ()))),
             entry.get("with"),
             entry.get("unless"),
+            "in_extension" in entry,
             tuple(causes()[name] for name in entry["causes"]),
             entry.get("level", LEVELS[0]),
             entry["source"],
         )
-        for entry in _of_all_topics("signatures")
+        for entry in of_all_topics("signatures")
     )
 
 
@@ -119,13 +108,16 @@ def _match(signature: Signature, flat: str, lowered: str) -> Match | None:
         return None
     if signature.exception and search(signature.exception, lowered):
         return None
+    extension = extension_near(lowered, *found.span())
+    if signature.in_extension and not extension.match:
+        return None
     library = flat[slice(*found.span("library"))].rstrip(".") if "library" in found.re.groupindex else None
     detailed = tuple(_detailed(cause, lowered) for cause in signature.causes)
-    return Match(signature, detailed, quote(flat, *found.span()), library)
+    return Match(signature, detailed, quote(flat, *found.span()), extension, library)
 
 
 def _detailed(cause: Cause, lowered: str) -> Cause:
-    for entry in _of_all_topics("details"):
+    for entry in of_all_topics("details"):
         if entry["cause"] == cause.id and (found := search(entry["match"], lowered)):
             return replace(cause, **{key: entry[key].format(*found.groups()) for key in ("why", "fix") if key in entry})
     return cause
@@ -139,25 +131,11 @@ def quote(flat: str, start: int, end: int) -> str:
 
 
 def harmless(lowered: str) -> tuple[str, ...]:
-    return tuple(entry["note"] for entry in _table("harmless", "harmless") if search(entry["match"], lowered))
+    return tuple(entry["note"] for entry in table("harmless", "harmless") if search(entry["match"], lowered))
 
 
 def _without_harmless(lowered: str) -> str:
-    for entry in _table("harmless", "harmless"):
+    for entry in table("harmless", "harmless"):
         for words in {found[0] for found in find_all(entry["match"], lowered)[:_MOST_HARMLESS]}:
             lowered = lowered.replace(words, "~" * len(words))  # positions stay the same
     return lowered
-
-
-@cache
-def _of_all_topics(name: str) -> list[Entry]:
-    return [entry for topic in _TOPICS for entry in _table(topic, name)]
-
-
-def _table(file: str, name: str) -> list[Entry]:
-    return files.entries(_document(file), name)
-
-
-@cache
-def _document(file: str) -> files.Document:
-    return files.remembered(DATA / f"{file}.yml")

@@ -2,17 +2,56 @@
 # Errors of compilers and build tools. ../README.md describes the fields.
 format: 1
 signatures:
+  - match: ['python\.h.?: (?:no such file|没有那个文件)', 'include file .python\.h. not found', 'cannot open (?:input )?file .python3\d{1,2}\.lib']
+    causes: [no-python-headers]
+    source: https://github.com/daydreamlive/scope/issues/84
+  - match: ['failed to find c compiler', 'no working c\+\+ compiler found', 'cannot execute .cc1(?:plus)?\b', 'error trying to exec .cc1plus', 'command .\S{0,40}(?:gcc|g\+\+|c\+\+). failed: no such file', 'no such file or directory: .(?:gcc|g\+\+|c\+\+|cc)\W', '(?:\bg\+\+|\bgcc|\bc\+\+): (?:command )?not found', 'command .{2,3}which., .[cg]\+\+.{2,3} returned non-zero', 'no cmake_(?:c|cxx)_compiler could be found']
+    causes: [no-compiler]
+    source: https://github.com/gameltb/ComfyUI_stable_fast/issues/4
+  - match: ['ninja is required to load c\+\+ extension', 'no such file or directory: .ninja\W']
+    causes: [no-ninja]
+    source: https://github.com/BradMcDanel/column-combine/issues/2
+  - match: ['unable to pre-compile async_io', 'unable to jit load the async_io', 'libaio\.h: no such file']
+    causes: [no-libaio]
+    source: "DeepSpeed's op builder"
+  - match: ['(?:nccl|mpi|nvinfer)\.h.?: no such file', 'cannot find -l(?:nccl|nvinfer)\b']
+    causes: [no-library-headers]
+    source: "gcc's own message"
+  - match: ['(?:getting requirements to build (?:wheel|editable)|pip-build-env|get_requires_for_build|build_wheel|failed to (?:download and )?build|preparing metadata|pep 517).{0,3000}no module named .torch\W(?!\w)', 'no module named .torch\W(?!\w).{0,400}(?:originates from a subprocess|build.isolation|build dependency|pep 517)']
+    causes: [build-isolation]
+    source: https://github.com/Dao-AILab/flash-attention/issues/1920
+  - match: ['arch_list\[-1\] \+= .\+ptx.{0,60}indexerror', '_get_cuda_arch_flags.{0,120}indexerror']
+    causes: [no-arch-list]
+    source: https://github.com/pytorch/extension-cpp/issues/71
+  - match: ['killed signal terminated program (?:cc1plus|cicc)', 'internal compiler error: killed', '(?:cicc|ptxas|cc1plus). died due to signal 9', 'failed: \[code=(?:137|255)\].{0,3000} killed\b']
+    causes: [compiler-killed]
+    source: "gcc's own message; Dao-AILab/flash-attention: README.md"
+  - match: ['thc/thc\w{0,20}\.(?:h|cuh).?: no such file', 'at_check. (?:was not declared|is undefined)', 'deprecatedtypeproperties.{1,6} to .c10::scalartype', 'torch\.utils\.ffi is deprecated']
+    causes: [source-for-older-torch, other-torch]
+    source: https://github.com/zeliu98/CloserLook3D/issues/16
+  - match: ['c\+\+\d\d or later compatible compiler is required to use (?:aten|pytorch)', 'you need c\+\+\d\d to compile pytorch']
+    causes: [cpp-standard, compiler-mismatch]
+    source: "pytorch: ATen/ATen.h and torch/all.h"
+  - match: ['(?:flashattention\S{0,2}|mamba_ssm|causal_conv1d) is only supported on cuda \d{1,2}\.\d and above']
+    causes: [nvcc-too-old]
+    source: "setup.py of Dao-AILab/flash-attention and state-spaces/mamba"
   - match: ['unsupported (?:gnu|clang) version', 'gcc versions later than \S{1,5} are not supported', 'is (?:greater|less) than the (?:max|min)imum required version by cuda', 'gcc \S{1,5} and up are not supported', 'unsupported (?:intel icx compiler|icc configuration)', 'your compiler \S{1,60} (?:is not compatible with the compiler pytorch|may be abi-incompatible)', 'too old version of gcc', '不支持的 ?gnu ?版本']
     causes: [compiler-mismatch]
     source: "CUDA 13.0, crt/host_config.h"
-  - match: ['unsupported microsoft visual studio version', 'stl1002', 'cannot find compiler .cl\.exe', 'no cuda toolset found', 'microsoft visual c\+\+ \S{1,5} (?:or greater )?is required', 'host compiler targets unsupported os', 'cannot find a supported version of microsoft visual studio', 'only the versions (?:between )?20\d\d.{0,40}are supported', 'no supported version of visual studio was found', 'unexpected compiler version, expected cuda', 'cudafe\+\+. died with status 0xc0000005', 'command .cl\.exe. failed: none', 'unable to find vcvarsall']
+  - match: ['cannot find compiler .cl\.exe', 'microsoft visual c\+\+ \S{1,5} (?:or greater )?is required', 'command .cl\.exe. failed: none', 'unable to find vcvarsall', 'compiler: cl(?:\.exe)? is not found', 'command .{2,3}where., .cl.{2,3} returned non-zero']
+    causes: [no-msvc, visual-studio]
+    source: "nvcc, setuptools and torch.compile on Windows; woct0rdho/triton-windows: README.md"
+  - match: ['unsupported microsoft visual studio version', 'stl1002', 'no cuda toolset found', 'host compiler targets unsupported os', 'cannot find a supported version of microsoft visual studio', 'only the versions (?:between )?20\d\d.{0,40}are supported', 'no supported version of visual studio was found', 'unexpected compiler version, expected cuda', 'cudafe\+\+. died with status 0xc0000005']
     causes: [visual-studio]
     source: "CUDA 13.0, crt/host_config.h"
   - match: ['error checking compiler version for cl\b']
-    causes: [visual-studio]
+    causes: [no-msvc, visual-studio]
     level: hint
     source: https://github.com/graphdeco-inria/gaussian-splatting/issues/406
-  - match: ['parameter packs not expanded with', 'identifier .__?float(?:16|32|64|128)x?. is undefined', 'exception specification is incompatible with that of previous function', 'identifier .__builtin_\w{1,50}. is undefined']
+  - match: ['exception specification is incompatible with that of previous function']
+    causes: [toolkit-before-glibc]
+    source: https://github.com/NVIDIA/cuda-samples/issues/378
+  - match: ['parameter packs not expanded with', 'identifier .__?float(?:16|32|64|128)x?. is undefined', 'identifier .__builtin_\w{1,50}. is undefined']
     causes: [compiler-mismatch]
     source: https://github.com/NVIDIA/nccl/issues/102
   - match: ['/usr/(?:include|lib/gcc)/\S{1,120}\(\d{1,6}\): error', 'attribute .__malloc__. does not take arguments', 'void \*. is incompatible with parameter of type', '\\msvc\\\S{1,120}\(\d{1,6}\): error(?!:? c\d)']
@@ -23,9 +62,22 @@ signatures:
     causes: [compiler-mismatch, no-toolkit]
     level: symptom
     source: https://github.com/ggml-org/llama.cpp/issues/17547
-  - match: ['cuda_home environment variable is not set', 'cuda_home does not exist', 'nvcc was not found', 'which: no nvcc', 'nvcc.?:? (?:command not found|not found|no such file|未找到命令|is not recognized|不是内部或外部命令)', '(?:no such file or directory|command not found|找不到命令):? \S{0,100}nvcc', 'no cmake_cuda_compiler could be found', 'could not find (?:cuda\b(?! driver)|nvcc)', 'cuda_toolkit_root_dir not found', '(?:cuda|cuda_runtime|cuda_runtime_api|cudnn|cublas_v2)\.h.?: (?:no such file|没有那个文件)', 'cannot find -lcu(?:dart|dnn|blas)', 'cuda was not found on the system', 'nvcc not found at', 'cannot find the cuda libraries', 'nvcc.{0,3} is not recognized', '无法将.nvcc.项识别', '(?:cannot|failed to|unable to) find nvcc', 'cannot open include file: .(?:cuda|cudnn|cublas)', 'command .nvcc. not found', 'nvcc (?:binary|compiler) (?:could not be located|not found)']
-    causes: [no-toolkit]
+  - match: ['cuda_home environment variable is not set', 'cuda_home does not exist', 'nvcc was not found', 'which: no nvcc', 'nvcc.?:? (?:command not found|not found|no such file|未找到命令|is not recognized|不是内部或外部命令)', '(?:no such file or directory|command not found|找不到命令):? \S{0,100}nvcc', 'no cmake_cuda_compiler could be found', 'could not find (?:cuda\b(?! driver)|nvcc)', 'cuda_toolkit_root_dir not found', '(?:cuda|cuda_runtime|cuda_runtime_api|cudnn|cublas_v2)\.h.?: (?:no such file|没有那个文件)', 'cannot find -lcu(?:dart|dnn|blas)', 'cuda was not found on the system', 'nvcc not found at', 'cannot find the cuda libraries', 'nvcc.{0,3} is not recognized', '无法将.nvcc.项识别', '(?:cannot|failed to|unable to) find nvcc', 'cannot open include file: .(?:cuda|cudnn|cublas)', 'command .nvcc. not found', 'nvcc (?:binary|compiler) (?:could not be located|not found)', 'name .bare_metal_version. is not defined', '(?:cusparse|cublas|cublaslt|cusolverdn|curand|curand_kernel|cufft|nvrtc|cuda_\w{1,20})\.h.?: no such file', '(?:nv/target|thrust/\S{1,30}|cub/cub\.cuh|crt/host_\w{1,10}\.h).?: no such file', 'can ?not find -l(?:curand|cusparse|cusolver|cufft|nvrtc)', 'cannot open input file .(?:cuda|cudart|cublas)\.lib']
+    causes: [no-toolkit, toolkit-not-on-path]
     source: "torch 2.13, torch/utils/cpp_extension.py"
+  - match: ['command .{0,200}(?:cuda_utils|main)\.c\b.{0,1500}returned non-zero exit status']
+    with: 'triton|-lcuda'
+    causes: [triton-helper, driver-library-not-on-path]
+    level: symptom
+    source: https://github.com/JIA-Lab-research/Seg-Zero/issues/63
+  - match: ['object has no attribute .ds_opt_adam', 'torch_extensions\S{1,120}\.so: cannot open shared object']
+    causes: [jit-build-failed, extension-cuda]
+    level: hint
+    source: https://github.com/deepspeedai/DeepSpeed/issues/7174
+  - match: ['error building extension', 'error compiling objects for extension']
+    causes: [build-failed]
+    level: likeness
+    source: "pytorch: torch/utils/cpp_extension.py"
 
 causes:
   - id: toolkit-before-gpu
@@ -41,9 +93,13 @@ causes:
     why: An extension has to be compiled with the CUDA version that PyTorch was built with, and nvcc is of another.
     fix: Install the toolkit that `torch.version.cuda` names (`gpulab_cuda`), and point CUDA_HOME at it.
   - id: no-toolkit
+    code: build-tools-missing
+    why: Something must be compiled, and nvcc or another part of the CUDA toolkit is missing. The driver, PyTorch's wheels and `runtime` images do not bring it.
+    fix: Install the whole toolkit that `torch.version.cuda` names (`gpulab_cuda`), and point CUDA_HOME at it. In a container, use a `devel` image. A prebuilt wheel needs no toolkit.
+  - id: toolkit-not-on-path
     code: library-not-on-path
-    why: The CUDA toolkit is not installed, or not where the program looks for it.
-    fix: "If it is installed: export CUDA_HOME=/usr/local/cuda PATH=/usr/local/cuda/bin:$PATH. If not, name it in `gpulab_cuda`."
+    why: The toolkit is installed, but not where the program looks for it.
+    fix: export CUDA_HOME=/usr/local/cuda PATH=/usr/local/cuda/bin:$PATH LIBRARY_PATH=/usr/local/cuda/lib64
   - id: compiler-mismatch
     why: This nvcc does not work with this host compiler or its headers.
     fix: "Give nvcc another compiler (nvcc -ccbin g++-N), or use a newer toolkit. To try one: gpulab check --cuda {cuda} --compiler gcc-N"
@@ -51,6 +107,70 @@ causes:
     code: compiler-mismatch
     why: This CUDA does not find a Visual Studio toolset that it supports.
     fix: "Install one, and build in its Developer Command Prompt. To try one: gpulab check --cuda {cuda} --compiler msvc-2022"
+  - id: toolkit-before-glibc
+    code: compiler-mismatch
+    why: This toolkit's math_functions.h disagrees with the headers of a newer glibc. Another gcc does not help.
+    fix: "Use a newer toolkit, or build in a container with an older system. Or add `noexcept (true)` to the lines that the error names in crt/math_functions.h. To try a toolkit: gpulab check --cuda VERSION --os {os}"
+  - id: no-msvc
+    code: build-tools-missing
+    why: Something must be compiled, and Microsoft's compiler (cl.exe) is not installed or not on PATH.
+    fix: Install Visual Studio Build Tools with "Desktop development with C++", and run the command in its Developer Command Prompt.
+  - id: no-python-headers
+    code: build-tools-missing
+    why: Something must be compiled, and Python's headers are missing. Triton needs them at run time too.
+    fix: sudo apt-get install python3-dev (python3.X-dev for another Python than the system's). An embedded Python on Windows needs the folders `include` and `libs` of a full one.
+  - id: no-compiler
+    code: build-tools-missing
+    why: Something must be compiled, and the C or C++ compiler is missing. Triton and torch.compile need one at run time too.
+    fix: sudo apt-get install build-essential. The g++ must be of the same version as the gcc. If the compiler has another name, set CC and CXX.
+  - id: no-ninja
+    code: build-tools-missing
+    why: The extension is compiled with ninja, which is not on PATH.
+    fix: Run `pip install ninja`, and activate the environment so that `ninja --version` works.
+  - id: no-libaio
+    code: build-tools-missing
+    why: DeepSpeed's async_io operator needs the headers of libaio.
+    fix: sudo apt-get install libaio-dev (libaio-devel with dnf)
+  - id: no-library-headers
+    code: build-tools-missing
+    why: The build needs the development files of a library that is not part of the CUDA toolkit.
+    fix: Install that library's -dev package. If the files are there already, add their folders to CPATH and LIBRARY_PATH.
+  - id: build-isolation
+    code: build-tools-missing
+    why: The package imports torch while it is built. pip and uv build in an empty environment, where your torch is not visible.
+    fix: Install torch, setuptools, wheel, packaging and ninja first. Then install this package with `--no-build-isolation`.
+  - id: no-arch-list
+    code: no-gpu
+    why: The build sees no GPU, as in `docker build` or on a login node, so it does not know which GPUs to compile for.
+    fix: Set TORCH_CUDA_ARCH_LIST to your GPU's compute capability, such as "8.6", and build again.
+  - id: compiler-killed
+    code: failed
+    why: The compiler was killed, almost always because parallel jobs used up the machine's memory.
+    fix: Build again with MAX_JOBS=2, or take a prebuilt wheel.
+  - id: source-for-older-torch
+    code: extension-mismatch
+    why: The extension's source uses a C++ interface that the installed PyTorch has removed.
+    fix: Take a newer release of the extension, or the PyTorch release that its project names.
+  - id: cpp-standard
+    code: extension-mismatch
+    why: The extension is compiled for an older C++ standard than this PyTorch's headers need.
+    fix: Take a newer release of the extension, or change `-std=c++..` in its setup.py to the standard that the message names.
+  - id: nvcc-too-old
+    code: cuda-mismatch
+    why: The nvcc that the build found is too old for this package. `nvidia-smi` does not show its version; `nvcc -V` does.
+    fix: Install the toolkit that `torch.version.cuda` names (`gpulab_cuda`). Point CUDA_HOME at it, and put its bin first on PATH.
+  - id: triton-helper
+    code: build-tools-missing
+    why: Triton could not compile its helper module. Python's headers are most often what is missing.
+    fix: sudo apt-get install build-essential python3-dev. An embedded Python on Windows needs the folders `include` and `libs`. The compiler's own message is above the traceback.
+  - id: jit-build-failed
+    code: build-tools-missing
+    why: An extension is compiled at its first use, and that failed earlier in the log or in another process.
+    fix: Check that `nvcc -V`, `g++ --version` and `ninja --version` work. Delete ~/.cache/torch_extensions, and run one process to see the compiler's error.
+  - id: build-failed
+    code: failed
+    why: This line only says that the compiler failed. Its own message is further up.
+    fix: Give the whole output (`pip install -v`) to `gpulab explain`. Check that `nvcc -V` shows the CUDA that `torch.version.cuda` names.
 
 details:
   - cause: compiler-mismatch
@@ -61,3 +181,17 @@ details:
     match: 'detected cuda version \(([\d.]{3,5})\) mismatches the version that was used to compile ?pytorch \((\d{1,2}\.\d)\)'
     why: nvcc is of CUDA {0}, and an extension for this PyTorch has to be compiled with {1}.
     fix: Add "{1}" to `gpulab_cuda`, run `gpulab apply`, and point CUDA_HOME at that toolkit.
+  - cause: extension-cuda
+    match: 'installed cuda version ([\d.]{3,5}) does not match the version torch was compiled with (\d{1,2}\.\d)'
+    why: nvcc is of CUDA {0}, and DeepSpeed compiles its operators only with PyTorch's CUDA, {1}.
+    fix: Add "{1}" to `gpulab_cuda`, run `gpulab apply`, and point CUDA_HOME at that toolkit. Or install a PyTorch for CUDA {0}. DS_SKIP_CUDA_CHECK=1 skips the test, at your own risk.
+  - cause: toolkit-before-gpu
+    match: 'ptxaserror|triton.{0,200}ptxas|ptxas.{0,200}triton'
+    why: The ptxas that comes with Triton is older than this GPU.
+    fix: Install a newer PyTorch, which brings a newer Triton. Or point TRITON_PTXAS_PATH at the ptxas of a toolkit that knows this GPU.
+  - cause: source-for-older-torch
+    match: 'deprecatedtypeproperties.{1,6} to .c10::scalartype'
+    fix: In the lines that the error names, replace `.type()` with `.scalar_type()`. Or take the PyTorch release that the project names.
+  - cause: source-for-older-torch
+    match: 'at_check. (?:was not declared|is undefined)'
+    fix: Replace AT_CHECK with TORCH_CHECK in the extension's source. Or take the PyTorch release that the project names.

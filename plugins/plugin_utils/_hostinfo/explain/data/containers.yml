@@ -5,24 +5,55 @@ signatures:
   - match: ['unsatisfied condition: (?:cuda|driver|brand)', 'unsupported cuda version: driver', 'container was built for nvidia driver release', 'nvidia-container-cli: requirement error', 'please update your driver to a newer version, or use an earlier cuda container']
     causes: [driver-before-image]
     source: https://github.com/NVIDIA/nvidia-docker/issues/1442
-  - match: ['could not select device driver', 'unknown (?:or invalid )?runtime (?:name|specified):? .?nvidia', 'unresolvable cdi devices', 'stat nvidia\.com/gpu', 'nvidia-container-(?:runtime|toolkit|cli)\S{0,8} (?:executable file not found|no such file)', 'failed to discover gpu vendor from cdi', 'no runtime for .nvidia. is configured', 'unknown flag: --gpus', 'nvidia-docker: command not found', 'nvidia driver was not detected', 'nvidia-smi.{0,2}: executable file not found', 'oci runtime .nvidia. not found', 'runtimeclass .nvidia. not found', 'fork/exec \S{0,80}nvidia\S{0,30} no such file', 'did you configure the nvidia container toolkit', 'unable to locate package nvidia-(?:docker|container)', 'nvidia-container-runtime-hook\S{0,3} (?:executable file not found|no such file)', 'no known gpu vendor found', 'amd cdi spec not found', 'error looking up volume plugin nvidia-docker', 'nvidia-ctk: (?:command )?not found', 'use the nvidia container toolkit to start this container']
+  - match: ['unresolvable cdi devices', 'stat nvidia\.com/gpu', 'failed to discover gpu vendor from cdi', 'no known gpu vendor found', 'amd cdi spec not found']
+    causes: [no-cdi]
+    source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/63
+  - match: ['nvidia-persistenced/socket: no such file']
+    causes: [no-persistenced, driver-library-mismatch]
+    source: "runc's message on a missing mount"
+  - match: ['(?:cannot stat|error stat.ing file) \S{1,120}(?:libnvidia|libcuda|_nvidia|/nvidia)', 'failed to stat cdi host device', 'failed to fulfil mount request: open \S{1,120}(?:nvidia|libcuda)', 'error mounting \S{1,120}(?:libnvidia|libcuda|_nvidia).{1,300}no such file']
+    causes: [stale-cdi]
+    source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/692
+  - match: ['file creation failed: \S{1,300}/run/nvidia-\S{1,40} no such device or address']
+    causes: [run-mounted]
+    source: https://github.com/NVIDIA/nvidia-docker/issues/1690
+  - match: ['bpf_prog_query\(bpf_cgroup_device\) failed', 'nvidia-container-cli: mount error: .{0,100}devices\.allow: (?:permission denied|operation not permitted)']
+    causes: [rootless-cgroups]
+    source: https://github.com/NVIDIA/libnvidia-container/issues/154
+  - match: ['cgroup subsystem devices not found', 'no cgroup filesystem mounted for the de']
+    causes: [cgroup-v2]
+    source: https://github.com/NVIDIA/nvidia-docker/issues/1615
+  - match: ['nvidia-container-cli: device error: .{0,60}unknown device']
+    causes: [unknown-device]
+    source: "nvidia-container-cli's own message"
+  - match: ['error 500: named symbol not found', 'libnvdxgdmal\.so\S{0,3} (?:cannot open|no such file)', '(?:cuinit|cudagetdevicecount).{0,120}(?:named symbol not found|cuda_error_not_found)']
+    causes: [wsl-old-toolkit]
+    source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/520
+  - match: ['permission denied while trying to connect to the docker']
+    causes: [docker-group]
+    source: "Docker's own message"
+  - match: ['could not select device driver', 'unknown (?:or invalid )?runtime (?:name|specified):? .?nvidia', 'nvidia-container-(?:runtime|toolkit|cli)\S{0,8} (?:executable file not found|no such file)', 'no runtime for .nvidia. is configured', 'unknown flag: --gpus', 'nvidia-docker: command not found', 'nvidia driver was not detected', 'nvidia-smi.{0,2}: executable file not found', 'oci runtime .nvidia. not found', 'runtimeclass .nvidia. not found', 'fork/exec \S{0,80}nvidia\S{0,30} no such file', 'did you configure the nvidia container toolkit', 'unable to locate package nvidia-(?:docker|container)', 'nvidia-container-runtime-hook\S{0,3} (?:executable file not found|no such file)', 'error looking up volume plugin nvidia-docker', 'nvidia-ctk: (?:command )?not found', 'use the nvidia container toolkit to start this container']
     causes: [container-runtime-missing]
     source: https://github.com/YanWenKun/ComfyUI-Docker/issues/5
   - match: ['file creation failed: \S{1,300}(?:libnvidia|libcuda|nvidia-smi)\S{0,40} file exists']
     causes: [wsl-linux-driver]
     source: https://github.com/NVIDIA/nvidia-docker/issues/1551
   - match: ['load library failed: libnvidia-ml\.so']
-    causes: [driver-not-loaded, container-runtime-missing]
+    causes: [driver-not-loaded, sandboxed-docker]
     source: https://github.com/docker/for-win/issues/13835
-  - match: ['nvidia-container-cli\S{0,5} (?:mount|ldcache|container|device|detection) error', 'cannot stat \S{1,80}(?:libnvidia|libcuda|_nvidia)', 'error executing hook \S{1,80}nvidia']
-    causes: [container-runtime-missing]
+  - match: ['nvidia-container-cli\S{0,5} (?:mount|ldcache|container|device|detection) error', 'error executing hook \S{1,80}nvidia']
+    causes: [toolkit-failed]
     level: symptom
     source: https://github.com/NVIDIA/libnvidia-container/issues/256
   - match: ['nvidia-container-cli: initialization error: (?:driver error|cuda error: unknown|nvml error: unknown|driver rpc error)']
     causes: [driver-not-loaded, container-runtime-missing, driver-library-mismatch]
     level: symptom
     source: https://github.com/Xilinx/Vitis-AI/issues/152
-  - match: ['failed to initialize nvml: (?:unknown error|insufficient permissions)']
+  - match: ['failed to initialize nvml: insufficient permissions']
+    causes: [devices-denied]
+    level: symptom
+    source: "NVIDIA/cloud-native-docs: container-toolkit/troubleshooting.md"
+  - match: ['failed to initialize nvml: unknown error']
     causes: [container-lost-gpu, driver-not-loaded]
     level: symptom
     source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/48
@@ -39,7 +70,55 @@ causes:
   - id: container-lost-gpu
     code: container-runtime-missing
     why: The container is denied the GPU's devices, as happens when systemd reloads.
-    fix: Restart the container. Passing the devices by name (--device /dev/nvidia0 and the rest) or through CDI prevents it.
+    fix: Restart the container. To prevent it, pass the GPUs through CDI or by name (--device /dev/nvidia0 and the rest), or give Docker the option native.cgroupdriver=cgroupfs. If a new container fails too, set `no-cgroups = false` in /etc/nvidia-container-runtime/config.toml.
+  - id: toolkit-failed
+    code: container-runtime-missing
+    why: NVIDIA's container toolkit is installed, but failed to prepare the container.
+    fix: Check that `nvidia-smi` works on the host, and update nvidia-container-toolkit. For its log, enable the `debug` line in /etc/nvidia-container-runtime/config.toml.
+  - id: no-cdi
+    code: container-runtime-missing
+    why: The container engine finds no CDI specification for the GPUs, or is too old to read it.
+    fix: "Write `gpulab_docker: true`; or install nvidia-container-toolkit and run `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`. If `nvidia-ctk cdi list` shows the GPUs already, update Podman or Docker."
+  - id: stale-cdi
+    code: container-runtime-missing
+    why: The CDI specification names a file or a device that is gone, as happens after a driver update.
+    fix: Run `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`, remove an older copy from /var/run/cdi, and create the container again.
+  - id: no-persistenced
+    code: container-runtime-missing
+    why: The container is to get the socket of nvidia-persistenced, which is not running.
+    fix: Run `sudo systemctl start nvidia-persistenced`, or generate the CDI specification again (`nvidia-ctk cdi generate`).
+  - id: run-mounted
+    code: container-runtime-missing
+    why: The toolkit cannot put the driver's socket into the container, because the host's /run or /var/run is mounted there.
+    fix: Do not mount all of /run or /var/run into the container. Mount only the files that it needs from there.
+  - id: rootless-cgroups
+    code: container-runtime-missing
+    why: The toolkit may not change cgroups here, as with rootless Docker or Podman, or inside an unprivileged container.
+    fix: Set `no-cgroups = true` in /etc/nvidia-container-runtime/config.toml, or pass the GPUs through CDI (--device nvidia.com/gpu=all).
+  - id: cgroup-v2
+    code: container-runtime-missing
+    why: The toolkit does not find the devices cgroup. Its old releases do not know cgroup v2.
+    fix: Update nvidia-container-toolkit and libnvidia-container1. If that does not help, pass the GPUs through CDI (--device nvidia.com/gpu=all).
+  - id: unknown-device
+    code: gpu-missing
+    why: The container asks for a GPU that the host does not have, or no longer sees.
+    fix: Compare `--gpus` or NVIDIA_VISIBLE_DEVICES with `nvidia-smi -L` on the host. If a GPU is missing there, look for Xid lines in `sudo dmesg`.
+  - id: wsl-old-toolkit
+    code: container-runtime-missing
+    why: Under WSL2, newer Windows drivers need libnvdxgdmal.so.1 in the container, and an old container toolkit does not put it there.
+    fix: Update nvidia-container-toolkit to 1.14.4 or later, or Docker Desktop to 4.31 or later.
+  - id: docker-group
+    code: container-runtime-missing
+    why: This user may not use Docker.
+    fix: Add the user to `gpulab_docker_users`, or run `sudo usermod -aG docker NAME`, and log in again. This makes the user as powerful as root.
+  - id: sandboxed-docker
+    code: container-runtime-missing
+    why: This Docker cannot see the host's driver, as with the snap or Docker Desktop for Linux.
+    fix: "If `nvidia-smi` works on the host, replace that Docker with the system's packages (`gpulab_docker: true`)."
+  - id: devices-denied
+    code: container-runtime-missing
+    why: SELinux or the permissions of /dev/nvidia* deny the GPU to this container or user.
+    fix: With SELinux, run `sudo setsebool -P container_use_devices on`, or start the container with `--security-opt=label=disable`. Otherwise join the group that `ls -l /dev/nvidia*` shows.
 
 details:
   - cause: driver-before-image

@@ -8,6 +8,7 @@ signatures:
   - match: ['requires use of the nvidia open (?:gpu )?kernel modules', 'rminitadapter failed! \(0x22:0x56:', 'system requires the open gpu kernel modules', 'requires the (?:nvidia )?open kernel modules?']
     causes: [needs-open]
     source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/862
+    unless: 'unable to change power state|fallen off the bus'
   - match: ['will ignore this gpu', 'supported through the nvidia \S{1,12} legacy', 'will be ignored by the \S{1,12} nvidia', 'supported through (?:the )?nvidia legacy', 'legacy drivers?\. please visit', 'no longer supported by the \S{1,12} (?:nvidia )?driver']
     causes: [driver-dropped-gpu]
     source: https://github.com/NixOS/nixos-hardware/issues/1828
@@ -33,10 +34,24 @@ signatures:
   - match: ['nvidia probe routine was not called', 'nouveau kernel driver is currently in use', 'kernel driver in use: nouveau', 'already bound to (?:nouveau|nova)', 'files to disable nouveau are already present', 'driver such as:? nouveau', '\bnouveau \d{5,8} \d', '(?:another driver|rivatv) was loaded and obtained ownership', 'while nouveau is loaded', 'nouveau is running', 'nouveau.{0,20}(?:正在使用|正在被)', 'configuration: driver=nouveau']
     causes: [nouveau-loaded]
     source: "NVIDIA/open-gpu-kernel-modules: kernel-open/nvidia/nv.c; nvidia-installer 590.48.01, misc.c"
+    unless: 'driver in use: vfio-pci|already bound to vfio'
+  - match: ['direct firmware load for nvidia/[\d.]{5,12}/gsp\S{1,16} failed with error -2']
+    causes: [no-firmware]
+    source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/943
+  - match: ['is ib_umad module loaded', 'module .ib_umad. has not been loaded']
+    with: 'nvlsm|fabric ?manager'
+    causes: [no-ib-umad]
+    source: https://github.com/spectrocloud/CanvOS/pull/700
+  - match: ['nv_warn_nothing_to_do']
+    with: 'nvswitch|fabric ?manager'
+    unless: '\b[hd]gx|\bg?b[123]00\b|nvl5|sxm|error 802'
+    causes: [no-nvswitch]
+    source: https://github.com/data-infra/cube-studio/issues/29
   - match: ['driver interface version \S{1,12} don.t match with driver version', 'fabric ?manager.{0,80}(?:incompatible|failed|failure|mismatch|not running|not installed|does ?n.t match)', 'failed to start .{0,40}fabric ?manager', 'system not yet initialized', 'system_?not_?ready', 'error 802: ', 'system is not in ready state', 'nvidia-fabricmanager\S{0,9} (?:not found|could not be found)', 'query nvswitch device information']
     cuda_errors: [802]
     causes: [fabric-manager-mismatch]
     source: https://github.com/NVIDIA/gpu-operator/issues/544
+    unless: '^(?!.*(?:\b[hd]gx|\bg?b[123]00\b|nvl5|sxm|error 802)).*nv_warn_nothing_to_do'
   - match: ['driver ?/ ?library version mismatch', 'communicate with (?:the )?nvidia driver', 'cuda version: err!']
     with: 'microsoft-standard|/usr/lib/wsl|\bwsl2?\b'
     causes: [wsl-linux-driver]
@@ -56,11 +71,15 @@ signatures:
     cuda_errors: [34]
     causes: [stub-libcuda]
     source: "CUDA 13.0, driver_types.h: cudaErrorStubLibrary"
+  - match: ['(?:g\+\+|gcc(?:-\d{1,2})?|\bcc|make): (?:command )?not found']
+    with: '/dkms/nvidia|nvidia-installer|nvidia-modeset'
+    causes: [no-module-compiler]
+    source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/805
   - match: ['unrecognized command.line option .-(?:ftrivial-auto-var-init|mharden-sls|fmin-function-alignment)', 'compiler version check failed', 'failed cc version check', 'cc version check failed']
     unless: '^(?!.*nvidia).*/var/lib/dkms/'
     causes: [kernel-compiler, module-build-failed]
     source: https://github.com/aws-samples/aws-deep-learning-ami-ubuntu-dcv-desktop/issues/30
-  - match: ['kernel headers for kernel \S{1,60} cannot be found', 'unable to find the kernel source tree', 'module build for (?:the currently running )?kernel .{0,60}was skipped', 'module nvidia\S{0,16} not found', 'could not find module by name=.nvidia', 'could not insert .nvidia\S{0,20} (?:exec format error|unknown symbol|invalid argument)', 'nvidia\S{0,9}: (?:disagrees about version of symbol|version magic)', 'kernel (?:header file|source path) \S{1,200} does not exist', 'kernel source for this kernel does not seem to be installed', 'could not insert .nvidia\S{0,20} (?:function not implemented|可执行文件格式错误)', 'nvidia\S{0,9}\.ko\S{0,5} (?:invalid module format|no such file)', 'unable to locate package linux-headers', 'missing \S{1,60} kernel (?:headers|modules tree) for module nvidia']
+  - match: ['kernel headers for kernel \S{1,60} cannot be found', 'unable to find the kernel source tree', 'module build for (?:the currently running )?kernel .{0,60}was skipped', 'module nvidia\S{0,16} not found', 'could not find module by name=.nvidia', 'could not insert .nvidia\S{0,20} (?:exec format error|unknown symbol|invalid argument)', 'nvidia\S{0,9}: (?:disagrees about version of symbol|version magic)', 'kernel (?:header file|source path) \S{1,200} does not exist', 'kernel source for this kernel does not seem to be installed', 'could not insert .nvidia\S{0,20} (?:function not implemented|可执行文件格式错误)', 'nvidia\S{0,9}\.ko\S{0,5} (?:invalid module format|no such file)', 'unable to locate package linux-headers', 'missing \S{1,60} kernel (?:headers|modules tree) for module nvidia', 'unable to find a match: kernel-(?:devel|headers)', 'filtering for argument: kernel-(?:devel|headers)']
     causes: [dkms-not-built, driver-not-loaded]
     source: https://github.com/NVIDIA/nvidia-docker/issues/365
   - match: ['bad return status for module build', 'error occurred while performing the step: .building kernel modules', 'nvidia\S{0,8} kernel module (?:was not created|failed to build)', 'errors were encountered while processing:.{0,80}nvidia-(?:kernel-)?dkms', 'gpl-incompatible module nvidia', 'error processing package nvidia-(?:kernel-)?dkms', '处理软件包 nvidia-(?:kernel-)?dkms', 'consult /var/lib/dkms/nvidia', '\bi[fuh] nvidia-(?:kernel-)?dkms', 'dkms autoinstall on \S{1,70} failed for nvidia', '\*\*\* \[\S{0,80}(?:/dkms/nvidia|nvidia-linux-x86_64)\S{1,200}(?: \S{1,200})?\] (?:error|错误) \d', '/nvidia\S{0,8}/(?:nv|os-|uvm|nvidia-)[\w-]{0,40}\.[ch]:[\d:]{1,12} (?:fatal )?error', 'module_symvers_sanity_check\] error', 'failed to run .\S{0,20}dkms build -m nvidia', 'unable to build the nvidia kernel module', 'failed to install the kernel module through dkms', 'dkms install \S{0,12} ?nvidia\S{0,30} -k \S{1,60} exited \d', 'nvidia-dkms\S{0,20} (?:package post-installation script subprocess returned error|is not configured yet)']
@@ -86,6 +105,9 @@ signatures:
   - match: ['(?<!/wsl/lib/)lib(?:cu|nv)\S{1,40} (?:is not a symbolic link|不是符号[链连]接|is (?:empty|truncated))', 'lib(?:cu|nv)\S{1,40}: (?:文件过短|file too short|invalid elf header|cannot open shared object file: (?:permission denied|too many levels))']
     causes: [library-link-broken]
     source: "glibc's ldconfig and loader"
+  - match: ['error while (?:creating|attaching to) shared memory segment', 'failed to extend /dev/shm/', 'nccl warn call to posix_fallocate failed', 'insufficient shared memory \(shm\)', 'dataloader worker .{0,20}is killed by signal: bus error']
+    causes: [shared-memory]
+    source: "NVIDIA/nccl: docs/userguide/source/troubleshooting/runtime_and_mpi_issues.rst; PyTorch's DataLoader"
   - match: ['no space left on device', 'disk quota exceeded', 'not enough (?:free )?space (?:in|on)', 'enough free space in /', 'nospaceleft', '设备上没有空间', '磁盘空间不足', '超出磁盘限额', 'errno (?:28|122)\b', 'not enough space on the disk', 'insufficient (?:disk )?space', '没有足够的(?:可用|磁盘)?空间']
     causes: [disk-full]
     source: "errno 28 and 122"
@@ -98,7 +120,7 @@ signatures:
     level: symptom
     source: https://github.com/NVIDIA/gpu-operator/issues/8
   - match: ['cannot initialize gsp firmware', 'cannot bootstrap riscv/gsp']
-    causes: [needs-proprietary, gpu-lost]
+    causes: [needs-proprietary, gpu-not-started]
     level: symptom
     source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/433
   - match: ['no devices were found']
@@ -106,7 +128,7 @@ signatures:
     level: symptom
     source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/872
   - match: ['unable to determine the device handle for gpu ?\S{1,20} not found']
-    causes: [needs-proprietary, gpu-lost]
+    causes: [needs-proprietary, gpu-not-started]
     level: symptom
     source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/246
   - match: ['nvidia-smi has failed because you (?:do not have suffi\w{1,6} permissions|are not running as an administrator)', 'windows has stopped this device because it has reported problems']
@@ -134,6 +156,11 @@ signatures:
     causes: [reboot-pending]
     level: hint
     source: https://github.com/mailrocketsystems/CudaSetupUbuntu20/issues/1
+  - match: ['nvidia-smi.{0,400}segmentation fault']
+    with: 'microsoft-standard|/usr/lib/wsl|\bwsl2?\b'
+    causes: [wsl-smi-crash, wsl-linux-driver]
+    level: hint
+    source: https://github.com/microsoft/WSL/issues/11277
 
 causes:
   - id: driver-before-gpu
@@ -162,6 +189,10 @@ causes:
   - id: no-gpu
     why: "No GPU is visible: there is none, CUDA_VISIBLE_DEVICES hides it, or the container or job was not given one."
     fix: Check `lspci -d 10de:` and `echo $CUDA_VISIBLE_DEVICES`. Start a container with `--gpus all`.
+  - id: wsl-smi-crash
+    code: failed
+    why: nvidia-smi crashes inside WSL2. That copy comes from the Windows driver, and CUDA may work all the same.
+    fix: Install another release of NVIDIA's driver in Windows, then run `wsl --update` and `wsl --shutdown`. Install no Linux driver.
   - id: wsl-no-gpu
     code: no-gpu
     why: Windows does not pass a GPU to this WSL distribution.
@@ -188,7 +219,7 @@ causes:
     installs_driver: true
   - id: dkms-not-built
     why: The driver's module has not been built for this kernel.
-    fix: sudo apt-get install linux-headers-$(uname -r) && sudo dkms autoinstall
+    fix: "sudo apt-get install linux-headers-$(uname -r) && sudo dkms autoinstall. With dnf, the package is kernel-devel-$(uname -r). If there is none, update the kernel and reboot first."
   - id: module-build-failed
     code: dkms-not-built
     why: The driver's module failed to build, most often because the kernel is newer than the driver.
@@ -234,8 +265,36 @@ causes:
   - id: disk-full
     why: A disk, or your quota on it, is full. pip unpacks in /tmp, which may be small.
     fix: Check `df -h`. Free space with `pip cache purge` and `conda clean --all`, or point TMPDIR at a larger disk.
+  - id: shared-memory
+    code: disk-full
+    why: The shared memory (/dev/shm) is full or too small. Docker gives a container only 64 MB.
+    fix: Start the container with `--shm-size=1g` or more. Outside a container, check `df -h /dev/shm`. Fewer DataLoader workers need less.
+  - id: no-firmware
+    code: driver-not-loaded
+    why: The driver's GSP firmware is not in /lib/firmware/nvidia, or not in the initramfs that loads the module.
+    fix: Reinstall the driver's packages, all of one version, run `sudo update-initramfs -u`, and reboot.
+  - id: no-ib-umad
+    code: fabric-manager-mismatch
+    why: On this machine, Fabric Manager reaches the NVSwitches through the ib_umad module, which is not loaded.
+    fix: Run `sudo modprobe ib_umad` and restart nvidia-fabricmanager. To load it at each boot, name it in a file in /etc/modules-load.d.
+  - id: no-nvswitch
+    code: failed
+    why: Fabric Manager found no NVSwitch. Only HGX and DGX boards have them, and other machines do not need this service.
+    fix: sudo systemctl disable --now nvidia-fabricmanager. On a board with B200 or later GPUs, keep it, install nvlsm and load ib_umad.
+  - id: no-module-compiler
+    code: build-tools-missing
+    why: A compiler or make is missing, so the driver's module cannot be built.
+    fix: "Install the program that the message names (sudo apt-get install build-essential; with dnf: gcc gcc-c++ make), and run `sudo dkms autoinstall`."
 
 details:
   - cause: fabric-manager-mismatch
     match: 'driver interface version ([\d.]{5,11}) don.t match with driver version (\d[\d.]{3,9}\d)'
     why: Fabric Manager is {0} and the driver {1}; they must be equal.
+  - cause: fabric-manager-mismatch
+    match: 'nv_warn_nothing_to_do'
+    why: Fabric Manager found no NVSwitch. From B200 on, it needs nvlsm and the ib_umad module for that.
+    fix: Install nvlsm, run `sudo modprobe ib_umad`, and restart nvidia-fabricmanager. In a virtual machine, pass the NVSwitches through.
+  - cause: driver-library-not-on-path
+    match: 'cannot find -lcuda\b'
+    why: The linker needs the name libcuda.so, and finds only libcuda.so.1 or no driver library at all.
+    fix: export LIBRARY_PATH=/usr/local/cuda/lib64/stubs (never LD_LIBRARY_PATH), or make a link libcuda.so beside the libcuda.so.1 that `ldconfig -p` shows.

@@ -2,15 +2,206 @@
 # Errors of the packages that are compiled for one PyTorch build. ../README.md describes the fields.
 format: 1
 signatures:
-  - match: ['operator torchvision::\w{1,30} does not exist', 'no such operator torch(?:vision|audio)::', 'couldn.t load custom c\+\+ ops', 'undefined symbol: _z\w{0,5}(?:3c10|2at|5torch|6caffe2)', 'xformers was built for', 'no module named .torchvision\.transforms\.functional_tensor', 'partially initialized module .torchvision', 'xformers can.t load c\+\+/cuda extensions', 'libtorch(?:audio|codec)\S{0,20}\.so\S{0,3} undefined symbol', 'torchvision\S{0,12} (?:is )?(?:incompatible|not compatible) with torch', 'libtorch_cuda_(?:cu|cpp)\.so: cannot open shared', 'please reinstall xformers']
-    causes: [torch-companion]
-    source: https://github.com/vladmandic/sdnext/issues/3531
-  - match: ['could not run .torchvision::\w{1,30} ?. with arguments from the .cuda']
-    causes: [torch-companion, cpu-only-build]
+  - match: ['compiled with different cuda (?:major )?versions', 'has cuda version[ =]\S{1,6} (?:and|whereas) \S{1,30} has cuda version']
+    causes: [extension-other-cuda, cuda-mismatch, other-torch]
+    source: https://github.com/pytorch/vision/issues/8985
+  - match: ['undefined symbol: _z\w{0,5}(?:3c10|2at|5torch|6caffe2)', 'undefined symbol: (?:aoti_torch_|torch_|thpvariable)', 'undefined symbol: _z\w{1,60}n(?:2at6tensor|3c10)', 'operator torchvision::\w{1,30} does not exist', 'no such operator (?:torch(?:vision|audio|_scatter|_sparse|_cluster)|xformers)::', 'couldn.t load custom c\+\+ ops', 'partially initialized module .torch(?:vision|audio)', 'libtorch(?:audio|codec)\S{0,20}\.so\S{0,3} undefined symbol', 'torchvision\S{0,12} (?:is )?(?:incompatible|not compatible) with torch', 'libtorch_cuda_(?:cu|cpp)\.so: cannot open shared', 'xformers was built for', 'xformers can.t load c\+\+/cuda extensions', 'please reinstall xformers', 'xformers wasn.t build with cuda support']
+    causes: [extension-mismatch, other-torch]
+    source: "facebookresearch/detectron2: INSTALL.md; facebookresearch/xformers: xformers/_cpp_lib.py"
+  - match: ['dll load failed while importing (?:_c|_ext|\w{1,30}_cuda|_fused|_qattn\w{0,8})\b', 'winerror 127\b', 'could not load this library', 'could not find module \S{1,200}\.pyd', 'procedure entry point \S{1,200} could not be located']
+    in_extension: true
+    causes: [extension-mismatch, other-torch]
+    source: "facebookresearch/detectron2: INSTALL.md"
+  - match: ['lib(?:c10_cuda|torch_cuda)\.so: cannot open shared']
+    causes: [torch-without-cuda, extension-mismatch]
+    source: https://github.com/pyg-team/pytorch_geometric/issues/3904
+  - match: ['lib(?:c10|torch|torch_cpu|torch_python)\.so: cannot open shared']
+    causes: [torch-not-imported, extension-mismatch]
+    source: "facebookresearch/detectron2: INSTALL.md"
+  - match: ['could not run .(?:torchvision|torch_scatter|torch_sparse|xformers)::\w{1,40} ?. with arguments from the .cuda']
+    causes: [extension-mismatch, extension-without-cuda, other-torch]
     source: https://github.com/ultralytics/ultralytics/issues/8961
+  - match: ['not compiled with (?:gpu|cuda) support', 'implementation for device cuda:\d{1,2} not found', 'detectron2 cuda compiler:? not available']
+    causes: [extension-without-cuda, extension-other-cuda]
+    source: "facebookresearch/detectron2: INSTALL.md; open-mmlab/mmcv: docs/en/faq.md"
+  - match: ['but your gpu has capability \S{1,4} \S{1,3} \(too new\)', 'requires device with capability <=? ?\(']
+    unless: 'wasn.t build with cuda support'
+    causes: [xformers-before-gpu]
+    source: "xFormers' own message"
+  - match: ['causal_conv1d_(?:fwd|bwd|update)\(\): incompatible function arguments', '\b(?:varlen_)?(?:fwd|bwd)\(\): incompatible function arguments']
+    causes: [other-kernel-release, extension-mismatch]
+    source: https://github.com/state-spaces/mamba/issues/257
+  - match: ['mmcv==\S{1,12} is used but incompatible', 'no module named .mmcv\.(?:runner|parallel|cnn\.utils\.\w{1,30})', 'cannot import name \S{1,40} from .mmcv(?:\.utils|\.cnn)?\W ', 'module .mmcv. has no attribute', 'convws is already registered']
+    causes: [other-mmcv]
+    source: https://github.com/open-mmlab/mmdetection/issues/4991
+  - match: ['requires flash-attention version']
+    causes: [flash-attn-for-xformers]
+    source: "facebookresearch/xformers: xformers/ops/fmha/flash.py"
+  - match: ['no module named .triton\.ops']
+    causes: [triton-ops]
+    source: https://github.com/ostris/ai-toolkit/issues/279
+  - match: ['cannot import name \S{1,40} from .triton\b', 'no module named .triton\.\w', 'module .triton[\w.]{0,30}. has no attribute']
+    unless: 'no module named .triton\.ops|is not a package'
+    causes: [other-triton]
+    source: https://github.com/deepbeepmeep/Wan2GP/issues/1263
+  - match: ['no module named .torchvision\.transforms\.functional_tensor']
+    causes: [functional-tensor]
+    source: https://github.com/vladmandic/sdnext/issues/3531
+  - match: ['torchaudio.? has no attribute .(?:list_audio_backends|audiometadata|info|[gs]et_audio_backend)', 'no module named .torchaudio\.backend']
+    causes: [torchaudio-api]
+    source: "Python's message on a name that torchaudio has removed"
+  - match: ['could not load libtorchcodec']
+    causes: [no-ffmpeg, extension-mismatch]
+    level: symptom
+    source: https://github.com/meta-pytorch/torchcodec/pull/1046
+  - match: ['no module named .(?:mmcv\.(?:_ext|ops)|\w{1,30}\._c|\w{1,40}_cuda)\W(?!\w)', 'cannot import name ._c. from .(?!torch\W)', 'name .(?:_c|\w{1,30}_cuda|vllm_\w{0,8}ops). is not defined', 'failed to load custom c\+\+ ops', 'nonetype. object has no attribute .causal_conv1d', 'causal_conv1d_\w{2,4} is not available', '_opnamespace. ._\w{1,20}. object has no attribute', 'could not find module ._\w{1,20}_(?:cpu|cuda). in']
+    causes: [extension-not-built, build-without-toolkit]
+    level: symptom
+    source: "facebookresearch/detectron2: INSTALL.md; open-mmlab/mmcv: docs/en/faq.md; https://github.com/vllm-project/vllm/issues/5448"
+  - match: ['cannot find a working triton installation', 'modulenotfounderror: no module named .triton\W(?!\w)']
+    causes: [no-triton, triton-on-windows]
+    level: symptom
+    source: "torch.compile's own message; woct0rdho/triton-windows: README.md"
 
 causes:
-  - id: torch-companion
+  - id: extension-mismatch
+    why: The compiled code of {extension} was built for another PyTorch release, CUDA or C++ ABI than the installed one.
+    fix: "{reinstall}"
+  - id: other-torch
     code: package-conflict
-    why: A package such as torchvision or flash-attn was compiled for another PyTorch release or CUDA than the installed one.
-    fix: Uninstall both, and install them again in one pip command from one index. Rebuild what was compiled locally.
+    why: PyTorch was replaced after the package was installed, or is not the release that the package asks for.
+    fix: Run `pip check`, and install the PyTorch release that it or the project names. Pin that release when you install more.
+  - id: extension-other-cuda
+    code: extension-mismatch
+    why: The compiled code of {extension} was built for another CUDA than PyTorch's.
+    fix: "{reinstall}"
+  - id: extension-without-cuda
+    code: cpu-only-build
+    why: The installed build of {extension} has no GPU code. That happens when it is compiled without nvcc or without a visible GPU.
+    fix: "{reinstall} To compile it, `nvcc -V` must work; set CUDA_HOME and FORCE_CUDA=1."
+  - id: extension-not-built
+    code: extension-mismatch
+    why: The compiled part of {extension} is missing, or does not load with this PyTorch.
+    fix: "If Python runs in the package's source folder, leave that folder. Otherwise: {reinstall}"
+  - id: build-without-toolkit
+    code: build-tools-missing
+    why: The package skipped its compiled part, because it found no CUDA toolkit when it was installed.
+    fix: Install the toolkit that `torch.version.cuda` names (`gpulab_cuda`), point CUDA_HOME at it, and install the package again.
+  - id: extension-before-gpu
+    code: gpu-too-new
+    why: The compiled code of {extension}, or PyTorch's own, was built only for older GPUs than this one.
+    fix: "If `torch.ones(1).cuda() + 1` fails too: gpulab solve torch --gpu {gpu}. If not, take a newer build of the package, or compile it with TORCH_CUDA_ARCH_LIST set to your GPU's capability. {reinstall}"
+  - id: extension-dropped-gpu
+    code: gpu-too-old
+    why: The compiled code of {extension}, or PyTorch's own, was built only for newer GPUs than this one.
+    fix: "If `torch.ones(1).cuda() + 1` fails too: gpulab solve torch --gpu {gpu}. If not, take an older release of the package, or compile it with TORCH_CUDA_ARCH_LIST set to your GPU's capability."
+  - id: xformers-before-gpu
+    code: gpu-too-new
+    why: This xFormers has no kernel for this GPU.
+    fix: Upgrade xformers and PyTorch together from one index, or uninstall xformers so that PyTorch's own attention is used.
+  - id: torch-without-cuda
+    code: cpu-only-build
+    why: A package was built for a PyTorch with CUDA, and the installed PyTorch has none.
+    fix: "Install PyTorch's GPU build (gpulab solve torch), or the CPU build of that package."
+  - id: torch-not-imported
+    code: library-not-on-path
+    why: The extension needs PyTorch's libraries, which are found only after `import torch`.
+    fix: Import torch before the extension.
+  - id: other-kernel-release
+    code: package-conflict
+    why: The Python code calls a compiled kernel of another release, whose arguments differ.
+    fix: Install the versions that the project names, and both in one command; for Mamba, those of mamba-ssm and causal-conv1d. A project with its own copy of the code needs the kernel of that time.
+  - id: other-mmcv
+    code: package-conflict
+    why: The project needs another release of mmcv. Code for mmcv 1 (mmcv-full) does not run with mmcv 2, and the reverse.
+    fix: Uninstall mmcv and mmcv-full, and install the release that the project names with `mim install`.
+  - id: flash-attn-for-xformers
+    code: package-conflict
+    why: xFormers accepts only some releases of flash-attn.
+    fix: Install a flash-attn in the range that the message gives, or uninstall flash-attn.
+  - id: triton-ops
+    code: package-conflict
+    why: Triton has removed `triton.ops`, and an older package, usually bitsandbytes, still imports it.
+    fix: pip install --upgrade bitsandbytes (0.45.5 works), or upgrade the other package that the traceback names.
+  - id: other-triton
+    code: package-conflict
+    why: The installed Triton is not the release that PyTorch, or the package in the traceback, was made for.
+    fix: Uninstall triton, and install the same PyTorch release again, which brings its own. On Windows, take the triton-windows that its README names for your PyTorch.
+  - id: no-triton
+    code: package-conflict
+    why: Triton is not installed. PyTorch brings it only on Linux.
+    fix: On Windows, install the triton-windows that suits your PyTorch. On Linux, install PyTorch again without --no-deps. Or run without torch.compile.
+  - id: triton-on-windows
+    code: os-unsupported
+    why: Triton itself has no build for Windows or macOS.
+    fix: Use Linux or WSL2.
+  - id: functional-tensor
+    code: package-conflict
+    why: torchvision has removed this module, and an older package still imports it.
+    fix: In the file that the traceback names, import from `torchvision.transforms.functional`. Or upgrade that package.
+  - id: torchaudio-api
+    code: package-conflict
+    why: torchaudio has removed this name, and an older package still uses it.
+    fix: Upgrade the package in the traceback's last frames, or install torch and torchaudio from the time of that package.
+  - id: no-ffmpeg
+    code: library-not-on-path
+    why: TorchCodec needs FFmpeg's shared libraries, in one of the versions that the message lists.
+    fix: Install FFmpeg with its libraries (sudo apt-get install ffmpeg, or conda install -c conda-forge ffmpeg). On Windows, take a "shared" build.
+
+details:
+  - cause: other-mmcv
+    match: 'please install mmcv>=([\d.rc]{3,10}), ?(<=?\d[\d.rc]{1,8}\d)'
+    fix: Uninstall mmcv and mmcv-full, and run `mim install "mmcv>={0},{1}"`. Before 2.0, the package is named mmcv-full.
+  - cause: extension-other-cuda
+    match: 'pytorch has cuda version[ =](\d{1,2}\.\d) (?:and|whereas) (\w{1,30}) has cuda version[ =](\d{1,2}\.\d)'
+    why: PyTorch was built for CUDA {0}, and {1} for {2}.
+
+# How to get a build that fits. The last entry is for a package that is not listed.
+extensions:
+  - name: vllm
+    match: '\bvllm'
+    reinstall: Install vllm into a new environment, and let it choose PyTorch. Its wheel works only with that release and CUDA; its installation guide names wheels for other CUDA versions.
+    source: https://github.com/vllm-project/vllm/issues/3147
+  - name: xformers
+    match: 'xformers'
+    reinstall: "Install it from the index of your PyTorch, and name your release so that pip keeps it: pip install --upgrade xformers torch==VERSION --index-url https://download.pytorch.org/whl/cuXXX"
+    source: "facebookresearch/xformers: README.md"
+  - name: flash-attn
+    match: '(?<!vllm_)flash[_-]att'
+    reinstall: "Take the wheel whose name has your torch release, CUDA and cxx11abi from https://github.com/Dao-AILab/flash-attention/releases. If that one fails too, take an earlier release (2.7.4.post1 for PyTorch 2.6). Or uninstall it and compile: FLASH_ATTENTION_FORCE_BUILD=TRUE pip install flash-attn --no-build-isolation --no-cache-dir"
+    source: "Dao-AILab/flash-attention: setup.py; https://github.com/Dao-AILab/flash-attention/issues/1783"
+  - name: causal-conv1d
+    match: 'causal[_-]conv1d'
+    reinstall: "Uninstall it, and compile it for your PyTorch: CAUSAL_CONV1D_FORCE_BUILD=TRUE pip install causal-conv1d --no-build-isolation --no-cache-dir"
+    source: "Dao-AILab/causal-conv1d: setup.py"
+  - name: mamba-ssm
+    match: 'mamba[_-]ssm|selective_scan'
+    reinstall: "Uninstall it, and compile it for your PyTorch: MAMBA_FORCE_BUILD=TRUE MAMBA_KEEP_CUDA_BUILD=TRUE pip install mamba-ssm --no-build-isolation --no-cache-dir"
+    source: "state-spaces/mamba: README.md"
+  - name: a PyTorch Geometric package
+    match: 'torch[_-](?:scatter|sparse|cluster|spline|geometric)|pyg[_-]lib|libpyg'
+    reinstall: "Uninstall torch-scatter, torch-sparse, torch-cluster and pyg-lib, and take those that you need from the page for your PyTorch: pip install --no-cache-dir torch-scatter -f https://data.pyg.org/whl/torch-VERSION+cuXXX.html"
+    source: "rusty1s/pytorch_scatter: README.md"
+  - name: mmcv
+    match: 'mmcv|_impl: implementation for device'
+    reinstall: Uninstall mmcv, mmcv-lite and mmcv-full. Then run `mim install mmcv==VERSION` (mmcv-full before 2.0), which takes the wheel for your PyTorch and CUDA if there is one.
+    source: "open-mmlab/mmcv: docs/en/get_started/installation.md"
+  - name: detectron2
+    match: 'detectron2'
+    reinstall: "Uninstall it, delete `build/` and the .so files of a clone, and compile it again: pip install --no-build-isolation --no-cache-dir git+https://github.com/facebookresearch/detectron2.git"
+    source: "facebookresearch/detectron2: INSTALL.md"
+  - name: pytorch3d
+    match: 'pytorch3d'
+    reinstall: "Uninstall it, and compile it for your PyTorch: pip install --no-build-isolation --no-cache-dir git+https://github.com/facebookresearch/pytorch3d.git@stable"
+    source: "facebookresearch/pytorch3d: INSTALL.md"
+  - name: torchcodec
+    match: 'torchcodec'
+    reinstall: Install the torchcodec release that the table in its README gives for your PyTorch.
+    source: https://github.com/meta-pytorch/torchcodec/pull/1046
+  - name: torchvision or torchaudio
+    match: 'torch(?:vision|audio)'
+    reinstall: "Uninstall torch, torchvision and torchaudio, and install them in one command from one index: pip install torch==VERSION torchvision torchaudio --index-url https://download.pytorch.org/whl/cuXXX"
+    source: "facebookresearch/detectron2: INSTALL.md"
+  - name: the package that the error names
+    reinstall: Uninstall it, and take a wheel for your PyTorch and CUDA. Or delete its `build/` folder and compile it again (pip install --no-build-isolation --no-cache-dir).
+    source: "facebookresearch/detectron2: INSTALL.md"

@@ -5,13 +5,17 @@ signatures:
   - match: ['sm_\d{2,3}a? is not compatible', 'is not compatible with the current pytorch install', 'current pytorch install supports cuda capabilities', 'cuda capability supported by this version of pytorch is', 'which is of (?:cuda|compute) capability', 'does not include kernels for this gpu', 'cuda capability sm_\d{2,3} ?[与和].{0,20}不兼容', 'requires cuda_version >= \d{4,5} (?:for optimal|to work)']
     causes: [gpu-too-new, gpu-too-old]
     source: "torch 2.13, torch/cuda/__init__.py"
-  - match: ['no longer supports this gpu because it is too old', 'minimum required cuda capability is', 'too old to be supported by the triton', 'only supports ampere gpus or newer', 'requires (?:a )?(?:gpu|device) with (?:compute )?capability (?:>|of at least)', 'only supported on gpus with compute capability of at least', 'requires \.target sm_\d{2,3} or higher', 'sm \d\.\d is not supported', 'cudnn_status_(?:not_supported_)?arch_mismatch', 'cublas_status_arch_mismatch', 'minimum cuda capability supported by this library', 'is not compatible with devices with sm <', 'ignoring (?:visible )?gpu device .{0,160}with cuda compute capability', 'requires (?:at least )?(?:compute capability|sm_?) ?\d\.?\d(?: or (?:higher|newer|above)|\+)', 'only supports? devices of cuda capability', 'compute capability \S{1,5} (?:is )?(?:too (?:low|old)|no longer supported)']
+  - match: ['no longer supports this gpu because it is too old', 'minimum required cuda capability is', 'too old to be supported by the triton', 'only supports ampere gpus or newer', 'requires (?:a )?(?:gpu|device) with (?:compute )?capability (?:>|of at least)', 'only supported on gpus with compute capability of at least', 'requires \.target sm_\d{2,3} or higher', 'sm \d\.\d is not supported', 'cudnn_status_(?:not_supported_)?arch_mismatch', 'cublas_status_arch_mismatch', 'minimum cuda capability supported by this library', 'is not compatible with devices with sm <', 'ignoring (?:visible )?gpu device .{0,160}with cuda compute capability', 'requires (?:at least )?(?:compute capability|sm_?) ?\d\.?\d(?: or (?:higher|newer|above)|\+)', 'only supports? devices of cuda capability', 'compute capability \S{1,5} (?:is )?(?:too (?:low|old)|no longer supported)', 'is not supported for the current gpu\. minimum capability', 'fp8e4nv (?:data type is )?not supported']
     causes: [gpu-too-old]
     source: https://github.com/tensorflow/tensorflow/issues/10656
+    unless: 'wasn.t build with cuda support|\(too new\)'
   - match: ['cannot be compiled to future architecture', 'not built with cuda kernel binaries compatible with compute capability', 'ptxas does not support cc', 'ptxas too old', 'unknown compute capability.{0,4}\d', 'unknown cuda arch', 'is not a recognized processor for this target', 'which is not yet supported in this version of the container', 'ptx version \S{1,5} does not support target', 'sm version specified by \.target is higher than default sm version', 'is not supported by ptxas', 'cannot select: intrinsic %llvm\.nvvm', 'is for sm\d{2,3}\S{0,8},? but was built for', 'cuda kernels will be jit-compiled from ptx']
     causes: [gpu-too-new]
     source: https://github.com/cantinilab/stories/issues/5
-  - match: ['is not defined for option .{0,2}(?:gpu-(?:name|architecture)|arch)', 'invalid value for --gpu-architecture', 'ptx \.version \S{1,5} does not support \.target', 'unsupported (?:cuda )?gpu architecture', 'unknown arch name .sm_']
+  - match: ['invalid value for --gpu-architecture']
+    causes: [nvrtc-before-gpu, gpu-too-old]
+    source: https://github.com/Improbable-AI/walk-these-ways/issues/72
+  - match: ['is not defined for option .{0,2}(?:gpu-(?:name|architecture)|arch)', 'ptx \.version \S{1,5} does not support \.target', 'unsupported (?:cuda )?gpu architecture', 'unknown arch name .sm_']
     causes: [toolkit-before-gpu, toolkit-dropped-gpu]
     source: "nvcc 13.0"
   - match: ['ptxas [^;]{0,60}--gpu-name[= ]sm_\d{2,3}.{0,300}returned non-zero exit status']
@@ -41,7 +45,7 @@ signatures:
   - match: ['undefined symbol: \S{1,400} version libcudnn', 'undefined symbol: cudnn', 'could not load symbol cudnn', 'version .?libcudnn\S{1,30} not (?:defined|found)', 'libcudnn\S{1,30} undefined symbol']
     causes: [library-shadowed, cudnn-mismatch]
     source: https://github.com/pytorch/pytorch/issues/119989
-  - match: ['undefined symbol: (?:__nvjitlink|nccl|cublas|cusparse|cusolver|cupti|nvrtc|_{0,2}cuda[a-z])', 'symbol:? \S{1,200} version lib(?:cu(?!dnn|da\.)|nv)\S{1,30}', 'version .lib(?:cu(?!dnn)|nv)\S{1,30} not found']
+  - match: ['undefined symbol: (?:__nvjitlink|cublas|cusparse|cusolver|cupti|nvrtc|_{0,2}cuda[a-z])', 'symbol:? \S{1,200} version lib(?:cu(?!dnn|da\.)|nv)\S{1,30}', 'version .lib(?:cu(?!dnn)|nv)\S{1,30} not found']
     causes: [library-shadowed, cuda-mismatch]
     source: https://github.com/pytorch/pytorch/issues/140797
   - match: ['found (?:cuda|cublas|cufft|cusolver|cusparse|cupti) version \d{2,6}, but jax was built', 'outdated (?:cuda|cublas|cufft|cusolver|cusparse|cupti) installation', 'unsupported \.version \S{1,5} current version is', 'you are using ptxas \S{1,12} which is older than', 'ptxas \S{1,12} has a bug', 'ptxas version \S{1,12} (?:is too old|not supported)']
@@ -59,10 +63,7 @@ signatures:
   - match: ['detected cuda version \S{1,10} mismatches', 'version of cuda that does not match the version used to compile', 'installed cuda version \S{1,6} does not match the version torch']
     causes: [extension-cuda]
     source: "torch 2.13, torch/utils/cpp_extension.py"
-  - match: ['compiled with different cuda (?:major )?versions', 'has cuda version \S{1,6} and \S{1,30} has cuda version']
-    causes: [cuda-mismatch, torch-companion]
-    source: https://github.com/pytorch/vision/issues/8985
-  - match: ['not compiled with (?:cuda|gpu)', 'cuda-enabled jaxlib is not installed', 'not linked with support for cuda devices', 'was not built with (?:cuda|gpu) support', 'torch\._c. has no attribute ._cuda_', 'cannot initialize cuda without aten_cuda', 'installed cpu version paddlepaddle', 'not support device target gpu', 'type gpu is not supported', '未(?:在)?启用 ?cuda.{0,6}编译', 'backend .(?:cuda|gpu).: module .jaxlib\S{1,30} has no att\w{1,8} .gpuallocatorconfig', 'could not find registered platform with name: .cuda', 'backend .cuda. is not in the list of known backends', 'torch was (?:compiled|built) without (?:cuda|gpu)', 'cannot use gpu in cpu-only', 'compile with use_cuda=1', 'only supports? \S{0,3}cpu.{0,60}device.target', 'libtorch_cuda\S{0,8}\.so: cannot open shared', 'cudaexecutionprovider. is not in available provider', 'install pytorch with the cuda backend']
+  - match: ['not compiled with (?:cuda|gpu)(?! support)', 'cuda-enabled jaxlib is not installed', 'not linked with support for cuda devices', 'was not built with (?:cuda|gpu) support', 'torch\._c. has no attribute ._cuda_', 'cannot initialize cuda without aten_cuda', 'installed cpu version paddlepaddle', 'not support device target gpu', 'type gpu is not supported', '未(?:在)?启用 ?cuda.{0,6}编译', 'backend .(?:cuda|gpu).: module .jaxlib\S{1,30} has no att\w{1,8} .gpuallocatorconfig', 'could not find registered platform with name: .cuda', 'backend .cuda. is not in the list of known backends', 'torch was (?:compiled|built) without (?:cuda|gpu)', 'cannot use gpu in cpu-only', 'compile with use_cuda=1', 'only supports? \S{0,3}cpu.{0,60}device.target', 'install pytorch with the cuda backend']
     causes: [cpu-only-build]
     source: https://github.com/sanchit-gandhi/whisper-jax/issues/211
   - match: ['gpu support is not available on native windows']
@@ -94,6 +95,10 @@ signatures:
     causes: [driver-not-loaded, container-runtime-missing, no-gpu]
     level: symptom
     source: "pytorch: c10/cuda/CUDAFunctions.cpp"
+  - match: ['(?P<library>lib(?:cudart|cusparse|cublas|cusolver|nvrtc)\.so[\d.]{1,9}): cannot open']
+    in_extension: true
+    causes: [extension-other-cuda]
+    source: "facebookresearch/detectron2: INSTALL.md"
   - match:
       - '(?P<library>lib(?:cu(?:dart|blas|blaslt|fft|rand|solver|sparse|sparselt|pti|file|tensor)|nv(?:rtc|rtc-builtins|jitlink|toolsext|jpeg|shmem_host|vm)|npp[a-z]{1,4}|nccl)\.so[\d.]{0,9})(?:: cannot open|: 无法打开共享| => not found| \(need by| is not found|.{0,12} not found)'
       - '(?:could not|couldn.t|cannot|unable to|failed to) (?:load|open|dlopen|find) (?:dynamic |cuda )?(?:library )?.?(?P<library>lib(?:cu(?:dart|blas|blaslt|fft|rand|solver|sparse|pti)|nvrtc|nvrtc-builtins)\.so[\d.]{0,9})'
@@ -120,6 +125,11 @@ signatures:
   - match: ['could not find .msvcp140', '(?:msvcp140|vcruntime140)(?:_1)?\.dll.{0,30}(?:not found|missing)', 'could not find the dll\(s\) .msvcp', '(?:找不到|丢失) ?(?:msvcp|vcruntime)140', 'c\+\+ redistributable is not installed']
     causes: [vc-runtime]
     source: "torch 2.13, torch/__init__.py"
+  - match: ['no kernel image is available', 'invalid device function']
+    in_extension: true
+    causes: [extension-before-gpu, extension-dropped-gpu]
+    level: symptom
+    source: "facebookresearch/detectron2: INSTALL.md"
   - match: ['acceleratorerror: cuda error: no kernel image is available']
     causes: [gpu-too-old, gpu-too-new]
     level: symptom
@@ -135,7 +145,7 @@ signatures:
     level: symptom
     source: https://github.com/tensorflow/tensorflow/issues/43718
   - match: ['named symbol not found']
-    causes: [gpu-too-new, driver-too-old, cuda-mismatch]
+    causes: [gpu-too-new, driver-too-old, wsl-old-toolkit]
     level: symptom
     source: https://github.com/jax-ml/jax/issues/13570
   - match: ['unable to load cudnn', 'cudnn_status_sublibrary_loading_failed', 'cannot load symbol cudnn', 'cannot load cudnn shared library', 'failed to find cudnn library', 'could not load library (?:lib)?cudnn', 'unable to load any of .libcudnn']
@@ -158,10 +168,6 @@ signatures:
     causes: [cuda-mismatch, library-not-on-path, driver-too-old]
     level: symptom
     source: https://github.com/sokrypton/ColabFold/issues/532
-  - match: ['cuda_path is set but cuda was.{0,4} able to be loaded', 'failed to create cudaexecutionprovider', 'error 126 .{0,300}onnxruntime_providers_cuda']
-    causes: [cuda-mismatch, cudnn-mismatch, dll-not-on-path]
-    level: symptom
-    source: https://github.com/neuralchen/SimSwap/issues/98
   - match: ['cufft_internal_error']
     causes: [gpu-too-new, memory-taken]
     level: symptom
@@ -250,6 +256,20 @@ signatures:
     causes: [no-avx]
     level: hint
     source: https://github.com/fo40225/tensorflow-windows-wheel/issues/48
+  - match: ['nvml_success == r internal assert failed']
+    causes: [mig-memory]
+    level: symptom
+    source: https://github.com/pytorch/pytorch/issues/112377
+  - match: ['device >= 0 && device < num_gpus internal assert failed']
+    causes: [visible-devices]
+    level: symptom
+    source: https://github.com/pytorch/pytorch/issues/131650
+  - match: ['winerror 1455', 'paging file is too small', '页面文件太小']
+    causes: [paging-file]
+    source: https://github.com/ultralytics/yolov3/issues/1643
+  - match: ['is less than desired gpu memory utilization']
+    causes: [memory-for-vllm]
+    source: "vLLM's own message"
   - match: ['cuda(?: error:)? out of memory', 'cuda_error_out_of_memory', 'oom when allocating tensor', 'resource_exhausted: out of memory', '显存不足', 'cudaerrormemoryallocation', 'cuda runtime error \(2\) ?: out of memory', 'ret\[2\], out of memory']
     causes: [out-of-memory]
     level: hint
@@ -336,6 +356,26 @@ causes:
     code: library-not-on-path
     why: The nvidia-* wheels that bring the framework's CUDA libraries were not installed with it, as happens with Poetry.
     fix: Install the framework again with pip or uv, and without --no-deps.
+  - id: nvrtc-before-gpu
+    code: gpu-too-new
+    why: The build compiles kernels at run time with its own CUDA, which is older than this GPU. Another toolkit on the machine does not help.
+    fix: "Install a build for a newer CUDA: gpulab solve {framework} --gpu {gpu}"
+  - id: mig-memory
+    code: gpu-busy
+    why: PyTorch asked NVML about the GPU and was refused, as happens on a MIG slice. It usually asks because the memory has run out.
+    fix: Use a smaller batch or model, or a larger MIG slice. Take `expandable_segments` out of PYTORCH_CUDA_ALLOC_CONF.
+  - id: visible-devices
+    code: failed
+    why: PyTorch counted more GPUs than CUDA gives it. MIG is on, or CUDA_VISIBLE_DEVICES was changed after `import torch`.
+    fix: Set CUDA_VISIBLE_DEVICES before Python starts. With MIG, set it to one slice's UUID from `nvidia-smi -L`.
+  - id: paging-file
+    code: failed
+    why: Windows has run out of virtual memory. Each worker process loads CUDA's large DLLs again.
+    fix: Use fewer DataLoader workers, or make the paging file larger (Advanced system settings, Performance, Virtual memory).
+  - id: memory-for-vllm
+    code: gpu-busy
+    why: vLLM reserves a fixed share of the GPU's memory, and other processes hold part of it.
+    fix: Look for other users with `nvidia-smi`, or lower `--gpu-memory-utilization`.
 
 details:
   - cause: cudnn-mismatch
@@ -346,3 +386,38 @@ details:
     match: 'compiled against \((\d{1,2}), (\d{1,2}), \d{1,2}\) but [a-z ]{1,22}\((\d{1,2}), (\d{1,2})'
     why: cuDNN {2}.{3} was loaded in place of the {0}.{1} that came with PyTorch.
     fix: Take the folder with cuDNN {2}.{3} out of LD_LIBRARY_PATH. To try it, run `env -u LD_LIBRARY_PATH python ...`.
+  - cause: gpu-too-old
+    match: 'only supports ampere gpus or newer'
+    why: FlashAttention has no kernels for GPUs before Ampere. No other build changes that.
+    fix: Uninstall flash-attn or turn it off, and use PyTorch's own attention (in Transformers, attn_implementation="sdpa").
+  - cause: gpu-too-old
+    match: 'fp8e4nv|minimum capability: \d|bfloat16 is only supported|feature .{1,20}bf16. requires'
+    why: This GPU lacks the number format or the quantization that the model uses. No other build changes that.
+    fix: Use float16 or another quantization of the model, or a newer GPU.
+  - cause: gpu-too-old
+    match: 'too old to be supported by the triton'
+    why: Triton, which torch.compile uses, does not support this GPU.
+    fix: Run without torch.compile, or set TORCHDYNAMO_DISABLE=1.
+  - cause: gpu-too-old
+    match: 'but your gpu has capability \S{1,4} \S{1,3} \(too old\)'
+    why: xFormers has no kernel for this GPU and these inputs.
+    fix: Use float16 inputs, or uninstall xformers so that PyTorch's own attention is used.
+  - cause: driver-too-old
+    match: 'compiled with an unsupported toolchain'
+    why: The code was compiled with a newer CUDA toolkit than the driver supports.
+    fix: "Build it with a toolkit no newer than the CUDA in nvidia-smi's header, or take a wheel for that CUDA. Or update the driver (`gpulab_driver: auto`)."
+  - cause: library-shadowed
+    match: 'undefined symbol: __nvjitlink'
+    fix: Try `env -u LD_LIBRARY_PATH python ...`. If that works, take CUDA's folders out of LD_LIBRARY_PATH. If not, upgrade the nvidia-nvjitlink package that `pip list` shows.
+  - cause: cuda-mismatch
+    match: 'cupy failed to load|failed to import cupy'
+    why: CuPy does not bring CUDA's libraries, and its package is for another CUDA than is installed.
+    fix: 'Keep one CuPy package, for your CUDA (cupy-cuda12x or cupy-cuda13x). To get the libraries with it: pip install "cupy-cuda12x[ctk]"'
+  - cause: cuda-mismatch
+    match: 'onnxruntime_providers_cuda|cudaexecutionprovider'
+    why: onnxruntime-gpu does not bring CUDA, and each of its releases needs one major version of it.
+    fix: &onnxruntime Take the release for your CUDA and cuDNN from https://onnxruntime.ai/docs/execution-providers/CUDA-ExecutionProvider.html. If PyTorch has the same versions, `import torch` first, or call `onnxruntime.preload_dlls()`.
+  - cause: cudnn-mismatch
+    match: 'onnxruntime_providers_cuda|cudaexecutionprovider'
+    why: onnxruntime-gpu does not bring cuDNN, and each of its releases needs one major version of it.
+    fix: *onnxruntime

@@ -37,10 +37,6 @@ signatures:
     causes: [package-conflict]
     level: symptom
     source: https://github.com/tensorflow/tensorflow/issues/52937
-  - match: ['invalid config blocking attribute value', 'mismatched nccl version']
-    causes: [package-conflict, library-shadowed]
-    level: symptom
-    source: https://github.com/vllm-project/vllm/issues/1726
   - match: ['-packages\S{1,200} line \d{1,6}, in (?:(?!file ").){1,300}(?:importerror: cannot import name|attributeerror: module \S{1,80} has no attribute)', '-packages/\S{1,200}\.so\S{0,8} undefined symbol', '-packages\S{1,200} line \d{1,6}, in <module> (?:(?!file ").){1,300}(?:typeerror|attributeerror|systemerror)']
     with: 'tensorflow|torch|jax|mindspore|keras'
     causes: [package-conflict]
@@ -55,6 +51,7 @@ signatures:
   - match: ['no matching distribution found for tensorrt']
     causes: [broken-extra]
     source: https://github.com/tensorflow/tensorflow/issues/66517
+    with: 'tensorflow|and-cuda|tensorrt(?:-libs|-bindings)?==8\.[56]'
   - match: ['no matching distribution found for (?:torch|jaxlib)\w{0,8}==[\d.]{3,9}\+cu']
     causes: [vendor-index, python-mismatch, no-wheel-for-system]
     source: "PEP 440: a public index has no local versions"
@@ -83,7 +80,7 @@ signatures:
     causes: [no-wheel-for-system, python-mismatch]
     level: symptom
     source: "jax: docs/installation.md, on the platforms with wheels"
-  - match: ['(?:no matching distribution found for|satisfies the requirement) (?:tensorflow|tf-nightly|torch|jax|mindspore|paddlepaddle|nvidia-|triton|onnxruntime|cupy|mxnet)', 'is not a supported wheel on this platform']
+  - match: ['(?:no matching distribution found for|satisfies the requirement) (?:tensorflow|tf-nightly|torch|jax|mindspore|paddlepaddle|nvidia-|triton|onnxruntime|cupy|mxnet|tensorrt|vllm|pyg.lib|pytorch3d|detectron2|spconv|bitsandbytes|faiss-gpu)', 'is not a supported wheel on this platform']
     causes: [python-mismatch, no-wheel-for-system]
     level: symptom
     source: https://github.com/tensorflow/tensorflow/issues/85298
@@ -184,3 +181,7 @@ details:
     match: 'compiled using numpy 1\.x cannot be run'
     why: A package was compiled for NumPy 1, and NumPy 2 is installed.
     fix: pip install "{{pin}}"
+  - cause: no-wheel-for-system
+    match: '(?:distribution found for|satisfies the requirement) triton'
+    why: Triton has wheels only for Linux.
+    fix: On Windows, install triton-windows in its place, or use WSL2. On Linux, take a Python that this release has wheels for.

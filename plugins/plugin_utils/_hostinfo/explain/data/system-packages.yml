@@ -1,7 +1,48 @@
 ---
 # Errors of apt, dpkg and dnf with NVIDIA's packages. ../README.md describes the fields.
 format: 1
+sources:
+  apt: {cite: 'apt 2.6, the messages in libapt-pkg', checked: 2026-12-31}
 signatures:
+  - match: ['sha1 is not considered secure', 'policy rejected non-revocation signature']
+    with: 'nvidia'
+    causes: [weak-key]
+    source: https://github.com/NVIDIA/cuda-repo-management/issues/39
+  - match: ['conflicting values set for option signed-by regarding source \S{0,40}nvidia']
+    causes: [repository-twice]
+    source: "NVIDIA/cloud-native-docs: container-toolkit/troubleshooting.md"
+  - match: ['no_pubkey (?:a4b46996 ?3bf863cc|ddcae044f796ecb0)', 'nvidia\S{1,120} (?:in)?release:? the following signatures', 'nvidia\S{1,120} (?:in)?release. is (?:not|no longer) signed', 'gpg keys listed for the .(?:cuda|nvidia|libnvidia)', 'public key for (?:cuda|nvidia|libnvidia)\S{1,80} is not installed', 'gpg error: \S{0,40}(?:nvidia|cuda-repo)']
+    causes: [repository-key]
+    source: https://github.com/NVIDIA/cuda-repo-management/issues/4
+  - match: ['nvidia\S{1,200} (?:packages )?(?:file has unexpected size|hash sum mismatch)']
+    causes: [repository-out-of-step]
+    source: https://github.com/NVIDIA/cuda-repo-management/issues/21
+  - match: ['nvidia\S{1,120} release. does not have a release file', 'is not known on line \d{1,3} in source list \S{1,60}(?:nvidia|cuda)']
+    causes: [no-repository]
+    source: apt
+  - match: ['unable to locate package (?:cuda|nvidia-(?!docker|container)|libnvidia|libcudnn|cudnn|libnccl|libnvinfer|tensorrt)', 'package .(?:cuda|nvidia|libnvidia|libcudnn|libnccl)\S{0,40} has no installation candidate', 'version \S{1,40} for .(?:cuda|nvidia|libnvidia|libcudnn|libnccl|libnvinfer)\S{0,40} was not found']
+    causes: [not-in-repository]
+    source: apt
+  - match: ['filtered out by modular filtering']
+    with: 'nvidia|cuda'
+    unless: 'nothing provides dkms'
+    causes: [module-stream]
+    source: https://github.com/rocky-linux/rockylinux.org/issues/201
+  - match: ['nothing provides dkms']
+    with: 'nvidia'
+    causes: [no-epel]
+    source: "NVIDIA/ansible-role-nvidia-driver: tasks/install-redhat.yml; dnf's own message"
+  - match: ['(?:nsight|cuda)\S{1,40} : depends: lib(?:tinfo|ncurses)5']
+    causes: [toolkit-before-system, unmet-packages]
+    source: https://github.com/Bioconductor/Contributions/issues/3672
+  - match: ['package (?:kmod-)?(?:nvidia|cuda)\S{1,80} (?:from \S{1,40} )?requires .{1,80}but none of the providers can be installed']
+    causes: [unmet-rpms]
+    level: symptom
+    source: https://github.com/NVIDIA/yum-packaging-precompiled-kmod/issues/50
+  - match: ['could not get lock /var/(?:lib|cache)/(?:dpkg|apt)', 'dpkg was interrupted']
+    causes: [apt-busy]
+    level: hint
+    source: apt
   - match: ['trying to overwrite \S{1,200} which is also in package (?:lib)?nvidia', 'unmet dependencies:.{0,40}(?:nvidia|cuda)\S{0,40} : (?:depends|conflicts|breaks)', '未满足的依赖关系:.{0,40}(?:nvidia|cuda)', '(?:nvidia|cuda)\S{0,40} ?: (?:depends|conflicts|breaks|依赖): .{0,120}(?:not going to be installed|is to be installed|not installable|将不会被安装)', '正试图覆盖.{0,200}nvidia']
     causes: [unmet-packages]
     source: https://github.com/pop-os/shop/issues/121
@@ -12,3 +53,59 @@ causes:
     why: NVIDIA packages of different branches or repositories collide.
     fix: "Take the driver from one source (`gpulab_driver: auto`), and install cuda-toolkit-X-Y rather than `cuda`."
     installs_driver: true
+  - id: weak-key
+    code: failed
+    why: This apt refuses the repository's key, which was signed with SHA-1. Fetching the same key again does not help.
+    fix: Use NVIDIA's repository for your own release with its cuda-keyring package. The one for Debian 13 (repos/debian13) has a new key. Remove the old entry from /etc/apt/sources.list.d.
+  - id: repository-twice
+    code: failed
+    why: NVIDIA's repository is listed twice, with different keys.
+    fix: Find the entries (grep -r nvidia /etc/apt/sources.list /etc/apt/sources.list.d), and keep only the one with `signed-by`.
+  - id: repository-key
+    code: failed
+    why: The key of NVIDIA's repository is missing, expired or replaced.
+    fix: Download the cuda-keyring package from that repository's folder, install it with `sudo dpkg -i`, and remove the repository's older entry from /etc/apt/sources.list.d.
+  - id: repository-out-of-step
+    code: failed
+    why: The files on NVIDIA's server, or in a proxy, do not match the repository's index. Your machine is not at fault.
+    fix: Try again later, after `sudo apt-get clean && sudo apt-get update`. If you need nothing from that repository now, move its file out of /etc/apt/sources.list.d.
+  - id: no-repository
+    code: failed
+    why: The entry for NVIDIA's repository names an address that does not exist, or holds a web page that was saved in its place.
+    fix: "Delete that file from /etc/apt/sources.list.d. Then let gpulab add the right one (`gpulab_docker`, `gpulab_cuda`), or follow NVIDIA's current guide."
+  - id: not-in-repository
+    code: failed
+    why: None of this machine's repositories has this package or version. NVIDIA has one repository for each release of a system, and a new one lacks old versions.
+    fix: Install NVIDIA's cuda-keyring package for your release, run `sudo apt-get update`, and see the versions with `apt-cache madison NAME`. `gpulab_cuda` installs toolkits and cuDNN without apt.
+  - id: module-stream
+    code: failed
+    why: dnf hides the driver's packages, because their module stream is not enabled or another one is.
+    fix: sudo dnf module reset nvidia-driver && sudo dnf module enable nvidia-driver:open-dkms (latest-dkms for `cuda-drivers`). `dnf module list nvidia-driver` shows the streams.
+  - id: no-epel
+    code: build-tools-missing
+    why: The driver needs dkms, which the RHEL family has only in EPEL.
+    fix: Enable EPEL (`sudo dnf install epel-release` on Rocky), and install the driver again.
+  - id: toolkit-before-system
+    code: os-unsupported
+    why: This toolkit's packages are for an older release of the system, and need a library that yours has dropped.
+    fix: Take a newer toolkit from NVIDIA's repository for your release, or name this one in `gpulab_cuda`, which installs it without apt.
+  - id: unmet-rpms
+    code: package-conflict
+    why: The driver's packages come from different branches, streams or repositories, or there is no precompiled module for this kernel.
+    fix: Choose one stream (`sudo dnf module switch-to nvidia-driver:open-dkms`). Changing from precompiled modules to DKMS needs `--allowerasing`.
+  - id: apt-busy
+    code: failed
+    why: Another run of apt or dpkg is in progress, often an automatic update, or the last one was interrupted.
+    fix: Wait until it has ended, and do not delete the lock file. Then run `sudo dpkg --configure -a`.
+
+details:
+  - cause: repository-key
+    match: 'nvidia\.github\.io|ddcae044f796ecb0'
+    fix: Download https://nvidia.github.io/libnvidia-container/gpgkey again, and save it with `gpg --dearmor` as the file that the entry's `signed-by` names.
+  - cause: repository-key
+    match: 'gpg keys listed for|\.rpm is not installed'
+    fix: Download the repository's .repo file from NVIDIA again, since it names the current key. Then run `sudo dnf clean all`.
+  - cause: unmet-packages
+    match: 'trying to overwrite \S{1,200} which is also in package ([\w.+-]{1,60})'
+    why: Two NVIDIA packages of different branches or repositories hold the same file.
+    fix: "sudo dpkg --remove --force-depends {0} && sudo apt-get --fix-broken install. Then take the driver from one source only."

@@ -1,0 +1,92 @@
+---
+# Errors of TensorRT, ONNX Runtime, CuPy and bitsandbytes, which need CUDA but not one PyTorch build.
+# ../README.md describes the fields.
+format: 1
+signatures:
+  - match: ['unsupported sm: 0x(?:[3-6]0\d|70[02])', 'target gpu sm (?:[3-6]\d|7[02]) is not supported']
+    causes: [tensorrt-dropped-gpu]
+    source: https://github.com/NVIDIA/TensorRT/issues/3826
+  - match: ['unsupported sm: 0x(?:705|[89a-f]0\d)', 'target gpu sm (?:75|[89]\d|1\d\d) is not supported', 'sm version not supported in this nvrtc', 'assertion failed: unsupported sm\.', 'trtsmtocask: 0 \(unsupported sm']
+    causes: [tensorrt-before-gpu]
+    source: https://github.com/NVIDIA/TensorRT/issues/2332
+  - match: ['engine plan file is (?:not compatible with this version|generated on an incompatible device)', 'version tag does not match', 'serialization assertion \S{1,40} == \S{1,40} failed']
+    causes: [foreign-engine, other-tensorrt]
+    source: https://github.com/NVIDIA/TensorRT/issues/2176
+  - match: ['lib(?:nvinfer|nvonnxparser)\w{0,10}\.so[\d.]{0,9}: cannot open', 'could not find:? (?:module )?.?nvinfer\w{0,10}\.dll', 'error 126 .{0,300}onnxruntime_providers_tensorrt']
+    unless: 'dso_loader|tf-trt'
+    causes: [no-tensorrt, other-tensorrt]
+    source: "the loader's message, from `import tensorrt` and ONNX Runtime"
+  - match: ['cudaexecutionprovider. is not in available provider']
+    causes: [cpu-onnxruntime, two-onnxruntimes]
+    source: "ONNX Runtime's own message"
+  - match: ['cuda_path is set but cuda was.{0,4} able to be loaded', 'failed to create cudae ?xecutionprovider', 'error 126 .{0,300}onnxruntime_providers_cuda']
+    causes: [cuda-mismatch, cudnn-mismatch, dll-not-on-path]
+    level: symptom
+    source: https://github.com/microsoft/onnxruntime/issues/21825
+  - match: ['multiple cupy packages are installed']
+    causes: [two-cupys]
+    source: "cupy/cupy: cupy/_environment.py"
+  - match: ['cannot open source file .(?:cuda_\w{1,12}|vector_types)\.h', 'failed to find cuda headers', 'failed to auto-detect cuda root directory']
+    causes: [no-runtime-headers, toolkit-not-on-path]
+    source: "cupy/cupy: docs/source/install.rst"
+  - match: ['nvrtc: error: failed to (?:load builtins|open \S{0,3}nvrtc-builtins)', 'identifier .__half_raw. is undefined', 'failed to import cupy']
+    causes: [cuda-mismatch, library-not-on-path]
+    level: symptom
+    source: "cupy/cupy: docs/source/install.rst"
+  - match: ['could not find the bitsandbytes cuda binary', 'required library version not found: libbitsandbytes', 'cuda binary not found at', 'libbitsandbytes_cuda\d{2,3}\w{0,12}\.(?:so|dll).? (?:not found|cannot open)']
+    causes: [bitsandbytes-cuda, library-not-on-path]
+    source: "bitsandbytes-foundation/bitsandbytes: docs/source/errors.mdx"
+  - match: ['libbitsandbytes_cpu\.so: undefined symbol', 'bitsandbytes was compiled without gpu support', 'not available in cpu-only version of bitsandbytes']
+    causes: [bitsandbytes-cpu, bitsandbytes-cuda, library-not-on-path]
+    level: symptom
+    source: "bitsandbytes-foundation/bitsandbytes: bitsandbytes/cextension.py"
+  - match: ['cuda setup failed despite (?:gpu|cuda) being available', 'cuda setup: cuda detection failed']
+    causes: [bitsandbytes-cuda, library-not-on-path]
+    level: symptom
+    source: https://github.com/bitsandbytes-foundation/bitsandbytes/issues/492
+
+causes:
+  - id: tensorrt-dropped-gpu
+    code: gpu-too-old
+    why: This TensorRT release has dropped this GPU.
+    fix: Install an older TensorRT. TensorRT 8 runs on Pascal (GTX 10 series) and Volta.
+  - id: tensorrt-before-gpu
+    code: gpu-too-new
+    why: This TensorRT release is older than this GPU.
+    fix: Install a newer TensorRT, for a CUDA that knows this GPU, and build the engine again.
+  - id: foreign-engine
+    code: extension-mismatch
+    why: A TensorRT engine runs only with the TensorRT version and the kind of GPU that built it.
+    fix: Delete the engine file, and build it again on this machine, with the TensorRT that will load it.
+  - id: other-tensorrt
+    code: package-conflict
+    why: The installed TensorRT is not the version that the program or the engine was built with.
+    fix: Compare `pip list` with `dpkg -l 'libnvinfer*'`, and keep only the version that the message asks for.
+  - id: no-tensorrt
+    code: library-not-on-path
+    why: TensorRT is not installed, or its libraries are not in a folder that the loader searches.
+    fix: Install the major version that the file's name has, and add its lib folder to LD_LIBRARY_PATH (PATH on Windows). ONNX Runtime works without it, if you leave out TensorrtExecutionProvider.
+  - id: cpu-onnxruntime
+    code: cpu-only-build
+    why: The ONNX Runtime that Python loads is the CPU package.
+    fix: pip uninstall onnxruntime onnxruntime-gpu && pip install onnxruntime-gpu
+  - id: two-onnxruntimes
+    code: package-conflict
+    why: onnxruntime and onnxruntime-gpu write the same files, so the one that is installed last wins.
+    fix: Find what needs the CPU package with `pip show onnxruntime`, and install onnxruntime-gpu after it.
+  - id: two-cupys
+    code: package-conflict
+    why: Several CuPy packages are installed, and they write the same files.
+    fix: Uninstall all that the message lists, and install only the one for your CUDA.
+  - id: no-runtime-headers
+    code: build-tools-missing
+    why: Kernels are compiled at run time, and CUDA's headers are missing.
+    fix: 'Point CUDA_PATH at a toolkit of the same CUDA (`gpulab_cuda`). For CuPy, this is enough: pip install "cupy-cuda12x[ctk]"'
+  - id: bitsandbytes-cuda
+    code: cuda-mismatch
+    why: This bitsandbytes has no library for PyTorch's CUDA, or cannot find CUDA. Old releases also lack one for Windows.
+    fix: Run `pip install --upgrade bitsandbytes`, and check with `python -m bitsandbytes`. BNB_CUDA_VERSION, if it is set, must name a library that it has.
+  - id: bitsandbytes-cpu
+    code: cpu-only-build
+    why: bitsandbytes has loaded its CPU library, because it found no GPU or has no library for this CUDA.
+    fix: Check that `torch.cuda.is_available()` is true. Then run `pip install --upgrade bitsandbytes`, and check with `python -m bitsandbytes`.
