@@ -1,5 +1,6 @@
 ---
 # Error lines from public reports, shortened, with the cause that each thread points to. Model-labelled.
+# Where `fix` is given, that cause must come first, and its fix must have these words.
 - {code: package-conflict, source: conda-forge/tensorflow-feedstock#350, text: "from tensorflow.python._pywrap_tensorflow_internal import *\nImportError: libflatbuffers.so.23.3.3: cannot open shared object file: No such file or directory"}
 - {code: dkms-not-built, source: emergingstack/es-dev-stack#16, text: "ERROR: Unable to load the kernel module 'nvidia.ko'.  This happens most frequently when this kernel module was built\n       against the wrong or improperly configured kernel sources, with a version of gcc that differs from the one\n       used to build the target kernel, or if a driver such as rivafb, nvidiafb, or nouveau is present"}
 - {code: dkms-not-built, source: microsoft/pai#2040, text: "ERROR: The nvidia-uvm kernel module was not created.\nERROR: The nvidia-uvm kernel module failed to build."}
@@ -42,7 +43,7 @@
 - {code: driver-too-old, source: serend1p1ty/SeqNet#36, text: "RuntimeError: The NVIDIA driver on your system is too old (found version 11040). Please update your GPU driver"}
 - {code: cudnn-mismatch, source: tensorflow/tensorflow#9735, text: "Loaded runtime CuDNN library: 6021 (compatibility version 6000) but source was compiled with 5105 (compatibility version 5100)."}
 - {code: cuda-mismatch, source: tensorflow/tensorflow#24554, text: "ImportError: DLL load failed: The specified module could not be found."}
-- {code: driver-not-loaded, source: NVIDIA/open-gpu-kernel-modules#943, text: "[   10.842171] NVRM: RmInitAdapter: Cannot initialize GSP firmware RM\n[   10.843941] NVRM: GPU 0000:01:00.0: RmInitAdapter failed! (0x62:0x25:2015)"}
+- {code: gpu-missing, source: NVIDIA/open-gpu-kernel-modules#943, text: "[   10.842171] NVRM: RmInitAdapter: Cannot initialize GSP firmware RM\n[   10.843941] NVRM: GPU 0000:01:00.0: RmInitAdapter failed! (0x62:0x25:2015)"}
 - {code: secure-boot-blocks-module, source: acidanthera/bugtracker#2237, text: "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.\nmar 06 15:10:43 gdm3[7055]: modprobe: ERROR: could not insert 'nvidia': Key was rejected by service"}
 - {code: os-unsupported, source: pytorch/pytorch#130249, text: "error: Distribution `torch==2.6.0` can't be installed because it doesn't have a source distribution or wheel for the current platform"}
 - {code: python-mismatch, source: tensorflow/tensorflow#91776, text: "Ignored the following versions that require a different python version: 1.21.2 Requires-Python >=3.7,<3.11\nCould not find a version that satisfies the requirement tensorflow (from versions: none)"}
@@ -212,3 +213,62 @@
 - {code: python-mismatch, source: pytorch/pytorch#71632, text: "ERROR: Could not find a version that satisfies the requirement torch==1.10.1+cpu (from versions: none)\nERROR: No matching distribution found for torch==1.10.1+cpu"}
 - {code: nouveau-loaded, source: beclab/Olares#3963, text: "ERROR: Unable to load the kernel module 'nvidia.ko'.\n-> Kernel module load error: No such device\n[  201.910514] NVRM: GPU 0000:01:00.0 is already bound to NovaCore."}
 - {code: nouveau-loaded, source: NVIDIA/nvidia-installer#3, text: "WARNING: One or more modprobe configuration files to disable Nouveau are already present at: /e"}
+- {code: extension-mismatch, fix: "flash-attention/releases", source: Dao-AILab/flash-attention#1783, text: "flash_attn_2_cuda.cpython-311-x86_64-linux-gnu.so: undefined symbol: _ZN3c105ErrorC2ENS_14SourceLocationE"}
+- {code: extension-mismatch, fix: "data.pyg.org", source: rusty1s/pytorch_sparse#252, text: "site-packages/torch_sparse/_version_cuda.so: undefined symbol: _ZN5torch3jit17parseSchemaOrNameERKSs"}
+- {code: extension-mismatch, fix: "data.pyg.org", source: rusty1s/pytorch_sparse#41, text: "Detected that PyTorch and torch_sparse were compiled with different CUDA versions. PyTorch has CUDA version 10.1 and torch_sparse has CUDA version 0.0."}
+- {code: extension-mismatch, fix: "xformers torch==", source: yufu-wang/PromptHMR#4, text: "`fa3F@0.0.0` is not supported because:\n    xFormers wasn't build with CUDA support\n    requires device with capability > (9, 0) but your GPU has capability (8, 6) (too old)"}
+- {code: extension-mismatch, fix: "mim install", source: open-mmlab/mmcv#2059, text: "ModuleNotFoundError: No module named 'mmcv._ext'"}
+- {code: extension-mismatch, fix: "new environment", source: vllm-project/vllm#15592, text: "ModuleNotFoundError: No module named 'vllm._C'"}
+- {code: extension-mismatch, fix: "source folder", source: vllm-project/vllm#5804, text: "AttributeError: '_OpNamespace' '_C' object has no attribute 'rms_norm'"}
+- {code: extension-mismatch, fix: "CAUSAL_CONV1D_FORCE_BUILD", source: state-spaces/mamba#467, text: "'NoneType' object has no attribute 'causal_conv1d_fwd'"}
+- {code: extension-mismatch, fix: "--no-build-isolation", source: IDEA-Research/GroundingDINO#142, text: "NameError: name '_C' is not defined"}
+- {code: extension-mismatch, fix: "TORCH_CHECK", source: zeliu98/CloserLook3D#16, text: "utils.h:12:5: error: ‘AT_CHECK’ was not declared in this scope"}
+- {code: extension-mismatch, fix: "Delete the engine", source: NVIDIA/TensorRT#2176, text: "The engine plan file is generated on an incompatible device, expecting compute 8.6 got compute 7.5, please rebuild."}
+- {code: cpu-only-build, fix: "FORCE_CUDA=1", source: open-mmlab/mmdetection#6765, text: "RuntimeError: nms_impl: implementation for device cuda:0 not found."}
+- {code: cpu-only-build, fix: "GPU build", source: pyg-team/pytorch_geometric#3904, text: "OSError: libc10_cuda.so: cannot open shared object file: No such file or directory"}
+- {code: package-conflict, fix: "mmcv>=1.2.4,<=1.3\"", source: open-mmlab/mmdetection#4991, text: "AssertionError: MMCV==1.3.1 is used but incompatible. Please install mmcv>=1.2.4, <=1.3."}
+- {code: package-conflict, fix: "causal-conv1d", source: bowang-lab/U-Mamba#21, text: "TypeError: causal_conv1d_fwd(): incompatible function arguments."}
+- {code: package-conflict, fix: "same PyTorch release", source: deepbeepmeep/Wan2GP#1263, text: "ImportError: cannot import name 'AttrsDescriptor' from 'triton.compiler.compiler'"}
+- {code: package-conflict, fix: "bitsandbytes", source: ostris/ai-toolkit#279, text: "No module named 'triton.ops'"}
+- {code: package-conflict, fix: "nvidia-nccl", source: rwth-i6/returnn#1802, text: "libtorch_cuda.so: undefined symbol: ncclMemFree"}
+- {code: library-not-on-path, fix: "FFmpeg", source: meta-pytorch/torchcodec#1131, text: "RuntimeError: Could not load libtorchcodec. Likely causes:"}
+- {code: library-not-on-path, fix: "stubs", source: pytorch/pytorch#103417, text: "/usr/bin/ld: cannot find -lcuda: No such file or directory"}
+- {code: cuda-mismatch, fix: "cupy-cuda12x", source: cupy/cupy#9318, text: "CuPy failed to load libnvrtc.so.13: OSError: libnvrtc.so.13: cannot open shared object file"}
+- {code: cuda-mismatch, fix: "preload_dlls", source: microsoft/onnxruntime#21684, text: "Failed to load library libonnxruntime_providers_cuda.so with error: libcublasLt.so.11: cannot open shared object file"}
+- {code: cudnn-mismatch, fix: "preload_dlls", source: microsoft/onnxruntime#25609, text: "Failed to load library libonnxruntime_providers_cuda.so with error: libcudnn.so.9: cannot open shared object file"}
+- {code: cuda-mismatch, fix: "upgrade bitsandbytes", source: bitsandbytes-foundation/bitsandbytes#492, text: "CUDA Setup failed despite GPU being available."}
+- {code: cuda-mismatch, fix: "first on PATH", source: haotian-liu/LLaVA#1369, text: "RuntimeError: FlashAttention is only supported on CUDA 11.6 and above."}
+- {code: cuda-mismatch, fix: "11.7", source: JIA-Lab-research/MGM#91, text: "Installed CUDA version 12.2 does not match the version torch was compiled with 11.7"}
+- {code: gpu-too-old, fix: "TensorRT 8", source: NVIDIA/TensorRT#4359, text: "API Usage Error (Target GPU SM 61 is not supported by this TensorRT release.)"}
+- {code: gpu-too-old, fix: "TensorRT 8", source: NVIDIA/TensorRT#3826, text: "Internal Error (Unsupported SM: 0x601)"}
+- {code: gpu-too-new, fix: "newer TensorRT", source: DDTRobot/tita_rl_sim2sim2real#7, text: "API Usage Error (Target GPU SM 120 is not supported by this TensorRT release.)"}
+- {code: gpu-too-old, fix: "sdpa", source: vllm-project/vllm#8189, text: "RuntimeError: FlashAttention only supports Ampere GPUs or newer."}
+- {code: build-tools-missing, fix: "--no-build-isolation", source: Dao-AILab/flash-attention#1920, text: "Getting requirements to build wheel ... error\nModuleNotFoundError: No module named 'torch'"}
+- {code: build-tools-missing, fix: "python3-dev", source: daydreamlive/scope#84, text: "fatal error: Python.h: No such file or directory"}
+- {code: build-tools-missing, fix: "build-essential", source: gameltb/ComfyUI_stable_fast#4, text: "RuntimeError: Failed to find C compiler. Please specify via CC environment variable."}
+- {code: build-tools-missing, fix: "pip install ninja", source: unlimblue/KNN_CUDA#14, text: "RuntimeError: Ninja is required to load C++ extensions"}
+- {code: build-tools-missing, fix: "whole toolkit", source: deepspeedai/DeepSpeed#7174, text: "/usr/bin/ld: cannot find -lcurand: No such file or directory"}
+- {code: build-tools-missing, fix: "torch_extensions", source: deepspeedai/DeepSpeed#1846, text: "AttributeError: 'DeepSpeedCPUAdam' object has no attribute 'ds_opt_adam'"}
+- {code: build-tools-missing, fix: "dkms autoinstall", source: NVIDIA/open-gpu-kernel-modules#805, text: " [ nvidia-modeset    ]  CXX dp_auxretry.cpp\n/bin/sh: line 1: g++: command not found"}
+- {code: no-gpu, fix: "TORCH_CUDA_ARCH_LIST", source: mlcommons/training#690, text: "    arch_list[-1] += '+PTX'\nIndexError: list index out of range"}
+- {code: disk-full, fix: "--shm-size", source: NVIDIA/nccl#290, text: "NCCL WARN Call to posix_fallocate failed : No space left on device"}
+- {code: failed, fix: "NCCL_SOCKET_IFNAME", source: NVIDIA/nccl#1837, text: "ncclSocketInit: connecting to address  with family 59936 is neither AF_INET(2) nor AF_INET6(10)"}
+- {code: failed, fix: "NCCL_P2P_DISABLE", source: cocktailpeanut/fluxgym#283, text: "Using RTX 4000 series doesn't support faster communication broadband via P2P or IB."}
+- {code: failed, fix: "paging file", source: thu-ml/tianshou#297, text: "OSError: [WinError 1455] The paging file is too small for this operation to complete"}
+- {code: failed, fix: "cuda-keyring", source: NVIDIA/nvidia-docker#1631, text: "the public key is not available: NO_PUBKEY A4B469963BF863CC"}
+- {code: failed, fix: "gpgkey", source: NVIDIA/nvidia-container-toolkit#160, text: "the public key is not available: NO_PUBKEY DDCAE044F796ECB0"}
+- {code: failed, fix: "signed-by", source: NVIDIA/libnvidia-container#194, text: "E: Conflicting values set for option Signed-By regarding source https://nvidia.github.io/libnvidia-container/stable/ubuntu18.04/amd64/"}
+- {code: failed, fix: "Try again later", source: NVIDIA/nvidia-docker#1625, text: "Failed to fetch https://developer.download.nvidia.com/compute/cuda/repos/ubuntu1804/x86_64/Packages.gz File has unexpected size (945744 != 949929)."}
+- {code: failed, fix: "dnf module", source: rocky-linux/rockylinux.org#201, text: "All matches were filtered out by modular filtering for argument: cuda-drivers"}
+- {code: failed, fix: "disable --now", source: data-infra/cube-studio#29, text: "request to query NVSwitch device information from NVSwitch driver failed with error:WARNING Nothing to do [NV_WARN_NOTHING_TO_DO]"}
+- {code: fabric-manager-mismatch, fix: "modprobe ib_umad", source: spectrocloud/CanvOS#700, text: "Kernel module \"ib_umad\" has not been loaded, fabric manager cannot be started"}
+- {code: container-runtime-missing, fix: "cdi generate", source: NVIDIA/nvidia-container-toolkit#692, text: "Error: crun: cannot stat `/usr/lib/libnvidia-egl-wayland.so.1.1.13`: No such file or directory"}
+- {code: container-runtime-missing, fix: "cdi generate", source: NixOS/nixpkgs#420638, text: "Error: setting up CDI devices: unresolvable CDI devices nvidia.com/gpu=all"}
+- {code: container-runtime-missing, fix: "no-cgroups = true", source: NVIDIA/nvidia-container-toolkit#106, text: "bpf_prog_query(BPF_CGROUP_DEVICE) failed: operation not permitted: unknown."}
+- {code: container-runtime-missing, fix: "1.14.4", source: NVIDIA/nvidia-container-toolkit#520, text: "Error 500: named symbol not found"}
+- {code: gpu-busy, fix: "MIG", source: Stability-AI/sd3.5#18, text: "RuntimeError: NVML_SUCCESS == r INTERNAL ASSERT FAILED"}
+- {code: gpu-fault, fix: "Power the machine off", source: NVIDIA/open-gpu-kernel-modules#1151, text: "NVRM: Xid (PCI:0000:06:00): 79, GPU has fallen off the bus."}
+- {code: gpu-fault, fix: "Power the machine off", source: bryansteiner/gpu-passthrough-tutorial#39, text: "[   87.412759] nvidia 0000:01:00.0: Unable to change power state from D3cold to D0, device inaccessible\n[   87.473074] NVRM: GPU 0000:01:00.0: RmInitAdapter failed! (0x22:0x56:667)"}
+- {code: gpu-fault, fix: "replaced", source: vllm-project/vllm#5222, text: "RuntimeError: CUDA error: uncorrectable ECC error encountered"}
+- {code: gpu-fault, fix: "nvlink -s", source: MIC-DKFZ/nnUNet#1519, text: "RuntimeError: CUDA error: uncorrectable NVLink error detected during the execution"}
+- {code: gpu-missing, fix: "BIOS", source: kata-containers/kata-containers#1142, text: "NVRM: Can't find an IRQ for your NVIDIA card!"}

@@ -40,8 +40,12 @@ def test_public_errors_however_they_are_wrapped(case):
         "".join(f"> {line}\r\n" for line in wrapped),
         json.dumps({"msg": case["text"]}, ensure_ascii=False),
     ):
-        assert explain(text).verdict == "broken"
-        assert case["code"] in codes(text)
+        answer = explain(text)
+        assert answer.verdict == "broken"
+        assert case["code"] in [finding.code for finding in answer.findings]
+        if "fix" in case:
+            assert answer.findings[0].code == case["code"]
+            assert case["fix"] in answer.findings[0].fix
 
 
 @pytest.mark.parametrize(
@@ -102,6 +106,45 @@ def test_the_errors_own_numbers_are_used(text, words):
     assert words in str(explain(text).findings[0])
 
 
+FRAME = 'File "/env/site-packages/{}/ops.py", line 7, in forward\n'
+NO_SYMBOL = "ImportError: /env/site-packages/{}/_C.so: undefined symbol: _ZN3c1017RegisterOperatorsC1Ev"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (FRAME.format("vllm") + NO_SYMBOL.format("xformers"), "code of xformers"),
+        (FRAME.format("detectron2") + NO_SYMBOL.format("my_ops"), "code of the package that the error names"),
+        (NO_SYMBOL.format("vllm/vllm_flash_attn"), "code of vllm"),
+        (FRAME.format("pytorch3d") + "RuntimeError: Not compiled with GPU support.", "pytorch3d.git"),
+        (FRAME.format("mmcv") + NO_KERNEL, "TORCH_CUDA_ARCH_LIST"),
+        (FRAME.format("mmcv") + FRAME.format("torch") + NO_KERNEL, "Install a build for a newer CUDA"),
+        (FRAME.format("vllm") + NO_CUBLAS, "vllm was built for another CUDA"),
+    ],
+)
+def test_the_fix_is_for_the_package_that_failed_and_not_for_its_caller(text, words):
+    assert words in str(explain(text).findings[0])
+
+
+@pytest.mark.parametrize(("gpu", "expected"), [("RTX 4090", "failed"), ("HGX B200", "fabric-manager-mismatch")])
+def test_fabric_manager_is_needless_only_without_switches(gpu, expected):
+    assert codes(f"{gpu}\nnvidia-fabricmanager failed with error: [NV_WARN_NOTHING_TO_DO]") == [expected]
+
+
+@pytest.mark.parametrize(("capability", "highest", "verdict"), [("12.1", "12.0", "ok"), ("12.0", "9.0", "broken")])
+def test_a_later_gpu_of_a_supported_major_capability_works(capability, highest, verdict):
+    text = (
+        f"Found GPU0 NVIDIA X which is of cuda capability {capability}.\n"
+        f"Minimum and Maximum cuda capability supported by this version of PyTorch is\n(8.0) - ({highest})"
+    )
+    assert explain(text).verdict == verdict
+
+
+def test_a_programs_own_xid_is_no_fault_of_the_gpu():
+    answer = explain("NVRM: Xid (PCI:0000:cb:00): 31, pid=7, name=python, Ch 00000008")
+    assert (answer.verdict, answer.findings, len(answer.notes)) == ("unknown", (), 1)
+
+
 def test_a_missing_library_is_traced_to_its_release():
     assert "part of CUDA 9.0; the text shows 9.1" in explain(NVCC.format("9.1") + NO_CUBLAS).findings[0].message
 
@@ -154,6 +197,11 @@ def test_a_log_that_is_cut_inside_a_character():
         "Cannot re-initialize CUDA in forked subprocess. To use CUDA with multiprocessing, use 'spawn'",
         "RuntimeError: Expected to have finished reduction in the prior iteration. loss error: 802.5",
         "Could not satisfy explicit device specification '/device:GPU:0' because no supported kernel for GPU devices",
+        "ModuleNotFoundError: No module named 'torch_utils'",
+        "E: Unable to locate package htopp",
+        "W: GPG error: https://example.org stable InRelease: The following signatures couldn't be verified",
+        "ibacm: umad_init: can't read ABI version: is ib_umad module loaded?",
+        "TypeError: forward(): incompatible function arguments.",
         "urllib.error.HTTPError: HTTP Error 404: Not Found",
         "\0\1\2",
     ],
@@ -191,6 +239,9 @@ RuntimeError: No CUDA GPUs are available
         "Successfully opened dynamic library libcudart.so.10.1\nSuccessfully opened dynamic library libcudnn.so.7",
         "nvidia: module verification failed: signature and/or required key missing - tainting kernel",
         "nvidia-fabricmanager.service - NVIDIA fabric manager service\n Active: active (running)",
+        "NCCL INFO NET/Plugin: libnccl-net.so: cannot open shared object file: No such file or directory (torch)",
+        "[WARNING]  async_io requires the dev libaio .so object and headers but these were not found.",
+        "Xid (PCI:0009:01:00): 154, GPU recovery action changed from 0x1 (GPU Reset Required) to 0x0 (None)",
         "jax 0.6.0\njaxlib 0.6.0\njax-cuda12-plugin 0.6.0",
         ">>> torch.cuda.is_available()\nTrue",
     ],

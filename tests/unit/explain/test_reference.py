@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import Code
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import explain as _explain
 from tests.unit.explain.pasting import PASTINGS
 
@@ -61,6 +62,31 @@ def test_reports():
     failures = [report for report in reports if report.get("error")]
     assert failures
     assert [report["id"] for report in failures if report["cause"] not in codes(report["error"])] == []
+
+
+def test_reports_on_packages_and_hosts():
+    lines = (DATA / "cases/packages-and-hosts.jsonl").read_text("utf-8").splitlines()
+    reports = [report for report in map(json.loads, lines) if report.get("error")]
+    assert reports
+    for report in reports:
+        found, accepted = codes(report["error"]), {report.get("cause"), *report.get("also", ())} & set(Code)
+        assert bool(found) != report["works"], report["id"]
+        assert not accepted or accepted & set(found), report["id"]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        *((f"dmesg-xid{number}.log", ["gpu-fault"]) for number in ("119", "13-109", "149-154", "64-94", "79")),
+        ("q-a10-remap-pending.txt", ["gpu-fault"]),
+        ("q-a100-xid63.txt", ["gpu-fault"]),
+        ("fabricmanager-sxid12028.log", []),
+        ("healthy-a100-mig-v12.xml", []),
+        ("healthy-ada-v13.xml", []),
+    ],
+)
+def test_captures_of_faults(name, expected):
+    assert codes((DATA / "captures/health" / name).read_bytes())[:1] == expected
 
 
 def test_the_errors_of_known_bad_dependencies():

@@ -17,6 +17,9 @@ signatures:
   - match: ['file creation failed: \S{1,300}/run/nvidia-\S{1,40} no such device or address']
     causes: [run-mounted]
     source: https://github.com/NVIDIA/nvidia-docker/issues/1690
+  - match: ['invoking the nvidia container runtime hook directly']
+    causes: [needs-runtime-flag]
+    source: "NVIDIA/nvidia-container-toolkit: the runtime hook's own message"
   - match: ['bpf_prog_query\(bpf_cgroup_device\) failed', 'nvidia-container-cli: mount error: .{0,100}devices\.allow: (?:permission denied|operation not permitted)']
     causes: [rootless-cgroups]
     source: https://github.com/NVIDIA/libnvidia-container/issues/154
@@ -119,6 +122,10 @@ causes:
     code: container-runtime-missing
     why: SELinux or the permissions of /dev/nvidia* deny the GPU to this container or user.
     fix: With SELinux, run `sudo setsebool -P container_use_devices on`, or start the container with `--security-opt=label=disable`. Otherwise join the group that `ls -l /dev/nvidia*` shows.
+  - id: needs-runtime-flag
+    code: container-runtime-missing
+    why: The toolkit is in CDI mode, or in CSV mode as on a Jetson, where `--gpus` alone does not work.
+    fix: Start the container with `--runtime=nvidia`.
 
 details:
   - cause: driver-before-image

@@ -31,6 +31,16 @@ signatures:
   - match: ['kernel does not trust any key', 'not signed by a key that is trusted by the kernel', 'secure boot is enabled on this system, so this is likely']
     causes: [secure-boot-blocks-module]
     source: "nvidia-installer 590.48.01, kernel.c"
+  - match: ['gpu \S{1,14} is already bound to vfio', 'nvidia corporation.{0,300}kernel driver in use: vfio-pci']
+    causes: [vfio]
+    source: "NVIDIA/open-gpu-kernel-modules: kernel-open/nvidia/nv.c; lspci -k"
+  - match: ['could not insert .nvidia.peermem\S{0,2} invalid argument']
+    causes: [no-peer-memory]
+    source: "modprobe's own message; NVIDIA/nccl: docs/userguide/source/troubleshooting/gpu_troubleshooting.rst"
+  - match: ['failed to acquire license from']
+    with: 'nvidia'
+    causes: [vgpu-licence]
+    source: "nvidia-gridd's own message"
   - match: ['nvidia probe routine was not called', 'nouveau kernel driver is currently in use', 'kernel driver in use: nouveau', 'already bound to (?:nouveau|nova)', 'files to disable nouveau are already present', 'driver such as:? nouveau', '\bnouveau \d{5,8} \d', '(?:another driver|rivatv) was loaded and obtained ownership', 'while nouveau is loaded', 'nouveau is running', 'nouveau.{0,20}(?:正在使用|正在被)', 'configuration: driver=nouveau']
     causes: [nouveau-loaded]
     source: "NVIDIA/open-gpu-kernel-modules: kernel-open/nvidia/nv.c; nvidia-installer 590.48.01, misc.c"
@@ -79,7 +89,7 @@ signatures:
     unless: '^(?!.*nvidia).*/var/lib/dkms/'
     causes: [kernel-compiler, module-build-failed]
     source: https://github.com/aws-samples/aws-deep-learning-ami-ubuntu-dcv-desktop/issues/30
-  - match: ['kernel headers for kernel \S{1,60} cannot be found', 'unable to find the kernel source tree', 'module build for (?:the currently running )?kernel .{0,60}was skipped', 'module nvidia\S{0,16} not found', 'could not find module by name=.nvidia', 'could not insert .nvidia\S{0,20} (?:exec format error|unknown symbol|invalid argument)', 'nvidia\S{0,9}: (?:disagrees about version of symbol|version magic)', 'kernel (?:header file|source path) \S{1,200} does not exist', 'kernel source for this kernel does not seem to be installed', 'could not insert .nvidia\S{0,20} (?:function not implemented|可执行文件格式错误)', 'nvidia\S{0,9}\.ko\S{0,5} (?:invalid module format|no such file)', 'unable to locate package linux-headers', 'missing \S{1,60} kernel (?:headers|modules tree) for module nvidia', 'unable to find a match: kernel-(?:devel|headers)', 'filtering for argument: kernel-(?:devel|headers)']
+  - match: ['kernel headers for kernel \S{1,60} cannot be found', 'unable to find the kernel source tree', 'module build for (?:the currently running )?kernel .{0,60}was skipped', 'module nvidia\S{0,16} not found', 'could not find module by name=.nvidia', 'could not insert .nvidia(?!.peermem)\S{0,20} (?:exec format error|unknown symbol|invalid argument)', 'nvidia\S{0,9}: (?:disagrees about version of symbol|version magic)', 'kernel (?:header file|source path) \S{1,200} does not exist', 'kernel source for this kernel does not seem to be installed', 'could not insert .nvidia\S{0,20} (?:function not implemented|可执行文件格式错误)', 'nvidia\S{0,9}\.ko\S{0,5} (?:invalid module format|no such file)', 'unable to locate package linux-headers', 'missing \S{1,60} kernel (?:headers|modules tree) for module nvidia', 'unable to find a match: kernel-(?:devel|headers)', 'filtering for argument: kernel-(?:devel|headers)']
     causes: [dkms-not-built, driver-not-loaded]
     source: https://github.com/NVIDIA/nvidia-docker/issues/365
   - match: ['bad return status for module build', 'error occurred while performing the step: .building kernel modules', 'nvidia\S{0,8} kernel module (?:was not created|failed to build)', 'errors were encountered while processing:.{0,80}nvidia-(?:kernel-)?dkms', 'gpl-incompatible module nvidia', 'error processing package nvidia-(?:kernel-)?dkms', '处理软件包 nvidia-(?:kernel-)?dkms', 'consult /var/lib/dkms/nvidia', '\bi[fuh] nvidia-(?:kernel-)?dkms', 'dkms autoinstall on \S{1,70} failed for nvidia', '\*\*\* \[\S{0,80}(?:/dkms/nvidia|nvidia-linux-x86_64)\S{1,200}(?: \S{1,200})?\] (?:error|错误) \d', '/nvidia\S{0,8}/(?:nv|os-|uvm|nvidia-)[\w-]{0,40}\.[ch]:[\d:]{1,12} (?:fatal )?error', 'module_symvers_sanity_check\] error', 'failed to run .\S{0,20}dkms build -m nvidia', 'unable to build the nvidia kernel module', 'failed to install the kernel module through dkms', 'dkms install \S{0,12} ?nvidia\S{0,30} -k \S{1,60} exited \d', 'nvidia-dkms\S{0,20} (?:package post-installation script subprocess returned error|is not configured yet)']
@@ -285,6 +295,18 @@ causes:
     code: build-tools-missing
     why: A compiler or make is missing, so the driver's module cannot be built.
     fix: "Install the program that the message names (sudo apt-get install build-essential; with dnf: gcc gcc-c++ make), and run `sudo dkms autoinstall`."
+  - id: vfio
+    code: driver-not-loaded
+    why: vfio-pci holds the GPU for a virtual machine, so the host's driver cannot use it.
+    fix: To use it on the host, take its id out of the vfio-pci settings in /etc/modprobe.d and the kernel's command line, run `sudo update-initramfs -u`, and reboot.
+  - id: no-peer-memory
+    code: failed
+    why: nvidia-peermem was built without the InfiniBand interface that MLNX_OFED adds. Only GPUDirect RDMA needs this module.
+    fix: Install MLNX_OFED first, and then the driver again. With the open kernel modules, NCCL can use DMA-BUF and does not need it.
+  - id: vgpu-licence
+    code: failed
+    why: This virtual GPU has no licence, so the driver limits it.
+    fix: Read `systemctl status nvidia-gridd`. Check that the client token is current, and that the machine reaches the licence server.
 
 details:
   - cause: fabric-manager-mismatch

@@ -34,6 +34,16 @@ signatures:
   - match: ['mmcv==\S{1,12} is used but incompatible', 'no module named .mmcv\.(?:runner|parallel|cnn\.utils\.\w{1,30})', 'cannot import name \S{1,40} from .mmcv(?:\.utils|\.cnn)?\W ', 'module .mmcv. has no attribute', 'convws is already registered']
     causes: [other-mmcv]
     source: https://github.com/open-mmlab/mmdetection/issues/4991
+  - match: ['flashinfer requires gpus with sm75']
+    causes: [flashinfer-toolkit, gpu-too-old]
+    source: "FlashInfer: flashinfer/jit/core.py"
+  - match: ['out of resource: shared memory, required']
+    causes: [kernel-for-larger-gpu]
+    source: "Triton's own message"
+  - match: ['flashattention2 has been toggled on, but.{0,120}(?:not installed|seem to be installed)']
+    causes: [no-flash-attn]
+    level: symptom
+    source: "Transformers' own message"
   - match: ['requires flash-attention version']
     causes: [flash-attn-for-xformers]
     source: "facebookresearch/xformers: xformers/ops/fmha/flash.py"
@@ -147,6 +157,18 @@ causes:
     code: library-not-on-path
     why: TorchCodec needs FFmpeg's shared libraries, in one of the versions that the message lists.
     fix: Install FFmpeg with its libraries (sudo apt-get install ffmpeg, or conda install -c conda-forge ffmpeg). On Windows, take a "shared" build.
+  - id: flashinfer-toolkit
+    code: gpu-too-new
+    why: FlashInfer also says this on a new GPU, when the toolkit that it finds is too old for that GPU.
+    fix: Point CUDA_HOME at a newer toolkit (`gpulab_cuda`). With vLLM, VLLM_USE_FLASHINFER_SAMPLER=0 avoids the usual use of it.
+  - id: kernel-for-larger-gpu
+    code: failed
+    why: This Triton kernel was tuned for a GPU with more shared memory. The installation is not at fault.
+    fix: Lower the kernel's block sizes or `num_stages`, take a newer release of its package, or choose another backend.
+  - id: no-flash-attn
+    code: package-conflict
+    why: The model asks for FlashAttention, and flash-attn is not installed.
+    fix: Load the model with attn_implementation="sdpa", or run `pip install flash-attn --no-build-isolation`.
 
 details:
   - cause: other-mmcv

@@ -5,7 +5,7 @@ signatures:
   - match: ['sm_\d{2,3}a? is not compatible', 'is not compatible with the current pytorch install', 'current pytorch install supports cuda capabilities', 'cuda capability supported by this version of pytorch is', 'which is of (?:cuda|compute) capability', 'does not include kernels for this gpu', 'cuda capability sm_\d{2,3} ?[与和].{0,20}不兼容', 'requires cuda_version >= \d{4,5} (?:for optimal|to work)']
     causes: [gpu-too-new, gpu-too-old]
     source: "torch 2.13, torch/cuda/__init__.py"
-  - match: ['no longer supports this gpu because it is too old', 'minimum required cuda capability is', 'too old to be supported by the triton', 'only supports ampere gpus or newer', 'requires (?:a )?(?:gpu|device) with (?:compute )?capability (?:>|of at least)', 'only supported on gpus with compute capability of at least', 'requires \.target sm_\d{2,3} or higher', 'sm \d\.\d is not supported', 'cudnn_status_(?:not_supported_)?arch_mismatch', 'cublas_status_arch_mismatch', 'minimum cuda capability supported by this library', 'is not compatible with devices with sm <', 'ignoring (?:visible )?gpu device .{0,160}with cuda compute capability', 'requires (?:at least )?(?:compute capability|sm_?) ?\d\.?\d(?: or (?:higher|newer|above)|\+)', 'only supports? devices of cuda capability', 'compute capability \S{1,5} (?:is )?(?:too (?:low|old)|no longer supported)', 'is not supported for the current gpu\. minimum capability', 'fp8e4nv (?:data type is )?not supported']
+  - match: ['no longer supports this gpu because it is too old', 'minimum required cuda capability is', 'too old to be supported by the triton', 'only supports ampere gpus or newer', 'requires (?:a )?(?:gpu|device) with (?:compute )?capability (?:>|of at least)', 'only supported on gpus with compute capability of at least', 'requires \.target sm_\d{2,3} or higher', 'sm \d\.\d is not supported', 'cudnn_status_(?:not_supported_)?arch_mismatch', 'cublas_status_arch_mismatch', 'minimum cuda capability supported by this library', 'is not compatible with devices with sm <', 'ignoring (?:visible )?gpu device .{0,160}with cuda compute capability', 'requires (?:at least )?(?:compute capability|sm_?) ?\d\.?\d(?: or (?:higher|newer|above)|\+)', 'only supports? devices of cuda capability', 'compute capability \S{1,5} (?:is )?(?:too (?:low|old)|no longer supported)', 'is not supported for the current gpu\. minimum capability', 'fp8e4nv (?:data type is )?not supported', 'requires a gpu with compute capability >', 'gpu (?:has|with) capability \S{1,4} \S{1,3} \(too old\)']
     causes: [gpu-too-old]
     source: https://github.com/tensorflow/tensorflow/issues/10656
     unless: 'wasn.t build with cuda support|\(too new\)'
@@ -51,7 +51,7 @@ signatures:
   - match: ['found (?:cuda|cublas|cufft|cusolver|cusparse|cupti) version \d{2,6}, but jax was built', 'outdated (?:cuda|cublas|cufft|cusolver|cusparse|cupti) installation', 'unsupported \.version \S{1,5} current version is', 'you are using ptxas \S{1,12} which is older than', 'ptxas \S{1,12} has a bug', 'ptxas version \S{1,12} (?:is too old|not supported)']
     causes: [cuda-mismatch, library-shadowed]
     source: https://github.com/jax-ml/jax/issues/18027
-  - match: ['mindspore version \S{1,12} and (?:cuda|nvcc\S{0,14}) version \S{1,8} does not match', 'cuda ?版本不(?:匹配|兼容|一致)', 'cuda version \S{1,8} (?:does not match|is not supported)', 'compiled (?:with|against) cuda \S{1,8} but cuda (?:runtime )?version']
+  - match: ['mindspore version \S{1,12} and (?:cuda|nvcc\S{0,14}) version \S{1,8} does not match', 'cuda ?版本不(?:匹配|兼容|一致)', 'cuda version \S{1,8} (?:does not match(?! the version torch)|is not supported)', 'compiled (?:with|against) cuda \S{1,8} but cuda (?:runtime )?version']
     causes: [cuda-mismatch]
     source: "mindspore: python/mindspore/run_check/_check_version.py"
   - match: ['can ?not (?:found|find) cuda libs', '(?:libcu(?!dnn)\S{1,16}) \(?need(?:ed)? by mindspore']
@@ -220,12 +220,16 @@ signatures:
     causes: [python-mismatch]
     level: symptom
     source: https://github.com/tensorflow/tensorflow/issues/75111
-  - match: ['no cuda.capable device is detected', 'cuda_?error_?no_?device', 'no cuda gpus are available', 'no visible gpu devices', 'could not find cuda drivers on your machine', '未检测到支持 ?cuda ?的设备', '没有可用的 ?cuda', 'no nvidia gpu device is present', 'no supported devices found for platform cuda', 'no gpu devices available on machine', 'no supported gpus were found', 'no cuda devices found']
+  - match: ['no cuda.capable device is detected', 'cuda_?error_?no_?device', 'no cuda gpus are available', 'no visible gpu devices', 'could not find cuda drivers on your machine', '未检测到支持 ?cuda ?的设备', '没有可用的 ?cuda', 'no nvidia gpu device is present', 'no supported devices found for platform cuda', 'no gpu devices available on machine', 'no supported gpus were found', 'no cuda devices found', 'failed to infer device type']
     cuda_errors: [38, 100]
     causes: [no-gpu, driver-not-loaded, container-runtime-missing]
     level: symptom
     unless: 'created (?:tensorflow )?device \(?/\S{0,60}gpu:\d|physical_device:gpu:\d'
     source: "CUDA 13.0, driver_types.h: cudaErrorNoDevice"
+  - match: ['error 304: os call failed']
+    causes: [sandboxed]
+    level: symptom
+    source: "CUDA's text for error 304"
   - match: ['cuda unknown error', 'cuinit\S{0,4} (?:failed: )?(?:internal: )?unknown error(?! \((?:303|34|100)\))', 'cuda (?:runtime )?error:? unknown error', 'cuda driver initialization failed', 'cuda_error_unknown', 'cudaerrorunknown', 'cuda_error_not_initialized']
     cuda_errors: [30, 999]
     causes: [uvm-stuck, driver-library-mismatch, no-gpu]
@@ -316,7 +320,7 @@ causes:
   - id: uvm-stuck
     code: driver-not-loaded
     why: The driver's nvidia_uvm module is not loaded, or is stuck, as happens after a suspend.
-    fix: sudo modprobe -r nvidia_uvm; sudo modprobe nvidia_uvm (or reboot)
+    fix: sudo modprobe -r nvidia_uvm; sudo modprobe nvidia_uvm (or reboot). If it fails after every boot, try `options nvidia_uvm uvm_disable_hmm=1` in a file in /etc/modprobe.d.
   - id: library-shadowed
     why: Another copy of a CUDA library was loaded in place of the one that came with the framework.
     fix: Try `env -u LD_LIBRARY_PATH python ...`. If that works, take CUDA's folders out of LD_LIBRARY_PATH.
@@ -376,6 +380,10 @@ causes:
     code: gpu-busy
     why: vLLM reserves a fixed share of the GPU's memory, and other processes hold part of it.
     fix: Look for other users with `nvidia-smi`, or lower `--gpu-memory-utilization`.
+  - id: sandboxed
+    code: no-gpu
+    why: The system refused a call that CUDA needs. The program usually runs in a sandbox, a snap or a container without /proc or the GPU's devices.
+    fix: Run it in a plain terminal. If that works, give the sandbox /proc and /dev/nvidia* (/dev/dxg under WSL2).
 
 details:
   - cause: cudnn-mismatch

@@ -33,7 +33,7 @@ signatures:
     causes: [cuda-mismatch, library-not-on-path]
     level: symptom
     source: "cupy/cupy: docs/source/install.rst"
-  - match: ['could not find the bitsandbytes cuda binary', 'required library version not found: libbitsandbytes', 'cuda binary not found at', 'libbitsandbytes_cuda\d{2,3}\w{0,12}\.(?:so|dll).? (?:not found|cannot open)']
+  - match: ['could not find the bitsandbytes cuda binary', 'required library version not found: libbitsandbytes', 'cuda binary not found.{0,300}bitsandbytes', 'libbitsandbytes_cuda\d{2,3}\w{0,12}\.(?:so|dll).? (?:not found|cannot open)']
     causes: [bitsandbytes-cuda, library-not-on-path]
     source: "bitsandbytes-foundation/bitsandbytes: docs/source/errors.mdx"
   - match: ['libbitsandbytes_cpu\.so: undefined symbol', 'bitsandbytes was compiled without gpu support', 'not available in cpu-only version of bitsandbytes']
@@ -49,7 +49,7 @@ causes:
   - id: tensorrt-dropped-gpu
     code: gpu-too-old
     why: This TensorRT release has dropped this GPU.
-    fix: Install an older TensorRT. TensorRT 8 runs on Pascal (GTX 10 series) and Volta.
+    fix: Install an older TensorRT. For the GTX 10 series, that is TensorRT 8.
   - id: tensorrt-before-gpu
     code: gpu-too-new
     why: This TensorRT release is older than this GPU.

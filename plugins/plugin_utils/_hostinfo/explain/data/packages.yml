@@ -96,6 +96,15 @@ signatures:
     causes: [unsolvable]
     level: hint
     source: https://github.com/facebookresearch/pytorch3d/issues/780
+  - match: ['unsupported system page size']
+    causes: [page-size]
+    source: https://github.com/nanoporetech/dorado/issues/1377
+  - match: ['cannot allocate memory in static tls block']
+    causes: [static-tls]
+    source: "glibc's loader"
+  - match: ['we now require users to upgrade torch to at least']
+    causes: [torch-before-transformers]
+    source: "Transformers' own message"
 
 causes:
   - id: no-wheel-for-system
@@ -168,6 +177,18 @@ causes:
     code: python-mismatch
     why: A package was written for another Python than this one.
     fix: "Make an environment with a Python from the time of that release. To see which: gpulab solve {framework}"
+  - id: page-size
+    code: os-unsupported
+    why: The program's jemalloc was built for smaller memory pages than this kernel uses, such as the 64k kernel of a GH200.
+    fix: Take a build for 64k pages, or boot a kernel with 4k pages. `getconf PAGE_SIZE` shows the size.
+  - id: static-tls
+    code: failed
+    why: The library was loaded too late to get its thread-local memory. This is common on Arm machines.
+    fix: Set LD_PRELOAD to the library that the message names, or import its package first.
+  - id: torch-before-transformers
+    code: package-conflict
+    why: This Transformers loads pickled weights only with a newer PyTorch.
+    fix: Upgrade PyTorch to the release that the message names, or use the model's safetensors files.
 
 details:
   - cause: glibc

@@ -28,6 +28,9 @@ signatures:
     unless: 'nothing provides dkms'
     causes: [module-stream]
     source: https://github.com/rocky-linux/rockylinux.org/issues/201
+  - match: ['package (?:lib)?nvidia\S{1,80} does not verify: no digest']
+    causes: [no-digest]
+    source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/116
   - match: ['nothing provides dkms']
     with: 'nvidia'
     causes: [no-epel]
@@ -97,6 +100,10 @@ causes:
     code: failed
     why: Another run of apt or dpkg is in progress, often an automatic update, or the last one was interrupted.
     fix: Wait until it has ended, and do not delete the lock file. Then run `sudo dpkg --configure -a`.
+  - id: no-digest
+    code: failed
+    why: This RPM has no digest that rpm accepts in FIPS mode or on a new system.
+    fix: Take a newer release of the package.
 
 details:
   - cause: repository-key
