@@ -272,3 +272,34 @@
 - {code: gpu-fault, fix: "replaced", source: vllm-project/vllm#5222, text: "RuntimeError: CUDA error: uncorrectable ECC error encountered"}
 - {code: gpu-fault, fix: "nvlink -s", source: MIC-DKFZ/nnUNet#1519, text: "RuntimeError: CUDA error: uncorrectable NVLink error detected during the execution"}
 - {code: gpu-missing, fix: "BIOS", source: kata-containers/kata-containers#1142, text: "NVRM: Can't find an IRQ for your NVIDIA card!"}
+# The 30 reports behind the figure in docs/explain.md.
+- {code: extension-mismatch, source: Dao-AILab/flash-attention#928, text: "ImportError: <path-to-conda-env>/lib/python3.8/site-packages/flash_attn_2_cuda.cpython-38-x86_64-linux-gnu.so: undefined symbol: _ZN3c104cuda9SetDeviceEi"}
+- {code: gpu-too-new, source: facebookresearch/xformers#1329, text: "CUDA error (/workspace/xfrm2/third_party/flash-attention/hopper/flash_fwd_launch_template.h:188): no kernel image is available for execution on the device"}
+- {code: gpu-too-new, fix: "uninstall xformers", source: facebookresearch/xformers#1301, text: "CUDA error (C:/a/xformers/xformers/third_party/flash-attention/hopper\\flash_fwd_launch_template.h:188): invalid argument"}
+- {code: package-conflict, fix: "upgrade bitsandbytes", source: bitsandbytes-foundation/bitsandbytes#1246, text: "You have a version of `bitsandbytes` that is not compatible with 4bit inference and training"}
+- {code: package-conflict, fix: "bitsandbytes>=0.44.0", source: sgl-project/sglang#2769, text: "ImportError: Please install bitsandbytes>=0.44.0 via `pip install bitsandbytes>=0.44.0` to use bitsandbytes quantizer."}
+- {code: package-conflict, fix: "deepspeed>=0.10.0,<=0.16.9", source: xming521/WeClone#184, text: "[rank2]: ImportError: deepspeed>=0.10.0,<=0.16.9 is required for a normal functioning of this module, but found deepspeed==0.17.2."}
+- {code: build-tools-missing, source: deepspeedai/DeepSpeed#4468, text: "  File \"setup.py\", line 37, in <module>\n    from op_builder import get_default_compute_capabilities, OpBuilder\n  File \"/home/runner/work/DeepSpeed/DeepSpeed/op_builder/async_io.py\", line 8, in <module>\n    import torch\nModuleNotFoundError: No module named 'torch'"}
+- {code: build-tools-missing, fix: "data.pyg.org", source: pyg-team/pytorch_geometric#4460, text: "Failed building wheel for torch-cluster"}
+- {code: package-conflict, fix: "data.pyg.org", source: snap-stanford/supply-chains#6, text: "ERROR: Could not find a version that satisfies the requirement pyg-lib==0.4.0+pt20cu117 (from versions: none)\nERROR: No matching distribution found for pyg-lib==0.4.0+pt20cu117"}
+- {code: package-conflict, fix: "mmdet>=2.10.0,<=2.11.0", source: open-mmlab/mmdetection3d#643, text: "AssertionError: MMDET==2.13.0 is used but incompatible. Please install mmdet>=2.10.0, <=2.11.0."}
+- {code: compiler-mismatch, verdict: unknown, source: facebookresearch/pytorch3d#1935, text: "There are no g++ version bounds defined for CUDA version 11.8"}
+- {code: build-tools-missing, source: state-spaces/mamba#749, text: "NameError: name 'bare_metal_version' is not defined"}
+- {code: extension-mismatch, source: state-spaces/mamba#338, text: "ImportError: /env/lib/python3.10/site-packages/selective_scan_cuda.cpython-310-x86_64-linux-gnu.so: undefined symbol: _ZN3c104cuda9SetDeviceEi"}
+- {code: library-not-on-path, source: NVIDIA/TensorRT#3983, text: "IBuilder::buildSerializedNetwork: Error Code 6: API Usage Error (Unable to load library: libnvinfer_builder_resource_win.so.10.2.0: libnvinfer_builder_resource_win.so.10.2.0: cannot open shared object file: No such file or directory)"}
+- {code: cuda-mismatch, source: traveller59/torch2trt#1, text: "[TensorRT] ERROR: Cuda initialization failure with error 1. Please check cuda installation\nTypeError: pybind11::init(): factory function returned nullptr"}
+- {code: python-mismatch, source: solarorb93/BetaSuite#58, text: "ERROR: Could not find a version that satisfies the requirement onnxruntime-gpu (from versions: none)\nERROR: No matching distribution found for onnxruntime-gpu"}
+- {code: gpu-too-old, source: dme-compunet/YoloSharp#197, text: "onnxruntime::ExecuteKernel] Non-zero status code returned while running QuickGelu node.\nStatus Message: CUDA error cudaErrorNoKernelImageForDevice: no kernel image is available for execution on the device"}
+- {code: extension-mismatch, source: pytorch/audio#62, text: "OSError: /env/lib/python3.8/site-packages/torchaudio/_torchaudio.so: undefined symbol: _ZN5torch3jit17parseSchemaOrNameERKSs"}
+- {code: package-conflict, source: NVIDIA/ansible-role-nvidia-driver#33, text: "install 'nvidia-headless-460-server' 'nvidia-utils-460-server'' failed: E: Unable to correct problems, you have held broken packages."}
+- {code: dkms-not-built, source: pop-os/system76-power#350, text: "Consult /var/lib/dkms/nvidia/515.48.07/build/make.log for more information."}
+- {code: dkms-not-built, source: linux-surface/linux-surface#573, text: "ERROR (dkms apport): kernel package linux-headers-5.14.6-surface is not supported\nConsult /var/lib/dkms/nvidia/470.57.02/build/make.log for more information."}
+- {code: dkms-not-built, source: NixOS/nixpkgs#74890, text: "The Module.symvers file is missing, or does not contain any\nsymbols exported from the kernel.\nmake[3]: *** [/build/kernel/Kbuild:181: module_symvers_sanity_check] Error 1"}
+- {code: failed, fix: "one process for each GPU", source: TencentARC/GFPGAN#154, text: "NCCL error in: ../torch/csrc/distributed/c10d/ProcessGroupNCCL.cpp:957, invalid usage, NCCL version 21.0.3\nncclInvalidUsage: This usually reflects invalid usage of NCCL library"}
+- {code: container-runtime-missing, source: AbdBarho/stable-diffusion-webui-docker#81, text: "Error response from daemon: could not select device driver \"nvidia\" with capabilities: [[gpu]]"}
+- {code: container-runtime-missing, source: ApolloAuto/apollo#10314, text: "./docker/scripts/dev_start.sh: line 311: type: nvidia-docker: not found"}
+- {code: library-not-on-path, fix: "/usr/lib/wsl/lib", source: numba/numba#7104, text: "RuntimeError: Function \"cuDeviceGetCount\" not found"}
+- {code: library-not-on-path, fix: "import torch", source: pytorch/pytorch#26800, text: "ImportError: DLL load failed: The specified module could not be found."}
+- {code: build-tools-missing, source: pytorch/pytorch#8329, text: "THCGeneral.h(12): fatal error C1083: can not open or include such file: “cuda.h”: No such file or directory"}
+- {code: gpu-fault, source: rwth-i6/returnn#1486, text: "Unable to determine the device handle for GPU0000:03:00.0: Unknown Error"}
+- {code: gpu-fault, source: learning-at-home/hivemind#509, text: "kernel: [14282.651831] NVRM: Xid (PCI:0000:03:00): 79, pid="}

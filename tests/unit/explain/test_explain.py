@@ -41,7 +41,7 @@ def test_public_errors_however_they_are_wrapped(case):
         json.dumps({"msg": case["text"]}, ensure_ascii=False),
     ):
         answer = explain(text)
-        assert answer.verdict == "broken"
+        assert answer.verdict == case.get("verdict", "broken")
         assert case["code"] in [finding.code for finding in answer.findings]
         if "fix" in case:
             assert answer.findings[0].code == case["code"]

@@ -17,7 +17,7 @@ signatures:
   - match: ['(?:nccl|mpi|nvinfer)\.h.?: no such file', 'cannot find -l(?:nccl|nvinfer)\b']
     causes: [no-library-headers]
     source: "gcc's own message"
-  - match: ['(?:getting requirements to build (?:wheel|editable)|pip-build-env|get_requires_for_build|build_wheel|failed to (?:download and )?build|preparing metadata|pep 517).{0,3000}no module named .torch\W(?!\w)', 'no module named .torch\W(?!\w).{0,400}(?:originates from a subprocess|build.isolation|build dependency|pep 517)']
+  - match: ['(?:setup\.py., line|getting requirements to build (?:wheel|editable)|pip-build-env|get_requires_for_build|build_wheel|failed to (?:download and )?build|preparing metadata|pep 517).{0,3000}no module named .torch\W(?!\w)', 'no module named .torch\W(?!\w).{0,400}(?:originates from a subprocess|build.isolation|build dependency|pep 517)']
     causes: [build-isolation]
     source: https://github.com/Dao-AILab/flash-attention/issues/1920
   - match: ['arch_list\[-1\] \+= .\+ptx.{0,60}indexerror', '_get_cuda_arch_flags.{0,120}indexerror']
@@ -78,6 +78,13 @@ signatures:
     causes: [build-failed]
     level: likeness
     source: "pytorch: torch/utils/cpp_extension.py"
+  - match: ['failed to verify gcc version']
+    causes: [no-compiler, compiler-mismatch]
+    source: "the CUDA runfile's own message"
+  - match: ['there are no \S{1,40} version bounds defined for cuda version']
+    causes: [build-failed, compiler-mismatch]
+    level: likeness
+    source: https://github.com/facebookresearch/pytorch3d/issues/1935
 
 causes:
   - id: toolkit-before-gpu
@@ -137,7 +144,7 @@ causes:
     fix: Install that library's -dev package. If the files are there already, add their folders to CPATH and LIBRARY_PATH.
   - id: build-isolation
     code: build-tools-missing
-    why: The package imports torch while it is built. pip and uv build in an empty environment, where your torch is not visible.
+    why: The package imports torch while it is built. torch is not installed, or pip and uv hide it by building in an empty environment.
     fix: Install torch, setuptools, wheel, packaging and ninja first. Then install this package with `--no-build-isolation`.
   - id: no-arch-list
     code: no-gpu
@@ -169,7 +176,7 @@ causes:
     fix: Check that `nvcc -V`, `g++ --version` and `ninja --version` work. Delete ~/.cache/torch_extensions, and run one process to see the compiler's error.
   - id: build-failed
     code: failed
-    why: This line only says that the compiler failed. Its own message is further up.
+    why: This line does not say why a build failed. The compiler's own message does.
     fix: Give the whole output (`pip install -v`) to `gpulab explain`. Check that `nvcc -V` shows the CUDA that `torch.version.cuda` names.
 
 details:

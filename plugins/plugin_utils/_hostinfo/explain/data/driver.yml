@@ -171,6 +171,10 @@ signatures:
     causes: [wsl-smi-crash, wsl-linux-driver]
     level: hint
     source: https://github.com/microsoft/WSL/issues/11277
+  - match: ['install of driver component failed']
+    causes: [runfile-failed]
+    level: hint
+    source: "the CUDA runfile's own message"
 
 causes:
   - id: driver-before-gpu
@@ -307,6 +311,10 @@ causes:
     code: failed
     why: This virtual GPU has no licence, so the driver limits it.
     fix: Read `systemctl status nvidia-gridd`. Check that the client token is current, and that the machine reaches the licence server.
+  - id: runfile-failed
+    code: failed
+    why: The CUDA runfile could not install the driver that comes with it. /var/log/nvidia-installer.log says why.
+    fix: Give that log to `gpulab explain`. If `nvidia-smi` works already, run the installer again and leave out the driver.
 
 details:
   - cause: fabric-manager-mismatch

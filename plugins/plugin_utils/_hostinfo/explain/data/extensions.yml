@@ -34,6 +34,24 @@ signatures:
   - match: ['mmcv==\S{1,12} is used but incompatible', 'no module named .mmcv\.(?:runner|parallel|cnn\.utils\.\w{1,30})', 'cannot import name \S{1,40} from .mmcv(?:\.utils|\.cnn)?\W ', 'module .mmcv. has no attribute', 'convws is already registered']
     causes: [other-mmcv]
     source: https://github.com/open-mmlab/mmdetection/issues/4991
+  - match: ['(?:no matching distribution found for|satisfies the requirement) (?:pyg.lib|torch.(?:scatter|sparse|cluster|spline))']
+    causes: [pyg-index, python-mismatch]
+    source: https://github.com/snap-stanford/supply-chains/issues/6
+  - match: ['flash.attention.hopper.{1,2}flash_\w{1,30}\.h:\d{1,4}\): (?:invalid argument|no kernel image)']
+    causes: [xformers-before-gpu]
+    source: https://github.com/facebookresearch/xformers/issues/1301
+  - match: ['invalid cross-device link: .(?:flash_attn|mamba_ssm|causal_conv1d)']
+    causes: [wheel-across-disks]
+    source: "Dao-AILab/flash-attention: setup.py"
+  - match: ['cannot import name .unencryptedcookiesessionfactoryconfig']
+    causes: [other-apex]
+    source: "Python's message, from the package `apex` on PyPI"
+  - match: ['triton error \[cuda\]: device kernel image is invalid']
+    causes: [triton-after-driver, gpu-too-new]
+    source: https://github.com/vllm-project/vllm/issues/18580
+  - match: ['cuda_utils\S{1,40} undefined symbol: cu']
+    causes: [triton-libcuda]
+    source: "the loader's message, from Triton's helper module"
   - match: ['flashinfer requires gpus with sm75']
     causes: [flashinfer-toolkit, gpu-too-old]
     source: "FlashInfer: flashinfer/jit/core.py"
@@ -64,7 +82,7 @@ signatures:
     causes: [no-ffmpeg, extension-mismatch]
     level: symptom
     source: https://github.com/meta-pytorch/torchcodec/pull/1046
-  - match: ['no module named .(?:mmcv\.(?:_ext|ops)|\w{1,30}\._c|\w{1,40}_cuda)\W(?!\w)', 'cannot import name ._c. from .(?!torch\W)', 'name .(?:_c|\w{1,30}_cuda|vllm_\w{0,8}ops). is not defined', 'failed to load custom c\+\+ ops', 'nonetype. object has no attribute .causal_conv1d', 'causal_conv1d_\w{2,4} is not available', '_opnamespace. ._\w{1,20}. object has no attribute', 'could not find module ._\w{1,20}_(?:cpu|cuda). in']
+  - match: ['no module named .(?:mmcv\.(?:_ext|ops)|\w{1,30}\._c|\w{1,40}_cuda)\W(?!\w)', 'error: no module named .amp_c\W', 'cannot import name ._c. from .(?!torch\W)', 'name .(?:_c|\w{1,30}_cuda|vllm_\w{0,8}ops). is not defined', 'failed to load custom c\+\+ ops', 'nonetype. object has no attribute .causal_conv1d', 'causal_conv1d_\w{2,4} is not available', '_opnamespace. ._\w{1,20}. object has no attribute', 'could not find module ._\w{1,20}_(?:cpu|cuda). in']
     causes: [extension-not-built, build-without-toolkit]
     level: symptom
     source: "facebookresearch/detectron2: INSTALL.md; open-mmlab/mmcv: docs/en/faq.md; https://github.com/vllm-project/vllm/issues/5448"
@@ -72,6 +90,11 @@ signatures:
     causes: [no-triton, triton-on-windows]
     level: symptom
     source: "torch.compile's own message; woct0rdho/triton-windows: README.md"
+  - match: ['failed building (?:wheel|editable) for \S', 'could not build wheels for \S', 'failed to build .?(?!installable)\w']
+    in_extension: true
+    causes: [no-prebuilt-wheel, extension-cuda, compiler-mismatch]
+    level: hint
+    source: https://github.com/pyg-team/pytorch_geometric/issues/4460
 
 causes:
   - id: extension-mismatch
@@ -169,6 +192,31 @@ causes:
     code: package-conflict
     why: The model asks for FlashAttention, and flash-attn is not installed.
     fix: Load the model with attn_implementation="sdpa", or run `pip install flash-attn --no-build-isolation`.
+  - id: no-prebuilt-wheel
+    code: build-tools-missing
+    why: pip found no wheel of {extension} for this PyTorch, and compiling it failed. The compiler's own message is further up.
+    fix: "{reinstall} Compiling needs g++ and the toolkit that `torch.version.cuda` names."
+  - id: pyg-index
+    code: package-conflict
+    why: PyTorch Geometric's compiled packages are not on PyPI, but on one page for each PyTorch release and CUDA.
+    fix: Add `-f https://data.pyg.org/whl/torch-VERSION+cuXXX.html` to the pip command, with the values of `torch.__version__`.
+  - id: wheel-across-disks
+    code: failed
+    why: The installer cannot move the wheel that it downloaded, because pip's cache and the temporary folder are on different disks.
+    fix: Install again with `--no-cache-dir`, or point TMPDIR at the disk of pip's cache.
+  - id: other-apex
+    code: package-conflict
+    why: The package `apex` on PyPI is not NVIDIA's.
+    fix: Run `pip uninstall apex`. If you need NVIDIA's, build it from https://github.com/NVIDIA/apex.
+  - id: triton-after-driver
+    code: driver-too-old
+    why: Triton compiles with its own ptxas, which is of a newer CUDA than the driver can load.
+    fix: "Update the driver (`gpulab_driver: auto`), or point TRITON_PTXAS_PATH at the ptxas of a toolkit that the driver supports."
+    installs_driver: true
+  - id: triton-libcuda
+    code: library-not-on-path
+    why: Triton linked its helper module against an empty or missing libcuda.so.
+    fix: Point TRITON_LIBCUDA_PATH at a folder with a real libcuda.so, and delete ~/.triton/cache.
 
 details:
   - cause: other-mmcv

@@ -45,6 +45,24 @@ signatures:
   - match: ['undefined symbol: \S{1,400} version libcudnn', 'undefined symbol: cudnn', 'could not load symbol cudnn', 'version .?libcudnn\S{1,30} not (?:defined|found)', 'libcudnn\S{1,30} undefined symbol']
     causes: [library-shadowed, cudnn-mismatch]
     source: https://github.com/pytorch/pytorch/issues/119989
+  - match: ['undefined symbol: __cuda(?:registerfatbinaryend|popcallconfiguration|pushcallconfiguration)']
+    causes: [extension-other-cuda]
+    source: "facebookresearch/detectron2: INSTALL.md"
+  - match: ['libnvidia-ml\.so\S{0,14} undefined symbol: nvml', 'symbol lookup error: .{0,200}undefined symbol: nvml']
+    causes: [driver-too-old]
+    level: symptom
+    source: "the loader's message on a function that an old NVML lacks"
+  - match: ['function .cu(?:device|init|ctx|driver)\w{0,30}. not found']
+    causes: [driver-library-not-on-path, driver-too-old]
+    source: https://github.com/numba/numba/issues/7104
+  - match: ['error 101: invalid device ordinal']
+    causes: [gpu-not-counted]
+    level: symptom
+    source: "pytorch: c10/cuda/CUDAFunctions.cpp"
+  - match: ['cudnn_fe failure']
+    causes: [cudnn-mismatch, gpu-too-old]
+    level: hint
+    source: "ONNX Runtime's own message"
   - match: ['undefined symbol: (?:__nvjitlink|cublas|cusparse|cusolver|cupti|nvrtc|_{0,2}cuda[a-z])', 'symbol:? \S{1,200} version lib(?:cu(?!dnn|da\.)|nv)\S{1,30}', 'version .lib(?:cu(?!dnn)|nv)\S{1,30} not found']
     causes: [library-shadowed, cuda-mismatch]
     source: https://github.com/pytorch/pytorch/issues/140797
@@ -220,7 +238,7 @@ signatures:
     causes: [python-mismatch]
     level: symptom
     source: https://github.com/tensorflow/tensorflow/issues/75111
-  - match: ['no cuda.capable device is detected', 'cuda_?error_?no_?device', 'no cuda gpus are available', 'no visible gpu devices', 'could not find cuda drivers on your machine', '未检测到支持 ?cuda ?的设备', '没有可用的 ?cuda', 'no nvidia gpu device is present', 'no supported devices found for platform cuda', 'no gpu devices available on machine', 'no supported gpus were found', 'no cuda devices found', 'failed to infer device type']
+  - match: ['no cuda.capable device is detected', 'cuda_?error_?no_?device', 'no cuda gpus are available', 'no visible gpu devices', 'could not find cuda drivers on your machine', '未检测到支持 ?cuda ?的设备', '没有可用的 ?cuda', 'no nvidia gpu device is present', 'no supported devices found for platform cuda', 'no gpu devices available on machine', 'no supported gpus were found', 'no cuda devices found', 'failed to infer device type', 'error: 0 active drivers']
     cuda_errors: [38, 100]
     causes: [no-gpu, driver-not-loaded, container-runtime-missing]
     level: symptom
@@ -346,7 +364,7 @@ causes:
   - id: vc-runtime
     code: library-not-on-path
     why: A DLL that the build needs is missing or outdated, often the Visual C++ runtime's.
-    fix: Install the current Microsoft Visual C++ Redistributable (x64), and check that CUDA's bin folder is on PATH.
+    fix: Install the current Microsoft Visual C++ Redistributable (x64), and check that CUDA's bin folder is on PATH. For a PyTorch extension, `import torch` first.
   - id: memory-taken
     code: gpu-busy
     why: Too little GPU memory is left for the library to start.
@@ -384,6 +402,10 @@ causes:
     code: no-gpu
     why: The system refused a call that CUDA needs. The program usually runs in a sandbox, a snap or a container without /proc or the GPU's devices.
     fix: Run it in a plain terminal. If that works, give the sandbox /proc and /dev/nvidia* (/dev/dxg under WSL2).
+  - id: gpu-not-counted
+    code: gpu-missing
+    why: CUDA failed while it counted the GPUs. One of them is dead, or CUDA_VISIBLE_DEVICES names one twice.
+    fix: Check `echo $CUDA_VISIBLE_DEVICES`, and compare `nvidia-smi -L` with `lspci -d 10de:`. If a GPU is missing, reboot.
 
 details:
   - cause: cudnn-mismatch
@@ -429,3 +451,13 @@ details:
     match: 'onnxruntime_providers_cuda|cudaexecutionprovider'
     why: onnxruntime-gpu does not bring cuDNN, and each of its releases needs one major version of it.
     fix: *onnxruntime
+  - cause: gpu-too-new
+    match: 'onnxruntime::|onnxruntimeerror|cupy_backends'
+    fix: Install a newer release of ONNX Runtime or CuPy, for a CUDA that knows this GPU. If the GPU is an old one, you need an older release.
+  - cause: gpu-too-old
+    match: 'onnxruntime::|onnxruntimeerror|cupy_backends'
+    fix: Go back to an older release of ONNX Runtime or CuPy, and to the CUDA and cuDNN of its time.
+  - cause: driver-too-old
+    match: 'undefined symbol: nvml'
+    why: The program needs a function that this driver's NVML does not have yet.
+    fix: "Update the driver (`gpulab_driver: auto`), or take an older release of the program."

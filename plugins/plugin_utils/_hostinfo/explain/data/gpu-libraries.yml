@@ -12,7 +12,7 @@ signatures:
   - match: ['engine plan file is (?:not compatible with this version|generated on an incompatible device)', 'version tag does not match', 'serialization assertion \S{1,40} == \S{1,40} failed']
     causes: [foreign-engine, other-tensorrt]
     source: https://github.com/NVIDIA/TensorRT/issues/2176
-  - match: ['lib(?:nvinfer|nvonnxparser)\w{0,10}\.so[\d.]{0,9}: cannot open', 'could not find:? (?:module )?.?nvinfer\w{0,10}\.dll', 'error 126 .{0,300}onnxruntime_providers_tensorrt']
+  - match: ['lib(?:nvinfer|nvonnxparser)\w{0,30}\.so[\d.]{0,9}: cannot open', 'could not find:? (?:module )?.?nvinfer\w{0,10}\.dll', 'error 126 .{0,300}onnxruntime_providers_tensorrt', 'unable to load library: (?:lib)?nvinfer']
     unless: 'dso_loader|tf-trt'
     causes: [no-tensorrt, other-tensorrt]
     source: "the loader's message, from `import tensorrt` and ONNX Runtime"
@@ -44,6 +44,17 @@ signatures:
     causes: [bitsandbytes-cuda, library-not-on-path]
     level: symptom
     source: https://github.com/bitsandbytes-foundation/bitsandbytes/issues/492
+  - match: ['cuda initialization failure with error']
+    causes: [tensorrt-cuda, driver-too-old, no-gpu]
+    level: hint
+    source: https://github.com/traveller59/torch2trt/issues/1
+  - match: ['cublaslt ran into an error']
+    causes: [bitsandbytes-int8]
+    level: hint
+    source: "bitsandbytes' own message"
+  - match: ['do not support efficient float16 computation']
+    causes: [no-float16, no-gpu]
+    source: "CTranslate2's own message"
 
 causes:
   - id: tensorrt-dropped-gpu
@@ -65,7 +76,7 @@ causes:
   - id: no-tensorrt
     code: library-not-on-path
     why: TensorRT is not installed, or its libraries are not in a folder that the loader searches.
-    fix: Install the major version that the file's name has, and add its lib folder to LD_LIBRARY_PATH (PATH on Windows). ONNX Runtime works without it, if you leave out TensorrtExecutionProvider.
+    fix: Install the major version that the file's name has, and add its lib folder to LD_LIBRARY_PATH (PATH on Windows). If an installed wheel lacks the file, take another release. ONNX Runtime works without it, if you leave out TensorrtExecutionProvider.
   - id: cpu-onnxruntime
     code: cpu-only-build
     why: The ONNX Runtime that Python loads is the CPU package.
@@ -90,3 +101,15 @@ causes:
     code: cpu-only-build
     why: bitsandbytes has loaded its CPU library, because it found no GPU or has no library for this CUDA.
     fix: Check that `torch.cuda.is_available()` is true. Then run `pip install --upgrade bitsandbytes`, and check with `python -m bitsandbytes`.
+  - id: tensorrt-cuda
+    code: cuda-mismatch
+    why: TensorRT could not start CUDA. It is often built for another CUDA than the driver or PyTorch has.
+    fix: Install the TensorRT package for the CUDA that `torch.version.cuda` names, and no newer than the one in nvidia-smi's header.
+  - id: bitsandbytes-int8
+    code: gpu-too-new
+    why: The 8-bit kernels of older bitsandbytes releases fail on newer GPUs, such as the H100.
+    fix: Run `pip install --upgrade bitsandbytes`, or load the model in 4 or 16 bits.
+  - id: no-float16
+    code: gpu-too-old
+    why: This GPU has no fast float16, or the program runs on the CPU.
+    fix: Choose the compute type float32 or int8.

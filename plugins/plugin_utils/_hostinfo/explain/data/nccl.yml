@@ -44,11 +44,15 @@ signatures:
   - match: ['use_libuv was requested but pytorch was buil']
     causes: [no-libuv]
     source: "PyTorch's own message"
+  - match: ['ncclinvalidusage', 'nccl error.{0,120}invalid usage']
+    causes: [invalid-usage]
+    level: hint
+    source: https://github.com/TencentARC/GFPGAN/issues/154
   - match: ['watchdog caught collective operation timeout']
     causes: [collective-timeout]
     level: likeness
     source: https://github.com/NVIDIA/nccl/issues/2079
-  - match: ['nccl(?:system|unhandledcuda|internal|remote)error', 'nccl (?:error|failure).{0,160}unhandled (?:system|cuda) error']
+  - match: ['nccl(?:system|unhandledcuda|internal|remote)error', 'nccl (?:error|failure).{0,160}unhandled (?:system|cuda) error', 'remote process exited or there was a network error', 'nccl communicator was aborted']
     causes: [nccl-failed]
     level: likeness
     source: guide
@@ -106,3 +110,7 @@ causes:
     code: failed
     why: This line only says that NCCL failed. The usual causes are a small /dev/shm, the wrong network interface, P2P and an old driver.
     fix: Run again with NCCL_DEBUG=INFO, and give the first `NCCL WARN` line to `gpulab explain`.
+  - id: invalid-usage
+    code: failed
+    why: NCCL refused the job's set-up. Most often, more processes were started than there are GPUs.
+    fix: Start one process for each GPU in `nvidia-smi -L`. If that is so already, run with NCCL_DEBUG=WARN and give that line to `gpulab explain`.

@@ -33,6 +33,14 @@ signatures:
   - match: ['mismatched pjrt plugin', 'jaxlib (?:is )?version \S{1,14} (?:is newer than and incompatible|but this version of jax requires)', 'not compatible with the installed jaxlib version', 'jax requires jaxlib to be installed', 'this version of jax requires jaxlib', 'jaxlib version \S{1,20} is newer than', 'pjrt_\w{1,60} size: expected', 'pjrt api version']
     causes: [jax-parts]
     source: "jax: jax/_src/lib/__init__.py; https://github.com/jax-ml/jax/issues/22416"
+  - match: ['\S==\S{1,16} is used but incompatible', 'is required for a normal functioning of this module, but found', 'please install (?!python|cuda|cudnn|gcc|triton==1)[\w-]{2,30} ?>= ?\d', 'please upgrade your (?!python|cuda|cudnn|gcc|pip|driver|nvidia)[\w-]{2,30} version', 'requires the latest version of \w', 'you have a version of \S{1,30} that is not compatible', 'is not supported for .{0,60}(?:installed version of bitsandbytes|bitsandbytes models)', 'unsupported model ir version: \d', 'is already used by a transformers config']
+    causes: [other-release]
+    level: symptom
+    source: "https://github.com/xming521/WeClone/issues/184; https://github.com/bitsandbytes-foundation/bitsandbytes/issues/1246"
+  - match: ['cannot import name \S{1,60} from .(?:transformers|diffusers|accelerate|peft|huggingface_hub|timm|deepspeed|vllm|xformers|flash_attn|mamba_ssm|bitsandbytes|torchvision|torchaudio|torch_geometric|mmdet|mmengine)\b', 'no module named .(?:transformers|diffusers|timm|deepspeed|xformers|flash_attn|mamba_ssm|torch_geometric|mmdet|mmcv)\.\w']
+    causes: [name-of-other-release]
+    level: symptom
+    source: https://github.com/bowang-lab/scGPT/pull/209
   - match: ['undefined symbol: _zn\w{0,3}(?:10tensorflow|4absl|3tsl)', 'module .ml_dtypes. has no attribute', 'your currently installed version of keras is keras 3', 'cannot import name \S{1,40} from .(?:keras|tensorflow|jax)\b', 'module .(?:tensorflow|keras|jax|tensorboard)[\w.]{0,50}. has no attribute', 'no module named .(?:tensorflow\.contrib|keras\.(?:engine|src))', 'keras requires tensorflow \S{1,6} or higher', 'no module named .(?:tf_keras|keras\.(?:api|utils\.\w{1,30}|layers\.\w{1,30})|tensorflow\.(?:python|compat|keras)|(?:jax|jaxlib|mindspore|torch|torchvision)\.\w{1,30})', 'cannot import name \S{1,40} from .(?:typing_extensions|ml_dtypes|tensorboard|numpy|scipy|torch|pkg_resources)\b', 'urllib3 v2\S{0,2} only supports openssl', 'requires (?:ml_dtypes|numpy|scipy) version \S{1,10} or newer', '(?:error|exception): \S{1,80}(?: \S{1,20}){0,3} (?:was|were|has been) removed in (?:jax|tensorflow|keras|pytorch|torch|scipy|numpy)', 'was required for older jax versions', 'is not supported in keras 3', '(?:requires|needs) (?:numpy|protobuf|torch|pytorch|jax|jaxlib|keras|tensorflow) ?(?:version )?(?:>=|<|==|at least) ?v?\d\S{0,12},? (?:but|found|however)', 'could not build a typespec for .?kerastensor', 'a kerastensor cannot be used as input to a tensorflow function', 'could not interpret optimizer identifier', 'unrecognized keyword arguments?: .{0,3}batch_shape', 'module .pil\.image. has no attribute .(?:antialias|linear|resampling)', 'cannot import name .pillow_version', 'module .torch[\w.]{0,30}. has no attribute .(?:float[48]_|uint(?:16|32|64)|_six|xpu|compiler|register_fake|_?register_pytree_node)']
     causes: [package-conflict]
     level: symptom
@@ -80,10 +88,11 @@ signatures:
     causes: [no-wheel-for-system, python-mismatch]
     level: symptom
     source: "jax: docs/installation.md, on the platforms with wheels"
-  - match: ['(?:no matching distribution found for|satisfies the requirement) (?:tensorflow|tf-nightly|torch|jax|mindspore|paddlepaddle|nvidia-|triton|onnxruntime|cupy|mxnet|tensorrt|vllm|pyg.lib|pytorch3d|detectron2|spconv|bitsandbytes|faiss-gpu)', 'is not a supported wheel on this platform']
+  - match: ['(?:no matching distribution found for|satisfies the requirement) (?:tensorflow|tf-nightly|torch|jax|mindspore|paddlepaddle|nvidia-|triton|onnxruntime|cupy|mxnet|tensorrt|vllm|pytorch3d|detectron2|spconv|bitsandbytes|faiss-gpu)', 'is not a supported wheel on this platform']
     causes: [python-mismatch, no-wheel-for-system]
     level: symptom
     source: https://github.com/tensorflow/tensorflow/issues/85298
+    unless: 'requirement (?:pyg.lib|torch.(?:scatter|sparse|cluster|spline))|found for (?:pyg.lib|torch.(?:scatter|sparse|cluster|spline))'
   - match: ['ignored the following versions that require a different python version', 'packages are not available from current channels:.{0,200}(?:tensorflow|torch|jax|mindspore)']
     causes: [python-mismatch, no-wheel-for-system]
     level: hint
@@ -105,6 +114,13 @@ signatures:
   - match: ['we now require users to upgrade torch to at least']
     causes: [torch-before-transformers]
     source: "Transformers' own message"
+  - match: ['we changed the default value of the .weights_only']
+    causes: [weights-only]
+    source: "PyTorch's own message"
+  - match: ['libgl\.so\.1: cannot open shared']
+    with: 'importerror|cv2|opencv'
+    causes: [no-opengl]
+    source: "the loader's message, from `import cv2`"
 
 causes:
   - id: no-wheel-for-system
@@ -189,6 +205,22 @@ causes:
     code: package-conflict
     why: This Transformers loads pickled weights only with a newer PyTorch.
     fix: Upgrade PyTorch to the release that the message names, or use the model's safetensors files.
+  - id: other-release
+    code: package-conflict
+    why: One package needs another release of a second one than is installed.
+    fix: Install the release that the message asks for, or upgrade the package that it names. Then run `pip check`.
+  - id: name-of-other-release
+    code: package-conflict
+    why: The code imports a name that the installed release of this package does not have. It was written for an older or a newer one.
+    fix: Install the release that the project's requirements name, or one from the time of the project's last change.
+  - id: weights-only
+    code: package-conflict
+    why: The code was written for an older PyTorch, whose torch.load accepted any pickled object.
+    fix: Upgrade the package that loads the file. Pass weights_only=False only if you trust the file, because it can then run any code.
+  - id: no-opengl
+    code: library-not-on-path
+    why: opencv-python needs OpenGL's library, which servers and slim images lack.
+    fix: sudo apt-get install libgl1 libglib2.0-0
 
 details:
   - cause: glibc
@@ -206,3 +238,20 @@ details:
     match: '(?:distribution found for|satisfies the requirement) triton'
     why: Triton has wheels only for Linux.
     fix: On Windows, install triton-windows in its place, or use WSL2. On Linux, take a Python that this release has wheels for.
+  - cause: other-release
+    match: '(?:please install|requires|error:) ([\w-]{2,30}[<>]=?\d[\w.]{0,12}\w), ?(<=?\d[\w.]{0,12}\w)'
+    fix: pip install "{0},{1}"
+  - cause: other-release
+    match: '(?:please install|requires|error:) ([\w-]{2,30}>=\d[\w.]{0,12}\w)'
+    fix: pip install "{0}"
+  - cause: other-release
+    match: 'unsupported model ir version'
+    why: The model was exported with a newer onnx than this ONNX Runtime reads.
+    fix: Upgrade ONNX Runtime, or export the model with an older onnx.
+  - cause: other-release
+    match: 'is already used by a transformers config'
+    why: Transformers is newer than the package that registers this model, usually vLLM.
+    fix: Upgrade that package, or install a Transformers from the time of its release.
+  - cause: other-release
+    match: 'bitsandbytes'
+    fix: pip install --upgrade bitsandbytes

@@ -49,6 +49,15 @@ signatures:
   - match: ['trying to overwrite \S{1,200} which is also in package (?:lib)?nvidia', 'unmet dependencies:.{0,40}(?:nvidia|cuda)\S{0,40} : (?:depends|conflicts|breaks)', '未满足的依赖关系:.{0,40}(?:nvidia|cuda)', '(?:nvidia|cuda)\S{0,40} ?: (?:depends|conflicts|breaks|依赖): .{0,120}(?:not going to be installed|is to be installed|not installable|将不会被安装)', '正试图覆盖.{0,200}nvidia']
     causes: [unmet-packages]
     source: https://github.com/pop-os/shop/issues/121
+  - match: ['you have held broken packages', 'dpkg: error processing (?:package|archive) \S{0,80}(?:nvidia|cuda)']
+    with: 'nvidia|cuda'
+    causes: [unmet-packages]
+    level: hint
+    source: https://github.com/NVIDIA/ansible-role-nvidia-driver/pull/33
+  - match: ['package architecture \(\w{1,8}\) does not match system']
+    with: 'nvidia|cuda'
+    causes: [other-architecture]
+    source: "dpkg's own message"
 
 causes:
   - id: unmet-packages
@@ -104,6 +113,10 @@ causes:
     code: failed
     why: This RPM has no digest that rpm accepts in FIPS mode or on a new system.
     fix: Take a newer release of the package.
+  - id: other-architecture
+    code: os-unsupported
+    why: The package is for another kind of processor.
+    fix: Take it from NVIDIA's folder for this machine, which is `x86_64`, `sbsa` for Arm servers, or `arm64` for a Jetson.
 
 details:
   - cause: repository-key
