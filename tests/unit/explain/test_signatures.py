@@ -7,6 +7,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.explain.sig
     causes,
     signatures,
 )
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.explain.tables import of_all_topics
 
 BLANKS = {"framework", "gpu", "driver", "cuda", "os", "library", "pin", "reinstall"}
 
@@ -33,3 +34,14 @@ def test_every_cause_is_used_and_has_only_known_blanks():
 
 def test_no_cause_sends_a_vgpu_to_a_public_driver():
     assert [cause.id for cause in causes().values() if "gpulab_driver" in cause.fix_for(vgpu=True)] == []
+
+
+@pytest.mark.parametrize("detail", of_all_topics("details"), ids=lambda detail: detail["match"][:30])
+def test_a_detail_names_a_cause_and_uses_only_its_own_groups(detail):
+    groups = {str(number) for number in range(re.compile(detail["match"]).groups)}
+    assert detail["cause"] in causes()
+    assert set(re.findall(r"(?<!\{)\{(\w+)", detail.get("why", "") + detail.get("fix", ""))) <= groups
+
+
+def test_no_two_topics_define_the_same_cause():
+    assert len(of_all_topics("causes")) == len(causes())

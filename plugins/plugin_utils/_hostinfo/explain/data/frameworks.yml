@@ -113,7 +113,7 @@ signatures:
     causes: [driver-not-loaded, container-runtime-missing, no-gpu]
     level: symptom
     source: "pytorch: c10/cuda/CUDAFunctions.cpp"
-  - match: ['(?P<library>lib(?:cudart|cusparse|cublas|cusolver|nvrtc)\.so[\d.]{1,9}): cannot open']
+  - match: ['(?P<library>lib(?:cudart|cusparse|cublas|cusolver|nvrtc)\.so[\d.]{1,9}): (?:cannot open|无法打开共享)']
     in_extension: true
     causes: [extension-other-cuda]
     source: "facebookresearch/detectron2: INSTALL.md"

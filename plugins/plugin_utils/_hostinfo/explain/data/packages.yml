@@ -239,10 +239,10 @@ details:
     why: Triton has wheels only for Linux.
     fix: On Windows, install triton-windows in its place, or use WSL2. On Linux, take a Python that this release has wheels for.
   - cause: other-release
-    match: '(?:please install|requires|error:) ([\w-]{2,30}[<>]=?\d[\w.]{0,12}\w), ?(<=?\d[\w.]{0,12}\w)'
+    match: '(?:please install|quantization requires|importerror:) ([\w-]{2,30}[<>]=?\d[\w.]{0,12}\w), ?(<=?\d[\w.]{0,12}\w)'
     fix: pip install "{0},{1}"
   - cause: other-release
-    match: '(?:please install|requires|error:) ([\w-]{2,30}>=\d[\w.]{0,12}\w)'
+    match: '(?:please install|quantization requires|importerror:) ([\w-]{2,30}>=\d[\w.]{0,12}\w)'
     fix: pip install "{0}"
   - cause: other-release
     match: 'unsupported model ir version'
@@ -253,5 +253,5 @@ details:
     why: Transformers is newer than the package that registers this model, usually vLLM.
     fix: Upgrade that package, or install a Transformers from the time of its release.
   - cause: other-release
-    match: 'bitsandbytes'
+    match: 'version of .?bitsandbytes|bitsandbytes (?:models|version)'
     fix: pip install --upgrade bitsandbytes
