@@ -13,10 +13,10 @@ signatures:
     source: https://github.com/BradMcDanel/column-combine/issues/2
   - match: ['unable to pre-compile async_io', 'unable to jit load the async_io', 'libaio\.h: no such file']
     causes: [no-libaio]
-    source: "DeepSpeed's op builder"
+    source: "deepspeedai/DeepSpeed: op_builder/builder.py and async_io.py"
   - match: ['(?:nccl|mpi|nvinfer)\.h.?: no such file', 'cannot find -l(?:nccl|nvinfer)\b']
     causes: [no-library-headers]
-    source: "gcc's own message"
+    source: "gcc's words for a missing header"
   - match: ['(?:setup\.py., line|getting requirements to build (?:wheel|editable)|pip-build-env|get_requires_for_build|build_wheel|failed to (?:download and )?build|preparing metadata|pep 517).{0,3000}no module named .torch\W(?!\w)', 'no module named .torch\W(?!\w).{0,400}(?:originates from a subprocess|build.isolation|build dependency|pep 517)']
     causes: [build-isolation]
     source: https://github.com/Dao-AILab/flash-attention/issues/1920
@@ -25,7 +25,7 @@ signatures:
     source: https://github.com/pytorch/extension-cpp/issues/71
   - match: ['killed signal terminated program (?:cc1plus|cicc)', 'internal compiler error: killed', '(?:cicc|ptxas|cc1plus). died due to signal 9', 'failed: \[code=(?:137|255)\].{0,3000} killed\b']
     causes: [compiler-killed]
-    source: "gcc's own message; Dao-AILab/flash-attention: README.md"
+    source: "gcc and nvcc, in public logs; Dao-AILab/flash-attention: README.md"
   - match: ['thc/thc\w{0,20}\.(?:h|cuh).?: no such file', 'at_check. (?:was not declared|is undefined)', 'deprecatedtypeproperties.{1,6} to .c10::scalartype', 'torch\.utils\.ffi is deprecated']
     causes: [source-for-older-torch, other-torch]
     source: https://github.com/zeliu98/CloserLook3D/issues/16
@@ -80,7 +80,7 @@ signatures:
     source: "pytorch: torch/utils/cpp_extension.py"
   - match: ['failed to verify gcc version']
     causes: [no-compiler, compiler-mismatch]
-    source: "the CUDA runfile's own message"
+    source: "the CUDA runfile, in public logs"
   - match: ['there are no \S{1,40} version bounds defined for cuda version']
     causes: [build-failed, compiler-mismatch]
     level: likeness

@@ -10,8 +10,8 @@ signatures:
     source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/63
   - match: ['nvidia-persistenced/socket: no such file']
     causes: [no-persistenced, driver-library-mismatch]
-    source: "runc's message on a missing mount"
-  - match: ['(?:cannot stat|error stat.ing file) \S{1,120}(?:libnvidia|libcuda|_nvidia|/nvidia)', 'failed to stat cdi host device', 'failed to fulfil mount request: open \S{1,120}(?:nvidia|libcuda)', 'error mounting \S{1,120}(?:libnvidia|libcuda|_nvidia).{1,300}no such file']
+    source: "runc, in public logs"
+  - match: ['(?:cannot stat|error stat.ing file) \S{1,120}(?:libnvidia|libcuda|_nvidia|/nvidia)', 'failed to stat cdi host device .?/dev/(?:nvidia|dri)', 'failed to fulfil mount request: open \S{1,120}(?:nvidia|libcuda)', 'error mounting \S{1,120}(?:libnvidia|libcuda|_nvidia).{1,300}no such file']
     causes: [stale-cdi]
     source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/692
   - match: ['file creation failed: \S{1,300}/run/nvidia-\S{1,40} no such device or address']
@@ -19,7 +19,7 @@ signatures:
     source: https://github.com/NVIDIA/nvidia-docker/issues/1690
   - match: ['invoking the nvidia container runtime hook directly']
     causes: [needs-runtime-flag]
-    source: "NVIDIA/nvidia-container-toolkit: the runtime hook's own message"
+    source: "NVIDIA's container runtime hook, in public logs"
   - match: ['bpf_prog_query\(bpf_cgroup_device\) failed', 'nvidia-container-cli: mount error: .{0,100}devices\.allow: (?:permission denied|operation not permitted)']
     causes: [rootless-cgroups]
     source: https://github.com/NVIDIA/libnvidia-container/issues/154
@@ -28,7 +28,7 @@ signatures:
     source: https://github.com/NVIDIA/nvidia-docker/issues/1615
   - match: ['nvidia-container-cli: device error: .{0,60}unknown device']
     causes: [unknown-device]
-    source: "nvidia-container-cli's own message"
+    source: "nvidia-container-cli, in public logs"
   - match: ['error 500: named symbol not found', 'libnvdxgdmal\.so\S{0,3} (?:cannot open|no such file)', '(?:cuinit|cudagetdevicecount).{0,120}(?:named symbol not found|cuda_error_not_found)']
     causes: [wsl-old-toolkit]
     source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/520
@@ -81,7 +81,7 @@ causes:
   - id: no-cdi
     code: container-runtime-missing
     why: The container engine finds no CDI specification for the GPUs, or is too old to read it.
-    fix: "Write `gpulab_docker: true`; or install nvidia-container-toolkit and run `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`. If `nvidia-ctk cdi list` shows the GPUs already, update Podman or Docker."
+    fix: "Write `gpulab_docker: true`; or install nvidia-container-toolkit and run `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`. If `nvidia-ctk cdi list` shows the GPUs already, pass `--device nvidia.com/gpu=all` in place of `--gpus`, or update Podman or Docker."
   - id: stale-cdi
     code: container-runtime-missing
     why: The CDI specification names a file or a device that is gone, as happens after a driver update.
@@ -89,7 +89,7 @@ causes:
   - id: no-persistenced
     code: container-runtime-missing
     why: The container is to get the socket of nvidia-persistenced, which is not running.
-    fix: Run `sudo systemctl start nvidia-persistenced`, or generate the CDI specification again (`nvidia-ctk cdi generate`).
+    fix: Check that `nvidia-smi` works on the host. Then run `sudo systemctl start nvidia-persistenced`, or generate the CDI specification again (`nvidia-ctk cdi generate`).
   - id: run-mounted
     code: container-runtime-missing
     why: The toolkit cannot put the driver's socket into the container, because the host's /run or /var/run is mounted there.

@@ -36,11 +36,11 @@ signatures:
     source: "NVIDIA/open-gpu-kernel-modules: kernel-open/nvidia/nv.c; lspci -k"
   - match: ['could not insert .nvidia.peermem\S{0,2} invalid argument']
     causes: [no-peer-memory]
-    source: "modprobe's own message; NVIDIA/nccl: docs/userguide/source/troubleshooting/gpu_troubleshooting.rst"
+    source: "modprobe, in public logs; NVIDIA/nccl: docs/userguide/source/troubleshooting/gpu_troubleshooting.rst"
   - match: ['failed to acquire license from']
     with: 'nvidia'
     causes: [vgpu-licence]
-    source: "nvidia-gridd's own message"
+    source: "nvidia-gridd, in public logs"
   - match: ['nvidia probe routine was not called', 'nouveau kernel driver is currently in use', 'kernel driver in use: nouveau', 'already bound to (?:nouveau|nova)', 'files to disable nouveau are already present', 'driver such as:? nouveau', '\bnouveau \d{5,8} \d', '(?:another driver|rivatv) was loaded and obtained ownership', 'while nouveau is loaded', 'nouveau is running', 'nouveau.{0,20}(?:正在使用|正在被)', 'configuration: driver=nouveau']
     causes: [nouveau-loaded]
     source: "NVIDIA/open-gpu-kernel-modules: kernel-open/nvidia/nv.c; nvidia-installer 590.48.01, misc.c"
@@ -174,7 +174,7 @@ signatures:
   - match: ['install of driver component failed']
     causes: [runfile-failed]
     level: hint
-    source: "the CUDA runfile's own message"
+    source: "the CUDA runfile, in public logs"
 
 causes:
   - id: driver-before-gpu

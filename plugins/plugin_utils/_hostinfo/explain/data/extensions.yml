@@ -27,7 +27,7 @@ signatures:
   - match: ['but your gpu has capability \S{1,4} \S{1,3} \(too new\)', 'requires device with capability <=? ?\(']
     unless: 'wasn.t build with cuda support'
     causes: [xformers-before-gpu]
-    source: "xFormers' own message"
+    source: "xFormers, in public logs"
   - match: ['causal_conv1d_(?:fwd|bwd|update)\(\): incompatible function arguments', '\b(?:varlen_)?(?:fwd|bwd)\(\): incompatible function arguments']
     causes: [other-kernel-release, extension-mismatch]
     source: https://github.com/state-spaces/mamba/issues/257
@@ -45,23 +45,23 @@ signatures:
     source: "Dao-AILab/flash-attention: setup.py"
   - match: ['cannot import name .unencryptedcookiesessionfactoryconfig']
     causes: [other-apex]
-    source: "Python's message, from the package `apex` on PyPI"
+    source: "the package `apex` on PyPI, in public logs"
   - match: ['triton error \[cuda\]: device kernel image is invalid']
     causes: [triton-after-driver, gpu-too-new]
     source: https://github.com/vllm-project/vllm/issues/18580
   - match: ['cuda_utils\S{1,40} undefined symbol: cu']
     causes: [triton-libcuda]
-    source: "the loader's message, from Triton's helper module"
+    source: "Triton, in public logs"
   - match: ['flashinfer requires gpus with sm75']
     causes: [flashinfer-toolkit, gpu-too-old]
     source: "FlashInfer: flashinfer/jit/core.py"
   - match: ['out of resource: shared memory, required']
     causes: [kernel-for-larger-gpu]
-    source: "Triton's own message"
+    source: "Triton, in public logs"
   - match: ['flashattention2 has been toggled on, but.{0,120}(?:not installed|seem to be installed)']
     causes: [no-flash-attn]
     level: symptom
-    source: "Transformers' own message"
+    source: "Transformers, in public logs"
   - match: ['requires flash-attention version']
     causes: [flash-attn-for-xformers]
     source: "facebookresearch/xformers: xformers/ops/fmha/flash.py"
@@ -77,7 +77,7 @@ signatures:
     source: https://github.com/vladmandic/sdnext/issues/3531
   - match: ['torchaudio.? has no attribute .(?:list_audio_backends|audiometadata|info|[gs]et_audio_backend)', 'no module named .torchaudio\.backend']
     causes: [torchaudio-api]
-    source: "Python's message on a name that torchaudio has removed"
+    source: "torchaudio, in public logs"
   - match: ['could not load libtorchcodec']
     causes: [no-ffmpeg, extension-mismatch]
     level: symptom
@@ -89,7 +89,7 @@ signatures:
   - match: ['cannot find a working triton installation', 'modulenotfounderror: no module named .triton\W(?!\w)']
     causes: [no-triton, triton-on-windows]
     level: symptom
-    source: "torch.compile's own message; woct0rdho/triton-windows: README.md"
+    source: "torch.compile, in public logs; woct0rdho/triton-windows: README.md"
   - match: ['failed building (?:wheel|editable) for \S', 'could not build wheels for \S', 'failed to build .?(?!installable)\w']
     in_extension: true
     causes: [no-prebuilt-wheel, extension-cuda, compiler-mismatch]
@@ -216,7 +216,7 @@ causes:
   - id: triton-libcuda
     code: library-not-on-path
     why: Triton linked its helper module against an empty or missing libcuda.so.
-    fix: Point TRITON_LIBCUDA_PATH at a folder with a real libcuda.so, and delete ~/.triton/cache.
+    fix: Point TRITON_LIBCUDA_PATH at a folder with a real libcuda.so, and delete ~/.triton/cache. In Apptainer, name the host's libcuda.so.1 in LD_PRELOAD.
 
 details:
   - cause: other-mmcv

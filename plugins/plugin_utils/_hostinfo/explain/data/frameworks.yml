@@ -51,7 +51,7 @@ signatures:
   - match: ['libnvidia-ml\.so\S{0,14} undefined symbol: nvml', 'symbol lookup error: .{0,200}undefined symbol: nvml']
     causes: [driver-too-old]
     level: symptom
-    source: "the loader's message on a function that an old NVML lacks"
+    source: "the loader, in public logs"
   - match: ['function .cu(?:device|init|ctx|driver)\w{0,30}. not found']
     causes: [driver-library-not-on-path, driver-too-old]
     source: https://github.com/numba/numba/issues/7104
@@ -62,7 +62,7 @@ signatures:
   - match: ['cudnn_fe failure']
     causes: [cudnn-mismatch, gpu-too-old]
     level: hint
-    source: "ONNX Runtime's own message"
+    source: "ONNX Runtime, in public logs"
   - match: ['undefined symbol: (?:__nvjitlink|cublas|cusparse|cusolver|cupti|nvrtc|_{0,2}cuda[a-z])', 'symbol:? \S{1,200} version lib(?:cu(?!dnn|da\.)|nv)\S{1,30}', 'version .lib(?:cu(?!dnn)|nv)\S{1,30} not found']
     causes: [library-shadowed, cuda-mismatch]
     source: https://github.com/pytorch/pytorch/issues/140797
@@ -247,7 +247,7 @@ signatures:
   - match: ['error 304: os call failed']
     causes: [sandboxed]
     level: symptom
-    source: "CUDA's text for error 304"
+    source: "PyTorch, in public logs"
   - match: ['cuda unknown error', 'cuinit\S{0,4} (?:failed: )?(?:internal: )?unknown error(?! \((?:303|34|100)\))', 'cuda (?:runtime )?error:? unknown error', 'cuda driver initialization failed', 'cuda_error_unknown', 'cudaerrorunknown', 'cuda_error_not_initialized']
     cuda_errors: [30, 999]
     causes: [uvm-stuck, driver-library-mismatch, no-gpu]
@@ -291,7 +291,7 @@ signatures:
     source: https://github.com/ultralytics/yolov3/issues/1643
   - match: ['is less than desired gpu memory utilization']
     causes: [memory-for-vllm]
-    source: "vLLM's own message"
+    source: "vLLM, in public logs"
   - match: ['cuda(?: error:)? out of memory', 'cuda_error_out_of_memory', 'oom when allocating tensor', 'resource_exhausted: out of memory', '显存不足', 'cudaerrormemoryallocation', 'cuda runtime error \(2\) ?: out of memory', 'ret\[2\], out of memory']
     causes: [out-of-memory]
     level: hint

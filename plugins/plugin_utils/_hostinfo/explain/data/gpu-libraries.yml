@@ -6,7 +6,7 @@ signatures:
   - match: ['unsupported sm: 0x(?:[3-6]0\d|70[02])', 'target gpu sm (?:[3-6]\d|7[02]) is not supported']
     causes: [tensorrt-dropped-gpu]
     source: https://github.com/NVIDIA/TensorRT/issues/3826
-  - match: ['unsupported sm: 0x(?:705|[89a-f]0\d)', 'target gpu sm (?:75|[89]\d|1\d\d) is not supported', 'sm version not supported in this nvrtc', 'assertion failed: unsupported sm\.', 'trtsmtocask: 0 \(unsupported sm']
+  - match: ['unsupported sm: 0x(?:705|[89a-f]0\d)', 'target gpu sm (?:75|[89]\d|1\d\d) is not supported', 'assertion failed: unsupported sm\.', 'trtsmtocask: 0 \(unsupported sm']
     causes: [tensorrt-before-gpu]
     source: https://github.com/NVIDIA/TensorRT/issues/2332
   - match: ['engine plan file is (?:not compatible with this version|generated on an incompatible device)', 'version tag does not match', 'serialization assertion \S{1,40} == \S{1,40} failed']
@@ -15,10 +15,10 @@ signatures:
   - match: ['lib(?:nvinfer|nvonnxparser)\w{0,30}\.so[\d.]{0,9}: cannot open', 'could not find:? (?:module )?.?nvinfer\w{0,10}\.dll', 'error 126 .{0,300}onnxruntime_providers_tensorrt', 'unable to load library: (?:lib)?nvinfer']
     unless: 'dso_loader|tf-trt'
     causes: [no-tensorrt, other-tensorrt]
-    source: "the loader's message, from `import tensorrt` and ONNX Runtime"
+    source: https://github.com/NVIDIA/TensorRT/issues/3983
   - match: ['cudaexecutionprovider. is not in available provider']
     causes: [cpu-onnxruntime, two-onnxruntimes]
-    source: "ONNX Runtime's own message"
+    source: https://github.com/microsoft/onnxruntime/pull/26994
   - match: ['cuda_path is set but cuda was.{0,4} able to be loaded', 'failed to create cudae ?xecutionprovider', 'error 126 .{0,300}onnxruntime_providers_cuda']
     causes: [cuda-mismatch, cudnn-mismatch, dll-not-on-path]
     level: symptom
@@ -51,10 +51,10 @@ signatures:
   - match: ['cublaslt ran into an error']
     causes: [bitsandbytes-int8]
     level: hint
-    source: "bitsandbytes' own message"
+    source: "bitsandbytes-foundation/bitsandbytes: bitsandbytes/backends/cuda/ops.py"
   - match: ['do not support efficient float16 computation']
     causes: [no-float16, no-gpu]
-    source: "CTranslate2's own message"
+    source: "CTranslate2, in public logs"
 
 causes:
   - id: tensorrt-dropped-gpu

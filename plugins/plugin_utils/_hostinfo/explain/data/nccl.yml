@@ -43,7 +43,7 @@ signatures:
     source: "pytorch: torch/distributed/distributed_c10d.py"
   - match: ['use_libuv was requested but pytorch was buil']
     causes: [no-libuv]
-    source: "PyTorch's own message"
+    source: "PyTorch, in public logs"
   - match: ['ncclinvalidusage', 'nccl error.{0,120}invalid usage']
     causes: [invalid-usage]
     level: hint
@@ -73,7 +73,7 @@ causes:
   - id: no-peer-access
     code: failed
     why: These GPUs cannot reach each other's memory directly (P2P).
-    fix: Set NCCL_P2P_DISABLE=1, and NCCL_IB_DISABLE=1 if the message asks for it. If the GPUs should have P2P, turn off ACS in the BIOS or boot with iommu=pt.
+    fix: Set NCCL_P2P_DISABLE=1, and NCCL_IB_DISABLE=1 if the message asks for it. If the GPUs should have P2P, turn off ACS or the IOMMU (VT-d) in the BIOS.
   - id: memlock
     code: failed
     why: InfiniBand could not pin memory, usually because the limit on locked memory is low.

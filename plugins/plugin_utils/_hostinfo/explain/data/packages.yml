@@ -113,10 +113,10 @@ signatures:
     source: "glibc's loader"
   - match: ['we now require users to upgrade torch to at least']
     causes: [torch-before-transformers]
-    source: "Transformers' own message"
+    source: "Transformers, in public logs"
   - match: ['we changed the default value of the .weights_only']
     causes: [weights-only]
-    source: "PyTorch's own message"
+    source: "PyTorch, in public logs"
   - match: ['libgl\.so\.1: cannot open shared']
     with: 'importerror|cv2|opencv'
     causes: [no-opengl]

@@ -34,7 +34,7 @@ signatures:
   - match: ['nothing provides dkms']
     with: 'nvidia'
     causes: [no-epel]
-    source: "NVIDIA/ansible-role-nvidia-driver: tasks/install-redhat.yml; dnf's own message"
+    source: "NVIDIA/ansible-role-nvidia-driver: tasks/install-redhat.yml; dnf, in public logs"
   - match: ['(?:nsight|cuda)\S{1,40} : depends: lib(?:tinfo|ncurses)5']
     causes: [toolkit-before-system, unmet-packages]
     source: https://github.com/Bioconductor/Contributions/issues/3672
@@ -57,7 +57,7 @@ signatures:
   - match: ['package architecture \(\w{1,8}\) does not match system']
     with: 'nvidia|cuda'
     causes: [other-architecture]
-    source: "dpkg's own message"
+    source: "dpkg 1.21, the messages in the program"
 
 causes:
   - id: unmet-packages
