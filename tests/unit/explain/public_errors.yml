@@ -303,3 +303,103 @@
 - {code: build-tools-missing, source: pytorch/pytorch#8329, text: "THCGeneral.h(12): fatal error C1083: can not open or include such file: “cuda.h”: No such file or directory"}
 - {code: gpu-fault, source: rwth-i6/returnn#1486, text: "Unable to determine the device handle for GPU0000:03:00.0: Unknown Error"}
 - {code: gpu-fault, source: learning-at-home/hivemind#509, text: "kernel: [14282.651831] NVRM: Xid (PCI:0000:03:00): 79, pid="}
+- {code: build-tools-missing, fix: "packaging", source: henry123-boy/SpaTracker#7, text: "File \"/tmp/pip-install-cd4z2pwx/flash-attn_bcfc/setup.py\", line 9, in <module>\n  from packaging.version import parse, Version\nModuleNotFoundError: No module named 'packaging'"}
+- {code: build-tools-missing, fix: "wheel", source: llm-jp/llm-jp-sft#41, text: "ModuleNotFoundError: No module named 'wheel'\n[end of output]\nnote: This error originates from a subprocess, and is likely not a problem with pip."}
+- {code: package-conflict, source: HZQ950419/Math-LLaVA#12, text: "ModuleNotFoundError: No module named 'pkg_resources'\n[end of output]"}
+- {code: extension-mismatch, source: vllm-project/recipes#105, text: "(EngineCore_DP0 pid=51760) AttributeError: '_OpNamespace' '_moe_C' object has no attribute 'topk_softmax'"}
+- {code: failed, verdict: unknown, fix: "first error", source: vllm-project/vllm#21882, text: "RuntimeError: Engine core initialization failed. See root cause above. Failed core proc(s): {'EngineCore_0': 1}"}
+- {code: extension-mismatch, fix: "Transformer Engine", source: vllm-project/vllm#3682, text: "ImportError: /usr/local/lib/python3.10/dist-packages/transformer_engine_extensions.cpython-310-x86_64-linux-gnu.so: undefined symbol: _ZN5torch3jit17parseSchemaOrNameERKNSt7__cxx1112basic_stringIcSt11"}
+- {code: extension-mismatch, source: vllm-project/vllm#21226, text: "ImportError: vllm/_C.abi3.so: undefined symbol _ZN3c106ivalue14ConstantString6createENSt7"}
+- {code: failed, verdict: unknown, source: deepspeedai/DeepSpeed#7556, text: "ninja: build stopped: subcommand failed.\n[rank0]: subprocess.CalledProcessError: Command '['ninja', '-v']' returned non-zero exit status 1."}
+- {code: library-not-on-path, source: pytorch/pytorch#103417, text: "/usr/bin/ld: cannot find -lcuda: No such file or directory\ncollect2: error: ld returned 1 exit status"}
+- {code: gpu-too-new, source: pytorch/pytorch#148551, text: "RuntimeError: Internal Triton PTX codegen error\nptxas fatal   : Value 'sm_120' is not defined for option 'gpu-name'"}
+- {code: cpu-only-build, source: bitsandbytes-foundation/bitsandbytes#773, text: "'NoneType' object has no attribute 'cadam32bit_grad_fp32'"}
+- {code: package-conflict, source: bitsandbytes-foundation/bitsandbytes#1100, text: "ImportError: Using `bitsandbytes` 8-bit quantization requires Accelerate: `pip install accelerate` and the latest version of bitsandbytes"}
+- {code: build-tools-missing, source: graphdeco-inria/diff-gaussian-rasterization#71, text: "ERROR: Could not build wheels for diff-gaussian-rasterization, which is required to install pyproject.toml-based projects"}
+- {code: package-conflict, fix: "own folder", source: ultralytics/ultralytics#19648, text: "TensorRT: export failure 3.5s: module 'tensorrt' has no attribute '__version__'"}
+- {code: package-conflict, source: NVIDIA/Stable-Diffusion-WebUI-TensorRT#144, text: "AttributeError: module 'tensorrt' has no attribute 'IProgressMonitor'"}
+- {code: package-conflict, fix: "TensorRT", source: NVIDIA/TensorRT#3965, text: "AttributeError: 'tensorrt_bindings.tensorrt.Builder' object has no attribute 'build_engine'"}
+- {code: package-conflict, fix: "setuptools", source: yuvraj108c/ComfyUI-Upscaler-Tensorrt#63, text: "AttributeError: module 'pkgutil' has no attribute 'ImpImporter'. Did you mean: 'zipimporter'?"}
+- {code: extension-mismatch, source: RootKit-Org/AI-Aimbot#21, text: "[TRT] [E] 4: [runtime.cpp::nvinfer1::Runtime::deserializeCudaEngine::50] Error Code 4: Internal Error (Engine deserialization failed.)"}
+- {code: extension-mismatch, source: chequanghuy/TwinLiteNet#12, text: "AttributeError: 'NoneType' object has no attribute 'create_execution_context'"}
+- {code: cuda-mismatch, source: cupy/cupy#2604, text: "cupy.cuda.nvrtc.NVRTCError: NVRTC_ERROR unknown (7)"}
+- {code: gpu-too-old, source: cupy/cupy#8260, text: "Runtime compilation failed - CUDA synchronization primitives are only supported for sm_70 and up"}
+- {code: cuda-mismatch, source: cupy/cupy#7560, text: "cupy.all JitifyException: Runtime compilation failed"}
+- {code: os-unsupported, source: astral-sh/uv#10843, text: "error: Distribution `torch==2.5.1 @ registry+https://download.pytorch.org/whl/cu124` can't be installed because it doesn't have a source distribution or wheel for the current platform"}
+- {code: package-conflict, fix: "explicit = true", source: astral-sh/uv#7202, text: "uv add torch --index-url https://download.pytorch.org/whl/cu124\nNo solution found when resolving dependencies:\nBecause jupyterlab was not found in the package registry and your project depends on jupyterlab>=4.2.5"}
+- {code: failed, fix: "antivirus", source: index-tts/index-tts#541, text: "Failed to download `torch==2.8.0+cu128`\nfailed to rename file from C:\\uv\\cache\\.tmpidt0bE to C:\\uv\\cache\\archive-v0\\M-kRVG: Access is denied. (os error 5)"}
+- {code: library-not-on-path, fix: "nvidia-", source: talmolab/sleap-nn#632, text: "$ python -c \"import torch\"\nImportError: libcudnn.so.9: cannot open shared object file: No such file or directory"}
+- {code: package-conflict, source: mhpi/hydroDL#24, text: "LibMambaUnsatisfiableError: Encountered problems while solving:\n- package torchaudio-2.0.2-py310_cu117 requires pytorch-cuda 11.7.*, but none of the providers can be installed"}
+- {code: driver-too-old, source: mamba-org/mamba#969, text: "Encountered problems while solving:\n- package cudatoolkit-11.0.3-h15472ef_6 has constraint __cuda >=11.0 conflicting with __cuda-10.2-0"}
+- {code: package-conflict, source: pytorch/pytorch#115498, text: "ClobberError: This transaction has incompatible packages due to a shared path.\npackages: defaults/linux-64::jpeg-9e-h5eee18b_3, pytorch/linux-64::libjpeg-turbo-2.0.0-h9bf148f_0"}
+- {code: container-runtime-missing, source: VERT-sh/vertd#39, text: "failed to inject CDI devices: unresolvable CDI devices runtime.nvidia.com/gpu=all"}
+- {code: driver-not-loaded, source: NVIDIA/nvidia-docker#1225, text: "nvidia-container-cli.real: initialization error: driver error: failed to process request"}
+- {code: failed, verdict: unknown, source: NVIDIA-NeMo/Run#266, text: "NCCL error in: ProcessGroupNCCL.cpp:3376, internal error - please report this issue to the NCCL developers, NCCL version 2.25.1"}
+- {code: package-conflict, source: "tuxjournal.net, on NVIDIA's drivers in Ubuntu", text: "dpkg-divert: `diversion of /usr/lib/libGL.so.1 to /usr/lib/nvidia/libGL.so.1.xlibmesa by nvidia-glx-legacy' clashes with `diversion of /usr/lib/libGL.so.1 to /usr/lib/nvidia/libGL.so.1.xlibmesa by nvidia-glx-new'"}
+- {code: driver-too-old, source: jthlab/phlash#31, text: "XlaRuntimeError: FAILED_PRECONDITION: DNN library initialization failed"}
+- {code: cpu-only-build, fix: "Python", source: jax-ml/jax#17624, text: "WARNING: jax 0.4.13 does not provide the extra 'cuda12-local'"}
+- {code: package-conflict, source: jax-ml/jax#28229, text: "AttributeError: module 'jaxlib.xla_client' has no attribute 'generate_pjrt_gpu_plugin_options'"}
+- {code: package-conflict, source: pytorch/pytorch#29817, text: "AttributeError: module 'torch._C' has no attribute 'BFloat16StorageBase'"}
+- {code: library-shadowed, source: pytorch/pytorch#111365, text: "OSError: [WinError 182] The operating system cannot run %1. Error loading \"C:\\env\\lib\\site-packages\\torch\\lib\\fbgemm.dll\" or one of its dependencies."}
+- {code: driver-flavor, source: NVIDIA/open-gpu-kernel-modules#116, text: "NVRM kgspInitRm_IMPL: missing NVDEC0 engine, cannot initialize GSP-RM\nNVRM RmInitAdapter: Cannot initialize GSP firmware RM"}
+- {code: gpu-missing, source: Bumblebee-Project/Bumblebee#542, text: "(EE) NVIDIA(0): Failed to initialize the NVIDIA GPU at PCI:1:0:0."}
+- {code: cuda-mismatch, fix: "toolkit", source: kokkos/kokkos-kernels#1630, text: "KokkosSparse_spmv_mv_tpl_spec_decl.hpp(182): error: identifier \"CUSPARSE_MM_ALG_DEFAULT\" is undefined"}
+- {code: cuda-mismatch, source: AmusementClub/vs-dfttest2#10, text: "source.cpp:93:14: error: ‘CUFFT_INCOMPLETE_PARAMETER_LIST’ was not declared in this scope"}
+- {code: gpu-too-old, source: gamer-project/gamer#99, text: "CUFLU_Shared_FullStepUpdate.cu(185): error: identifier \"atomicExch_block\" is undefined"}
+- {code: cuda-mismatch, source: nerfstudio-project/gsplat#56, text: "C:/Program Files/NVIDIA GPU Computing Toolkit/CUDA/v11.8/include\\cub/device/dispatch/dispatch_segmented_sort.cuh(338): error: expected an identifier"}
+- {code: cuda-mismatch, source: microsoft/onnxruntime#2184, text: "[ErrorCode:Fail] OrtSessionOptionsAppendExecutionProvider_Cuda: Failed to load shared library"}
+- {code: cuda-mismatch, source: microsoft/Olive#656, text: "The onnxruntime fallback happens. CUDAExecutionProvider is not in the session providers ['CPUExecutionProvider']."}
+- {code: extension-mismatch, source: thu-ml/SageAttention#173, text: "AssertionError: SM89 kernel is not available. Make sure you GPUs with compute capability 8.9."}
+- {code: gpu-too-old, fix: "SageAttention", source: lllyasviel/FramePack#384, text: "Unsupported CUDA architecture: sm75"}
+- {code: package-conflict, fix: "PyTorch", source: huggingface/diffusers#12195, text: "AttributeError: module 'torch.library' has no attribute 'custom_op'"}
+- {code: package-conflict, source: zhengchen1999/DAT#73, text: "AttributeError: module 'torch' has no attribute 'fx'"}
+- {code: package-conflict, fix: "own folder", source: vladmandic/sdnext#3797, text: "AttributeError: module 'torch' has no attribute '__version__'"}
+- {code: library-not-on-path, fix: "libnuma1", source: odysseus-dev/odysseus#6257, text: "ImportError: libnuma.so.1: cannot open shared object file\n[sgl_kernel] CRITICAL: Could not load any common_ops library!"}
+- {code: library-not-on-path, source: sgl-project/sglang#5999, text: "importError: libharpcuda.so.0: cannot open shared object file: No such file or directory"}
+- {code: cuda-mismatch, source: sgl-project/sglang#10951, text: "ImportError: libnvrtc.so.12: cannot open shared object file: No such file or directory"}
+- {code: failed, fix: "CUDA_VISIBLE_DEVICES", source: microsoft/WSL#9092, text: "CUDA initialization: Unexpected error from cudaGetDeviceCount(). Did you run some cuda functions before calling NumCudaDevices() that might have already set an error? Error 2: out of memory"}
+- {code: package-conflict, source: GoogleCloudDataproc/initialization-actions#1321, text: "nvidia-driver-550-open : Depends: libnvidia-gl-550 (= 550.54.15-0ubuntu1) but it is not going to be installed"}
+- {code: container-runtime-missing, fix: "default runtime", source: NVIDIA/k8s-device-plugin#23, text: "Failed to start nvml with error:  could not load NVML library"}
+- {code: container-runtime-missing, fix: "default runtime", source: NVIDIA/k8s-device-plugin#1011, text: "Detected non-NVML platform: could not load NVML library: libnvidia-ml.so.1: cannot open shared"}
+- {code: library-not-on-path, source: k2-fsa/k2#100, text: "ld: cannot find -lcudadevrt"}
+- {code: library-not-on-path, source: openmm/openmmexampleplugin#20, text: "ld: warning: libcuda.so.1, needed by libOpenMMCUDA.so, not found (try using -rpath or -rpath-link)\nld: libOpenMMCUDA.so: undefined reference to `cuCtxSetLimit'"}
+- {code: build-tools-missing, source: abetlen/llama-cpp-python#205, text: "Failed to detect a default CUDA architecture."}
+- {code: build-tools-missing, source: abetlen/llama-cpp-python#880, text: "-- Unable to find cudart library.\n-- Could NOT find CUDAToolkit (missing: CUDA_CUDART) (found version \"12.3.52\")"}
+- {code: build-tools-missing, source: abetlen/llama-cpp-python#459, text: "CMakeDetermineCUDACompiler.cmake:227 (message): Couldn't find CUDA library root"}
+- {code: build-tools-missing, source: abetlen/llama-cpp-python#627, text: "-- The CUDA compiler identification is unknown"}
+- {code: no-gpu, fix: "CMAKE_CUDA_ARCHITECTURES", source: ztxz16/fastllm#286, text: "CUDA_ARCHITECTURES is set to \"native\", but no GPU was detected."}
+- {code: build-tools-missing, fix: "MSBuildExtensions", source: abetlen/llama-cpp-python#1917, text: "CMakeDetermineCompilerId.cmake:563 (message):\nNo CUDA toolset found."}
+- {code: os-unsupported, source: microsoft/onnxruntime#26351, text: "ERROR: onnxruntime_gpu-1.24.0-cp312-cp312-linux_aarch64.whl is not a supported wheel on this platform."}
+- {code: cpu-only-build, source: leoheuler/flashtensors#14, text: "ImportError: libtorch_cuda.so: cannot open shared object file: No such file or directory"}
+- {code: package-conflict, fix: "own folder", source: "woct0rdho/triton-windows: README.md", text: "ModuleNotFoundError: No module named 'triton.language'; 'triton' is not a package"}
+- {code: library-not-on-path, fix: ".triton", source: "woct0rdho/triton-windows: README.md", text: "ImportError: DLL load failed while importing cuda_utils"}
+- {code: extension-mismatch, source: "deepspeedai/DeepSpeed: op_builder/builder.py", text: "RuntimeError: PyTorch version mismatch! DeepSpeed ops were compiled and installed with a different version than what is being used at runtime."}
+- {code: build-tools-missing, source: "deepspeedai/DeepSpeed: setup.py", text: "AssertionError: Unable to pre-compile ops without torch installed."}
+- {code: build-tools-missing, fix: "ninja", source: "deepspeedai/DeepSpeed: op_builder/builder.py", text: "RuntimeError: Unable to JIT load the fused_adam op due to ninja not being installed."}
+- {code: compiler-mismatch, source: "open-mmlab/mmcv: docs/en/faq.md", text: "torch/include\\torch/csrc/jit/api/module.h(483): error: a member with an in-class initializer must be const"}
+- {code: package-conflict, source: "vllm-project/vllm: docs/usage/troubleshooting.md", text: "ValueError: Model architectures ['X'] are not supported for now."}
+- {code: package-conflict, fix: "PyTorch", source: "Transformers, in public logs", text: "Disabling PyTorch because PyTorch >= 2.4 is required but found 2.1.0"}
+- {code: package-conflict, fix: "transformers", source: "Transformers, in public logs", text: "The checkpoint you are trying to load has model type `qwen3_5_moe` but Transformers does not recognize this architecture."}
+- {code: package-conflict, fix: "PyTorch", source: "PyTorch, in public logs", text: "ValueError: infer_schema(func): Parameter block_size has unsupported type list[int]"}
+- {code: package-conflict, source: "PyTorch, in public logs", text: "ImportError: Failed to load PyTorch C extensions:\nIt appears that PyTorch has loaded the `torch/_C` folder"}
+- {code: build-tools-missing, fix: "submodule", source: "gcc, in public logs", text: "flash_api.cpp:12:10: fatal error: cutlass/numeric_types.h: No such file or directory"}
+- {code: build-tools-missing, fix: "libxcrypt", source: "gcc, in public logs", text: "Python.h:44:10: fatal error: crypt.h: No such file or directory"}
+- {code: compiler-mismatch, fix: "cfloat", source: "nvcc, in public logs", text: "simple_knn.cu(90): error: identifier \"FLT_MAX\" is undefined"}
+- {code: cuda-mismatch, source: "nvcc, in public logs", text: "nvcc fatal   : Unknown option '--threads'"}
+- {code: cuda-mismatch, source: "CCCL, in public logs", text: "#error \"CUDA compiler and CUDA toolkit headers are incompatible, please check your include paths\""}
+- {code: build-tools-missing, fix: "DISTUTILS_USE_SDK=1", source: "PyTorch, in public logs", text: "UserWarning: It seems that the VC environment is activated but DISTUTILS_USE_SDK is not set."}
+- {code: package-conflict, fix: "MKL_THREADING_LAYER=GNU", source: "MKL, in public logs", text: "Error: mkl-service + Intel(R) MKL: MKL_THREADING_LAYER=INTEL is incompatible with libgomp.so.1 library."}
+- {code: driver-not-loaded, source: "PyTorch, in public logs", text: "UserWarning: Can't initialize NVML"}
+- {code: gpu-busy, source: "vLLM, in public logs", text: "ValueError: No available memory for the cache blocks. Try increasing `gpu_memory_utilization`."}
+- {code: container-runtime-missing, fix: "NVIDIA_DRIVER_CAPABILITIES", source: "FFmpeg, in public logs", text: "[hevc_nvenc @ 0x7fc67c03a580] Cannot load libnvidia-encode.so.1\n[hevc_nvenc @ 0x7fc67c03a580] The minimum required Nvidia driver for nvenc is 418.30 or newer"}
+- {code: gpu-busy, source: "Kubernetes, in public logs", text: "0/1 nodes are available: 1 Insufficient nvidia.com/gpu."}
+- {code: failed, fix: "tag", source: "Docker, in public logs", text: "Error response from daemon: manifest for nvidia/cuda:latest not found: manifest unknown"}
+- {code: dkms-not-built, fix: "/var/lib/dkms", source: "DKMS, in public logs", text: "Error! DKMS tree already contains: nvidia-fs-2.17.3"}
+- {code: failed, fix: "conda-forge", source: "conda, in public logs", text: "CondaToSNonInteractiveError: Terms of Service have not been accepted"}
+- {code: package-conflict, fix: "pypi.nvidia.com", source: "pip, in public logs", text: "The package you are trying to install is only a placeholder project on PyPI.org repository.\nThis package is hosted on NVIDIA Python Package Index."}
+- {code: gpu-too-old, source: "bitsandbytes, in public logs", text: "Error named symbol not found at line 62 in file /src/csrc/ops.cu"}
+- {code: gpu-too-old, source: "Transformers, in public logs", text: "ValueError: Your setup doesn't support bf16/gpu."}
+- {code: failed, fix: "GLOO_SOCKET_IFNAME", source: "PyTorch, in public logs", text: "[E ProcessGroupGloo.cpp:138] Gloo connectFullMesh failed with [../third_party/gloo/gloo/transport/tcp/pair.cc:144] no error"}
+- {code: package-conflict, fix: "onnxruntime-gpu", source: "ONNX Runtime, in public logs", text: "AttributeError: module 'onnxruntime' has no attribute 'InferenceSession'"}
+- {code: cpu-only-build, source: "Unsloth, in public logs", text: "NotImplementedError: Unsloth cannot find any torch accelerator? You need a GPU."}
+- {code: package-conflict, fix: "data.pyg.org", source: "PyTorch Geometric, in public logs", text: "ImportError: 'radius_graph' requires 'torch-cluster'"}

@@ -13,6 +13,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo import explain as _explain
 
 PUBLIC = yaml.safe_load(Path(__file__).with_name("public_errors.yml").read_text("utf-8"))
+OTHER = yaml.safe_load(Path(__file__).with_name("other_errors.yml").read_text("utf-8"))
 TABLE = """\
 | NVIDIA-SMI 470.256.02   Driver Version: 470.256.02   CUDA Version: 11.4     |
 |   0  {}   Off  | 00000000:01:00.0 Off |                  N/A |
@@ -248,6 +249,16 @@ RuntimeError: No CUDA GPUs are available
 )
 def test_healthy_logs_have_no_finding(text):
     assert codes(text) == []
+
+
+@pytest.mark.parametrize("text", OTHER, ids=lambda text: text[-40:])
+def test_what_is_not_about_the_stack_has_no_finding(text):
+    assert codes(text) == []
+
+
+@pytest.mark.parametrize("prefix", ["[rank12]: ", "(EngineCore_DP0 pid=51760) "])
+def test_a_message_over_several_lines_of_one_process(prefix):
+    assert codes(f"{prefix}RuntimeError: CUDA error: no kernel image\n{prefix}is available\n")[0] == "gpu-too-new"
 
 
 def test_a_full_gpu_is_no_broken_installation():

@@ -18,9 +18,11 @@ TOPICS = (
     "nccl",
     "frameworks",
     "compiling",
+    "source-code",
     "gpu-libraries",
     "extensions",
     "packages",
+    "imports",
     "likenesses",
 )
 

@@ -8,16 +8,16 @@ signatures:
   - match: ['failed to find c compiler', 'no working c\+\+ compiler found', 'cannot execute .cc1(?:plus)?\b', 'error trying to exec .cc1plus', 'command .\S{0,40}(?:gcc|g\+\+|c\+\+). failed: no such file', 'no such file or directory: .(?:gcc|g\+\+|c\+\+|cc)\W', '(?:\bg\+\+|\bgcc|\bc\+\+): (?:command )?not found', 'command .{2,3}which., .[cg]\+\+.{2,3} returned non-zero', 'no cmake_(?:c|cxx)_compiler could be found']
     causes: [no-compiler]
     source: https://github.com/gameltb/ComfyUI_stable_fast/issues/4
-  - match: ['ninja is required to load c\+\+ extension', 'no such file or directory: .ninja\W']
+  - match: ['ninja is required to load c\+\+ extension', 'no such file or directory: .ninja\W', 'due to ninja not being installed']
     causes: [no-ninja]
     source: https://github.com/BradMcDanel/column-combine/issues/2
-  - match: ['unable to pre-compile async_io', 'unable to jit load the async_io', 'libaio\.h: no such file']
+  - match: ['unable to pre-compile async_io(?!, please first)', 'unable to jit load the async_io(?! op due to ninja)', 'libaio\.h: no such file']
     causes: [no-libaio]
     source: "deepspeedai/DeepSpeed: op_builder/builder.py and async_io.py"
   - match: ['(?:nccl|mpi|nvinfer)\.h.?: no such file', 'cannot find -l(?:nccl|nvinfer)\b']
     causes: [no-library-headers]
     source: "gcc's words for a missing header"
-  - match: ['(?:setup\.py., line|getting requirements to build (?:wheel|editable)|pip-build-env|get_requires_for_build|build_wheel|failed to (?:download and )?build|preparing metadata|pep 517).{0,3000}no module named .torch\W(?!\w)', 'no module named .torch\W(?!\w).{0,400}(?:originates from a subprocess|build.isolation|build dependency|pep 517)']
+  - match: ['(?:setup\.py., line|getting requirements to build (?:wheel|editable)|pip-build-env|get_requires_for_build|build_wheel|failed to (?:download and )?build|preparing metadata|pep 517).{0,3000}no module named .torch\W(?!\w)', 'no module named .torch\W(?!\w).{0,400}(?:originates from a subprocess|build.isolation|build dependency|pep 517)', 'unable to pre-compile (?:ops without torch|\w{1,30}, please first install torch)']
     causes: [build-isolation]
     source: https://github.com/Dao-AILab/flash-attention/issues/1920
   - match: ['arch_list\[-1\] \+= .\+ptx.{0,60}indexerror', '_get_cuda_arch_flags.{0,120}indexerror']
@@ -32,16 +32,16 @@ signatures:
   - match: ['c\+\+\d\d or later compatible compiler is required to use (?:aten|pytorch)', 'you need c\+\+\d\d to compile pytorch']
     causes: [cpp-standard, compiler-mismatch]
     source: "pytorch: ATen/ATen.h and torch/all.h"
-  - match: ['(?:flashattention\S{0,2}|mamba_ssm|causal_conv1d) is only supported on cuda \d{1,2}\.\d and above']
+  - match: ['(?:flashattention\S{0,2}|mamba_ssm|causal_conv1d) is only supported on cuda \d{1,2}\.\d and above', 'cuda \d{1,2}\.\d or higher is required', 'nvcc fatal ?: unknown option .-{1,2}(?:generate-dependencies-with-compile|threads)', 'value .c\+\+\d\d. is not defined for option .std']
     causes: [nvcc-too-old]
-    source: "setup.py of Dao-AILab/flash-attention and state-spaces/mamba"
+    source: "setup.py of Dao-AILab/flash-attention and state-spaces/mamba; nvcc, in public logs"
   - match: ['unsupported (?:gnu|clang) version', 'gcc versions later than \S{1,5} are not supported', 'is (?:greater|less) than the (?:max|min)imum required version by cuda', 'gcc \S{1,5} and up are not supported', 'unsupported (?:intel icx compiler|icc configuration)', 'your compiler \S{1,60} (?:is not compatible with the compiler pytorch|may be abi-incompatible)', 'too old version of gcc', '不支持的 ?gnu ?版本']
     causes: [compiler-mismatch]
     source: "CUDA 13.0, crt/host_config.h"
   - match: ['cannot find compiler .cl\.exe', 'microsoft visual c\+\+ \S{1,5} (?:or greater )?is required', 'command .cl\.exe. failed: none', 'unable to find vcvarsall', 'compiler: cl(?:\.exe)? is not found', 'command .{2,3}where., .cl.{2,3} returned non-zero']
     causes: [no-msvc, visual-studio]
     source: "nvcc, setuptools and torch.compile on Windows; woct0rdho/triton-windows: README.md"
-  - match: ['unsupported microsoft visual studio version', 'stl1002', 'no cuda toolset found', 'host compiler targets unsupported os', 'cannot find a supported version of microsoft visual studio', 'only the versions (?:between )?20\d\d.{0,40}are supported', 'no supported version of visual studio was found', 'unexpected compiler version, expected cuda', 'cudafe\+\+. died with status 0xc0000005']
+  - match: ['unsupported microsoft visual studio version', 'stl1002', 'host compiler targets unsupported os', 'cannot find a supported version of microsoft visual studio', 'only the versions (?:between )?20\d\d.{0,40}are supported', 'no supported version of visual studio was found', 'unexpected compiler version, expected cuda', 'cudafe\+\+. died with status 0xc0000005']
     causes: [visual-studio]
     source: "CUDA 13.0, crt/host_config.h"
   - match: ['error checking compiler version for cl\b']
@@ -62,7 +62,7 @@ signatures:
     causes: [compiler-mismatch, no-toolkit]
     level: symptom
     source: https://github.com/ggml-org/llama.cpp/issues/17547
-  - match: ['cuda_home environment variable is not set', 'cuda_home does not exist', 'nvcc was not found', 'which: no nvcc', 'nvcc.?:? (?:command not found|not found|no such file|未找到命令|is not recognized|不是内部或外部命令)', '(?:no such file or directory|command not found|找不到命令):? \S{0,100}nvcc', 'no cmake_cuda_compiler could be found', 'could not find (?:cuda\b(?! driver)|nvcc)', 'cuda_toolkit_root_dir not found', '(?:cuda|cuda_runtime|cuda_runtime_api|cudnn|cublas_v2)\.h.?: (?:no such file|没有那个文件)', 'cannot find -lcu(?:dart|dnn|blas)', 'cuda was not found on the system', 'nvcc not found at', 'cannot find the cuda libraries', 'nvcc.{0,3} is not recognized', '无法将.nvcc.项识别', '(?:cannot|failed to|unable to) find nvcc', 'cannot open include file: .(?:cuda|cudnn|cublas)', 'command .nvcc. not found', 'nvcc (?:binary|compiler) (?:could not be located|not found)', 'name .bare_metal_version. is not defined', '(?:cusparse|cublas|cublaslt|cusolverdn|curand|curand_kernel|cufft|nvrtc|cuda_\w{1,20})\.h.?: no such file', '(?:nv/target|thrust/\S{1,30}|cub/cub\.cuh|crt/host_\w{1,10}\.h).?: no such file', 'can ?not find -l(?:curand|cusparse|cusolver|cufft|nvrtc)', 'cannot open input file .(?:cuda|cudart|cublas)\.lib']
+  - match: ['cuda_home environment variable is not set', 'cuda_home does not exist', 'nvcc was not found', 'which: no nvcc', 'nvcc.?:? (?:command not found|not found|no such file|未找到命令|is not recognized|不是内部或外部命令)', '(?:no such file or directory|command not found|找不到命令):? \S{0,100}nvcc', 'no cmake_cuda_compiler could be found', 'could not find (?:cuda\b(?! driver)|nvcc)', 'cuda_toolkit_root_dir not found', '(?:cuda|cuda_runtime|cuda_runtime_api|cudnn|cublas_v2)\.h.?: (?:no such file|没有那个文件)', 'cannot find -lcu(?:dart|dnn|blas)', 'cuda was not found on the system', 'nvcc not found at', 'cannot find the cuda libraries', 'nvcc.{0,3} is not recognized', '无法将.nvcc.项识别', '(?:cannot|failed to|unable to) find nvcc', 'cannot open include file: .(?:cuda|cudnn|cublas)', 'command .nvcc. not found', 'nvcc (?:binary|compiler) (?:could not be located|not found)', 'name .bare_metal_version. is not defined', '(?:cusparse|cublas|cublaslt|cusolverdn|curand|curand_kernel|cufft|nvrtc|cuda_\w{1,20})\.h.?: no such file', '(?:nv/target|thrust/\S{1,30}|cub/cub\.cuh|crt/host_\w{1,10}\.h).?: no such file', 'can ?not find -l(?:curand|cusparse|cusolver|cufft|nvrtc)', 'cannot open input file .(?:cuda|cudart|cublas)\.lib', 'could not find cudatoolkit', 'couldn.t find cuda library root', 'cannot find -l(?:cudadevrt|cudart_static|culibos|cufile|nvtoolsext)', 'unable to run \S{1,200}nvcc, unable to compile']
     causes: [no-toolkit, toolkit-not-on-path]
     source: "torch 2.13, torch/utils/cpp_extension.py"
   - match: ['command .{0,200}(?:cuda_utils|main)\.c\b.{0,1500}returned non-zero exit status']
@@ -74,7 +74,7 @@ signatures:
     causes: [jit-build-failed, extension-cuda]
     level: hint
     source: https://github.com/deepspeedai/DeepSpeed/issues/7174
-  - match: ['error building extension', 'error compiling objects for extension']
+  - match: ['error building extension', 'error compiling objects for extension', 'ninja., .-v.{0,20} returned non-zero', 'nvcc(?:\.exe)?. failed with exit']
     causes: [build-failed]
     level: likeness
     source: "pytorch: torch/utils/cpp_extension.py"
@@ -85,6 +85,28 @@ signatures:
     causes: [build-failed, compiler-mismatch]
     level: likeness
     source: https://github.com/facebookresearch/pytorch3d/issues/1935
+  - match: ['setup\.py., line.{0,600}no module named .(?:packaging|wheel|psutil|setuptools|ninja|numpy|cython|pybind11)\W(?!\w)', 'no module named .(?:packaging|wheel|psutil|setuptools|ninja|numpy|cython|pybind11)\W(?!\w).{0,200}originates from a subprocess', 'invalid command .bdist_wheel']
+    causes: [no-build-package]
+    source: https://github.com/llm-jp/llm-jp-sft/pull/41
+  - match: ['no cuda toolset found']
+    causes: [no-cuda-toolset, visual-studio]
+    source: https://github.com/abetlen/llama-cpp-python/issues/1917
+  - match: ['distutils_use_sdk is not set']
+    causes: [use-sdk]
+    source: "pytorch: torch/utils/cpp_extension.py"
+  - match: ['cuda_architectures is set to .native., but no gpu was detected']
+    causes: [no-cmake-architecture]
+    source: https://github.com/ztxz16/fastllm/issues/286
+  - match: ['cuda compiler and cuda toolkit headers are incompatible']
+    causes: [mixed-toolkits]
+    source: "CCCL, in public logs"
+  - match: ['error: cannot find ptxas']
+    causes: [no-ptxas]
+    source: "Triton, in public logs"
+  - match: ['failed to detect a default cuda architecture', 'the cuda compiler identification is unknown', 'cuda_architectures is empty for target']
+    causes: [no-toolkit, toolkit-not-on-path, compiler-mismatch]
+    level: hint
+    source: https://github.com/abetlen/llama-cpp-python/issues/627
 
 causes:
   - id: toolkit-before-gpu
@@ -178,6 +200,30 @@ causes:
     code: failed
     why: This line does not say why a build failed. The compiler's own message does.
     fix: Give the whole output (`pip install -v`) to `gpulab explain`. Check that `nvcc -V` shows the CUDA that `torch.version.cuda` names.
+  - id: no-build-package
+    code: build-tools-missing
+    why: The package's setup.py needs another Python package, which is not installed where it is built.
+    fix: Run `pip install setuptools wheel packaging psutil ninja`, with the module that the error names. Then install again with `--no-build-isolation`.
+  - id: no-cuda-toolset
+    code: build-tools-missing
+    why: Visual Studio lacks CUDA's build files, as happens when it is installed after CUDA, or as Build Tools only.
+    fix: Copy the files in CUDA's extras\visual_studio_integration\MSBuildExtensions to Visual Studio's MSBuild\Microsoft\VC\v170\BuildCustomizations (v160 for 2019).
+  - id: use-sdk
+    code: build-tools-missing
+    why: PyTorch does not build in a Developer Command Prompt unless it is told to use that prompt's compiler.
+    fix: Run `set DISTUTILS_USE_SDK=1`, and build again.
+  - id: no-cmake-architecture
+    code: no-gpu
+    why: CMake sees no GPU, so it does not know which GPUs to compile for.
+    fix: Pass your GPU's compute capability, as in -DCMAKE_CUDA_ARCHITECTURES=89.
+  - id: mixed-toolkits
+    code: cuda-mismatch
+    why: nvcc and the CUDA headers that it reads are of different releases, often from different pip packages.
+    fix: Point CUDA_HOME at one whole toolkit (`gpulab_cuda`). With pip's packages, give nvidia-cuda-nvcc, nvidia-cuda-crt and nvidia-nvvm the minor version of the CUDA runtime.
+  - id: no-ptxas
+    code: build-tools-missing
+    why: Triton does not find the ptxas that it compiles with.
+    fix: export TRITON_PTXAS_PATH=/usr/local/cuda/bin/ptxas, or activate the conda environment that has it.
 
 details:
   - cause: compiler-mismatch

@@ -34,7 +34,7 @@ signatures:
     source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/520
   - match: ['permission denied while trying to connect to the docker']
     causes: [docker-group]
-    source: "Docker's own message"
+    source: "Docker, in public logs"
   - match: ['could not select device driver', 'unknown (?:or invalid )?runtime (?:name|specified):? .?nvidia', 'nvidia-container-(?:runtime|toolkit|cli)\S{0,8} (?:executable file not found|no such file)', 'no runtime for .nvidia. is configured', 'unknown flag: --gpus', 'nvidia-docker: (?:command )?not found', 'nvidia driver was not detected', 'nvidia-smi.{0,2}: executable file not found', 'oci runtime .nvidia. not found', 'runtimeclass .nvidia. not found', 'fork/exec \S{0,80}nvidia\S{0,30} no such file', 'did you configure the nvidia container toolkit', 'unable to locate package nvidia-(?:docker|container)', 'nvidia-container-runtime-hook\S{0,3} (?:executable file not found|no such file)', 'error looking up volume plugin nvidia-docker', 'nvidia-ctk: (?:command )?not found', 'use the nvidia container toolkit to start this container']
     causes: [container-runtime-missing]
     source: https://github.com/YanWenKun/ComfyUI-Docker/issues/5
@@ -48,7 +48,7 @@ signatures:
     causes: [toolkit-failed]
     level: symptom
     source: https://github.com/NVIDIA/libnvidia-container/issues/256
-  - match: ['nvidia-container-cli: initialization error: (?:driver error|cuda error: unknown|nvml error: unknown|driver rpc error)']
+  - match: ['nvidia-container-cli(?:\.real)?: initialization error: (?:driver error|cuda error: unknown|nvml error: unknown|driver rpc error)']
     causes: [driver-not-loaded, container-runtime-missing, driver-library-mismatch]
     level: symptom
     source: https://github.com/Xilinx/Vitis-AI/issues/152
@@ -60,6 +60,19 @@ signatures:
     causes: [container-lost-gpu, driver-not-loaded]
     level: symptom
     source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/48
+  - match: ['could not load nvml library', 'detected non-nvml platform']
+    causes: [kubernetes-runtime, driver-not-loaded]
+    source: https://github.com/NVIDIA/k8s-device-plugin/issues/23
+  - match: ['insufficient nvidia\.com/gpu']
+    causes: [no-free-gpu, kubernetes-runtime]
+    level: symptom
+    source: "Kubernetes, in public logs"
+  - match: ['cannot load lib(?:nvidia-encode|nvcuvid)\.so', 'lib(?:nvidia-encode|nvcuvid)\.so\.1: cannot open']
+    causes: [no-video-capability, driver-library-not-on-path]
+    source: "FFmpeg, in public logs"
+  - match: ['manifest for \S{0,20}nvidia/cuda:\S{1,60} not found', 'nvidia/cuda:\S{1,60}: not found']
+    causes: [no-such-tag]
+    source: "Docker, in public logs"
 
 causes:
   - id: driver-before-image
@@ -126,6 +139,22 @@ causes:
     code: container-runtime-missing
     why: The toolkit is in CDI mode, or in CSV mode as on a Jetson, where `--gpus` alone does not work.
     fix: Start the container with `--runtime=nvidia`.
+  - id: kubernetes-runtime
+    code: container-runtime-missing
+    why: NVIDIA's device plugin does not see the driver, usually because its pod does not run with NVIDIA's runtime.
+    fix: Check that `nvidia-smi` works on the node. Make nvidia the default runtime of Docker or containerd there, restart that service, and restart the plugin's pod.
+  - id: no-free-gpu
+    code: gpu-busy
+    why: No node has as many free GPUs as the pod asks for.
+    fix: Compare the pod's limit with nvidia.com/gpu in `kubectl describe node`. If a node shows none, read the log of its device plugin.
+  - id: no-video-capability
+    code: container-runtime-missing
+    why: The driver's video libraries are absent. A container gets them only if it asks for them.
+    fix: Start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,video. On a host, install the driver's libnvidia-encode and libnvidia-decode packages.
+  - id: no-such-tag
+    code: failed
+    why: nvidia/cuda has no image with this tag. There is no `latest`, and old tags are removed.
+    fix: Take a full tag from the image's page on Docker Hub, such as 12.8.1-cudnn-devel-ubuntu22.04.
 
 details:
   - cause: driver-before-image

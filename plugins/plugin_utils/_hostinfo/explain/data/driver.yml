@@ -89,7 +89,7 @@ signatures:
     unless: '^(?!.*nvidia).*/var/lib/dkms/'
     causes: [kernel-compiler, module-build-failed]
     source: https://github.com/aws-samples/aws-deep-learning-ami-ubuntu-dcv-desktop/issues/30
-  - match: ['kernel headers for kernel \S{1,60} cannot be found', 'unable to find the kernel source tree', 'module build for (?:the currently running )?kernel .{0,60}was skipped', 'module nvidia\S{0,16} not found', 'could not find module by name=.nvidia', 'could not insert .nvidia(?!.peermem)\S{0,20} (?:exec format error|unknown symbol|invalid argument)', 'nvidia\S{0,9}: (?:disagrees about version of symbol|version magic)', 'kernel (?:header file|source path) \S{1,200} does not exist', 'kernel source for this kernel does not seem to be installed', 'could not insert .nvidia\S{0,20} (?:function not implemented|可执行文件格式错误)', 'nvidia\S{0,9}\.ko\S{0,5} (?:invalid module format|no such file)', 'unable to locate package linux-headers', 'missing \S{1,60} kernel (?:headers|modules tree) for module nvidia', 'unable to find a match: kernel-(?:devel|headers)', 'filtering for argument: kernel-(?:devel|headers)']
+  - match: ['kernel headers for kernel \S{1,60} cannot be found', 'unable to find the kernel source tree', 'module build for (?:the currently running )?kernel .{0,60}was skipped', 'module nvidia\S{0,16} not found', 'could not find module by name=.nvidia', 'could not insert .nvidia(?!.peermem)\S{0,20} (?:exec format error|unknown symbol|invalid argument)', 'nvidia\S{0,9}: (?:disagrees about version of symbol|version magic)', 'kernel (?:header file|source path) \S{1,200} does not exist', 'kernel source for this kernel does not seem to be installed', 'could not insert .nvidia\S{0,20} (?:function not implemented|可执行文件格式错误)', 'nvidia\S{0,9}\.ko\S{0,5} (?:invalid module format|no such file)', 'unable to locate package linux-headers', 'missing \S{1,60} kernel (?:headers|modules tree) for module nvidia', 'unable to find a match: kernel-(?:devel|headers)', 'filtering for argument: kernel-(?:devel|headers)', 'failed to find module .nvidia']
     causes: [dkms-not-built, driver-not-loaded]
     source: https://github.com/NVIDIA/nvidia-docker/issues/365
   - match: ['bad return status for module build', 'error occurred while performing the step: .building kernel modules', 'nvidia\S{0,8} kernel module (?:was not created|failed to build)', 'errors were encountered while processing:.{0,80}nvidia-(?:kernel-)?dkms', 'gpl-incompatible module nvidia', 'error processing package nvidia-(?:kernel-)?dkms', '处理软件包 nvidia-(?:kernel-)?dkms', 'consult /var/lib/dkms/nvidia', '\bi[fuh] nvidia-(?:kernel-)?dkms', 'dkms autoinstall on \S{1,70} failed for nvidia', '\*\*\* \[\S{0,80}(?:/dkms/nvidia|nvidia-linux-x86_64)\S{1,200}(?: \S{1,200})?\] (?:error|错误) \d', '/nvidia\S{0,8}/(?:nv|os-|uvm|nvidia-)[\w-]{0,40}\.[ch]:[\d:]{1,12} (?:fatal )?error', 'module_symvers_sanity_check\] error', 'failed to run .\S{0,20}dkms build -m nvidia', 'unable to build the nvidia kernel module', 'failed to install the kernel module through dkms', 'dkms install \S{0,12} ?nvidia\S{0,30} -k \S{1,60} exited \d', 'nvidia-dkms\S{0,20} (?:package post-installation script subprocess returned error|is not configured yet)']
@@ -175,6 +175,9 @@ signatures:
     causes: [runfile-failed]
     level: hint
     source: "the CUDA runfile, in public logs"
+  - match: ['dkms tree already contains: nvidia', 'could not locate dkms\.conf file.{0,30}/dkms/nvidia']
+    causes: [dkms-leftover]
+    source: "DKMS, in public logs"
 
 causes:
   - id: driver-before-gpu
@@ -315,6 +318,10 @@ causes:
     code: failed
     why: The CUDA runfile could not install the driver that comes with it. /var/log/nvidia-installer.log says why.
     fix: Give that log to `gpulab explain`. If `nvidia-smi` works already, run the installer again and leave out the driver.
+  - id: dkms-leftover
+    code: dkms-not-built
+    why: DKMS still has the files of an earlier installation of this module.
+    fix: Move the folder of the version that the message names out of /var/lib/dkms. Then run `sudo dpkg --configure -a` and `sudo dkms autoinstall`.
 
 details:
   - cause: fabric-manager-mismatch
@@ -328,3 +335,7 @@ details:
     match: 'cannot find -lcuda\b'
     why: The linker needs the name libcuda.so, and finds only libcuda.so.1 or no driver library at all.
     fix: export LIBRARY_PATH=/usr/local/cuda/lib64/stubs (never LD_LIBRARY_PATH), or make a link libcuda.so beside the libcuda.so.1 that `ldconfig -p` shows.
+  - cause: gpu-busy
+    match: 'appears to (?:already be|be already) loaded|running an x server'
+    why: The installer cannot replace a driver that the desktop or a job is using.
+    fix: End the GPU's jobs. From a text console, run `sudo systemctl isolate multi-user.target`, which closes the desktop, and install again.

@@ -5,9 +5,9 @@ signatures:
   - match: ['compiled with different cuda (?:major )?versions', 'has cuda version[ =]\S{1,6} (?:and|whereas) \S{1,30} has cuda version']
     causes: [extension-other-cuda, cuda-mismatch, other-torch]
     source: https://github.com/pytorch/vision/issues/8985
-  - match: ['undefined symbol: _z\w{0,5}(?:3c10|2at|5torch|6caffe2)', 'undefined symbol: (?:aoti_torch_|torch_|thpvariable)', 'undefined symbol: _z\w{1,60}n(?:2at6tensor|3c10)', 'operator torchvision::\w{1,30} does not exist', 'no such operator (?:torch(?:vision|audio|_scatter|_sparse|_cluster)|xformers)::', 'couldn.t load custom c\+\+ ops', 'partially initialized module .torch(?:vision|audio)', 'libtorch(?:audio|codec)\S{0,20}\.so\S{0,3} undefined symbol', 'torchvision\S{0,12} (?:is )?(?:incompatible|not compatible) with torch', 'libtorch_cuda_(?:cu|cpp)\.so: cannot open shared', 'xformers was built for', 'xformers can.t load c\+\+/cuda extensions', 'please reinstall xformers', 'xformers wasn.t build with cuda support']
+  - match: ['undefined symbol:? _z\w{0,5}(?:3c10|2at|5torch|6caffe2)', 'undefined symbol: (?:aoti_torch_|torch_|thpvariable)', 'undefined symbol: _z\w{1,60}n(?:2at6tensor|3c10)', 'operator torchvision::\w{1,30} does not exist', 'no such operator (?:torch(?:vision|audio|_scatter|_sparse|_cluster)|xformers)::', 'couldn.t load custom c\+\+ ops', 'partially initialized module .torch(?:vision|audio)', 'libtorch(?:audio|codec)\S{0,20}\.so\S{0,3} undefined symbol', 'torchvision\S{0,12} (?:is )?(?:incompatible|not compatible) with torch', 'libtorch_cuda_(?:cu|cpp)\.so: cannot open shared', 'xformers was built for', 'xformers can.t load c\+\+/cuda extensions', 'please reinstall xformers', 'xformers wasn.t build with cuda support', 'deepspeed ops were compiled and installed with a different version']
     causes: [extension-mismatch, other-torch]
-    source: "facebookresearch/detectron2: INSTALL.md; facebookresearch/xformers: xformers/_cpp_lib.py"
+    source: "facebookresearch/detectron2: INSTALL.md; facebookresearch/xformers: xformers/_cpp_lib.py; deepspeedai/DeepSpeed: op_builder/builder.py"
   - match: ['dll load failed while importing (?:_c|_ext|\w{1,30}_cuda|_fused|_qattn\w{0,8})\b', 'winerror 127\b', 'could not load this library', 'could not find module \S{1,200}\.pyd', 'procedure entry point \S{1,200} could not be located']
     in_extension: true
     causes: [extension-mismatch, other-torch]
@@ -34,7 +34,7 @@ signatures:
   - match: ['mmcv==\S{1,12} is used but incompatible', 'no module named .mmcv\.(?:runner|parallel|cnn\.utils\.\w{1,30})', 'cannot import name \S{1,40} from .mmcv(?:\.utils|\.cnn)?\W ', 'module .mmcv. has no attribute', 'convws is already registered']
     causes: [other-mmcv]
     source: https://github.com/open-mmlab/mmdetection/issues/4991
-  - match: ['(?:no matching distribution found for|satisfies the requirement) (?:pyg.lib|torch.(?:scatter|sparse|cluster|spline))']
+  - match: ['(?:no matching distribution found for|satisfies the requirement) (?:pyg.lib|torch.(?:scatter|sparse|cluster|spline))', 'error: \S{1,40} requires .(?:pyg-lib|torch-(?:scatter|sparse|cluster|spline))']
     causes: [pyg-index, python-mismatch]
     source: https://github.com/snap-stanford/supply-chains/issues/6
   - match: ['flash.attention.hopper.{1,2}flash_\w{1,30}\.h:\d{1,4}\): (?:invalid argument|no kernel image)']
@@ -82,7 +82,7 @@ signatures:
     causes: [no-ffmpeg, extension-mismatch]
     level: symptom
     source: https://github.com/meta-pytorch/torchcodec/pull/1046
-  - match: ['no module named .(?:mmcv\.(?:_ext|ops)|\w{1,30}\._c|\w{1,40}_cuda)\W(?!\w)', 'error: no module named .amp_c\W', 'cannot import name ._c. from .(?!torch\W)', 'name .(?:_c|\w{1,30}_cuda|vllm_\w{0,8}ops). is not defined', 'failed to load custom c\+\+ ops', 'nonetype. object has no attribute .causal_conv1d', 'causal_conv1d_\w{2,4} is not available', '_opnamespace. ._\w{1,20}. object has no attribute', 'could not find module ._\w{1,20}_(?:cpu|cuda). in']
+  - match: ['no module named .(?:mmcv\.(?:_ext|ops)|\w{1,30}\._c|\w{1,40}_cuda)\W(?!\w)', 'error: no module named .amp_c\W', 'cannot import name ._c. from .(?!torch\W)', 'name .(?:_c|\w{1,30}_cuda|vllm_\w{0,8}ops). is not defined', 'failed to load custom c\+\+ ops', 'nonetype. object has no attribute .causal_conv1d', 'causal_conv1d_\w{2,4} is not available', '_opnamespace. ._\w{1,20}. object has no attribute', 'could not find module ._\w{1,20}_(?:cpu|cuda). in', '\bsm\d{2,3} kernel is not available', 'could not load any common_ops library']
     causes: [extension-not-built, build-without-toolkit]
     level: symptom
     source: "facebookresearch/detectron2: INSTALL.md; open-mmlab/mmcv: docs/en/faq.md; https://github.com/vllm-project/vllm/issues/5448"
@@ -95,6 +95,19 @@ signatures:
     causes: [no-prebuilt-wheel, extension-cuda, compiler-mismatch]
     level: hint
     source: https://github.com/pyg-team/pytorch_geometric/issues/4460
+  - match: ['unsupported cuda architecture: sm[5-7]\d\b']
+    causes: [sage-dropped-gpu]
+    source: https://github.com/lllyasviel/FramePack/issues/384
+  - match: ['unsupported cuda architecture: sm1\d\d']
+    causes: [extension-before-gpu]
+    source: https://github.com/lllyasviel/FramePack/issues/384
+  - match: ['dll load failed while importing (?:cuda_utils|libtriton|__triton_launcher)']
+    causes: [triton-dll, python-mismatch]
+    source: "woct0rdho/triton-windows: README.md"
+  - match: ['engine core initialization failed', 'failed to be inspected\. please check the logs']
+    causes: [vllm-failed]
+    level: likeness
+    source: "vllm-project/vllm: docs/usage/troubleshooting.md"
 
 causes:
   - id: extension-mismatch
@@ -217,6 +230,18 @@ causes:
     code: library-not-on-path
     why: Triton linked its helper module against an empty or missing libcuda.so.
     fix: Point TRITON_LIBCUDA_PATH at a folder with a real libcuda.so, and delete ~/.triton/cache. In Apptainer, name the host's libcuda.so.1 in LD_PRELOAD.
+  - id: sage-dropped-gpu
+    code: gpu-too-old
+    why: SageAttention 2 has no kernels for GPUs before Ampere.
+    fix: Uninstall SageAttention, or use its release 1 or xformers.
+  - id: triton-dll
+    code: library-not-on-path
+    why: Triton's DLL needs a newer Visual C++ runtime, or its cache was built for another Python.
+    fix: Delete .triton\cache in your user folder, and install the current Microsoft Visual C++ Redistributable (x64). An embedded Python needs `include` and `libs` of the same version.
+  - id: vllm-failed
+    code: failed
+    why: This line only says that another process of vLLM failed.
+    fix: Give the log from its first error on to `gpulab explain`.
 
 details:
   - cause: other-mmcv
@@ -272,6 +297,18 @@ extensions:
     match: 'torch(?:vision|audio)'
     reinstall: "Uninstall torch, torchvision and torchaudio, and install them in one command from one index: pip install torch==VERSION torchvision torchaudio --index-url https://download.pytorch.org/whl/cuXXX"
     source: "facebookresearch/detectron2: INSTALL.md"
+  - name: DeepSpeed
+    match: 'deepspeed'
+    reinstall: Uninstall deepspeed, delete ~/.cache/torch_extensions, and install it again after PyTorch, with `--no-cache-dir`. It compiles its operators at their first use.
+    source: "deepspeedai/DeepSpeed: op_builder/builder.py"
+  - name: Transformer Engine
+    match: 'transformer[_-]engine'
+    reinstall: Uninstall Transformer Engine if you do not use it. NVIDIA's images have it built for their own PyTorch. Otherwise compile it again (pip install --no-build-isolation --no-cache-dir).
+    source: https://github.com/vllm-project/vllm/issues/3630
+  - name: the extension that the error names
+    match: 'sageattention|flashinfer|sgl[_-]kernel|torchao|\bapex\b|gaussian[_-]raster|simple[_-]knn|gsplat|tiny-?cuda-?nn|nvdiffrast|minkowski|spconv|kaolin|groundingdino|pointnet2|natten|nunchaku|exllama|auto[_-]?(?:gptq|awq)'
+    reinstall: &any Uninstall it, and take a wheel for your PyTorch and CUDA. Or delete its `build/` folder and compile it again (pip install --no-build-isolation --no-cache-dir).
+    source: "facebookresearch/detectron2: INSTALL.md"
   - name: the package that the error names
-    reinstall: Uninstall it, and take a wheel for your PyTorch and CUDA. Or delete its `build/` folder and compile it again (pip install --no-build-isolation --no-cache-dir).
+    reinstall: *any
     source: "facebookresearch/detectron2: INSTALL.md"

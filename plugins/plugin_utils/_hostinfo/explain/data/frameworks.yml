@@ -5,7 +5,7 @@ signatures:
   - match: ['sm_\d{2,3}a? is not compatible', 'is not compatible with the current pytorch install', 'current pytorch install supports cuda capabilities', 'cuda capability supported by this version of pytorch is', 'which is of (?:cuda|compute) capability', 'does not include kernels for this gpu', 'cuda capability sm_\d{2,3} ?[与和].{0,20}不兼容', 'requires cuda_version >= \d{4,5} (?:for optimal|to work)']
     causes: [gpu-too-new, gpu-too-old]
     source: "torch 2.13, torch/cuda/__init__.py"
-  - match: ['no longer supports this gpu because it is too old', 'minimum required cuda capability is', 'too old to be supported by the triton', 'only supports ampere gpus or newer', 'requires (?:a )?(?:gpu|device) with (?:compute )?capability (?:>|of at least)', 'only supported on gpus with compute capability of at least', 'requires \.target sm_\d{2,3} or higher', 'sm \d\.\d is not supported', 'cudnn_status_(?:not_supported_)?arch_mismatch', 'cublas_status_arch_mismatch', 'minimum cuda capability supported by this library', 'is not compatible with devices with sm <', 'ignoring (?:visible )?gpu device .{0,160}with cuda compute capability', 'requires (?:at least )?(?:compute capability|sm_?) ?\d\.?\d(?: or (?:higher|newer|above)|\+)', 'only supports? devices of cuda capability', 'compute capability \S{1,5} (?:is )?(?:too (?:low|old)|no longer supported)', 'is not supported for the current gpu\. minimum capability', 'fp8e4nv (?:data type is )?not supported', 'requires a gpu with compute capability >', 'gpu (?:has|with) capability \S{1,4} \S{1,3} \(too old\)']
+  - match: ['no longer supports this gpu because it is too old', 'minimum required cuda capability is', 'too old to be supported by the triton', 'only supports ampere gpus or newer', 'requires (?:a )?(?:gpu|device) with (?:compute )?capability (?:>|of at least)', 'only supported on gpus with compute capability of at least', 'requires \.target sm_\d{2,3} or higher', 'sm \d\.\d is not supported', 'cudnn_status_(?:not_supported_)?arch_mismatch', 'cublas_status_arch_mismatch', 'minimum cuda capability supported by this library', 'is not compatible with devices with sm <', 'ignoring (?:visible )?gpu device .{0,160}with cuda compute capability', 'requires (?:at least )?(?:compute capability|sm_?) ?\d\.?\d(?: or (?:higher|newer|above)|\+)', 'only supports? devices of cuda capability', 'compute capability \S{1,5} (?:is )?(?:too (?:low|old)|no longer supported)', 'is not supported for the current gpu\. minimum capability', 'fp8e4nv (?:data type is )?not supported', 'requires a gpu with compute capability >', 'gpu (?:has|with) capability \S{1,4} \S{1,3} \(too old\)', 'only supported (?:for|on) sm_?[6-8]\d and (?:up|above|higher|newer)']
     causes: [gpu-too-old]
     source: https://github.com/tensorflow/tensorflow/issues/10656
     unless: 'wasn.t build with cuda support|\(too new\)'
@@ -23,6 +23,7 @@ signatures:
     level: symptom
     source: https://github.com/RLinf/RLinf/issues/92
   - match: ['driver on your system is too old', 'call is not supported in the installed cuda driver', 'callrequiresnewerdriver', '驱动(?:程序)?版本(?:太|过)[低旧]', '驱动(?:程序)?版本(?:不足|不满足)', 'invalid nvidia driver version', '(?:nvidia|cuda) driver (?:version )?(?:is )?(?:too old|outdated|out of date)', 'minimum required (?:nvidia )?driver (?:version )?(?:for \S{1,20} )?is \d{3}']
+    unless: 'cannot load libnvidia-encode'
     causes: [driver-too-old]
     source: https://github.com/ultralytics/yolov5/issues/2389
   - match: ['driver version is insufficient', 'insufficient[_ ]?driver', '\(35 vs\. 0\)', '驱动程序版本不足以支持']
@@ -113,6 +114,9 @@ signatures:
     causes: [driver-not-loaded, container-runtime-missing, no-gpu]
     level: symptom
     source: "pytorch: c10/cuda/CUDAFunctions.cpp"
+  - match: ['(?:from torch\._c import \*|import torch"|_load_global_deps.{0,400}) (?:\^{1,80} )?(?:import|os)error: lib(?:cudnn\.so\.9|cusparselt|nccl|cufile|nvshmem|cupti|nvjitlink)\S{0,16} cannot open']
+    causes: [missing-wheels]
+    source: https://github.com/talmolab/sleap-nn/issues/632
   - match: ['(?P<library>lib(?:cudart|cusparse|cublas|cusolver|nvrtc)\.so[\d.]{1,9}): (?:cannot open|无法打开共享)']
     in_extension: true
     causes: [extension-other-cuda]
@@ -254,6 +258,7 @@ signatures:
     level: symptom
     source: "pytorch: c10/cuda/CUDAFunctions.cpp"
   - match: ['dll load failed', 'winerror 126', 'loadlibrary failed with error 126', 'failed to load the native tensorflow runtime', 'no module named ._pywrap_tensorflow', 'dll ?加载失败']
+    unless: 'while importing (?:_sqlite3|_ssl|_ctypes|_socket|pyexpat|win32api|qt\w{1,12})\b'
     causes: [vc-runtime, cuda-mismatch, cudnn-mismatch]
     level: hint
     source: https://github.com/tensorflow/tensorflow/issues/37473
@@ -265,7 +270,7 @@ signatures:
     causes: [cpu-only-build, library-not-on-path, cuda-mismatch]
     level: hint
     source: https://github.com/tensorflow/tensorflow/issues/23773
-  - match: ['cuda\.is_available\(\)(?:\)| |is|returns?|=|:|返回|为|结果){0,6}false', 'torch is not able to use gpu', 'no gpu/tpu found', 'unknown backend:? .?(?:gpu|cuda)', 'list_physical_devices\(.gpu.\)\)? \[\]', 'num gpus available: 0', '\bcuda available: false', 'cuda unavailable, invalid device', 'invalid cuda .device=', 'device_type of .cuda., but cuda is not available', 'could not run .aten::empty\S{0,20} with arguments from the .cuda', 'is_gpu_available\(\)(?:\)| |is|returns?|=|:|返回|为){0,6}false', 'no platforms that are instances of gpu are present', 'no supported gpu backend found']
+  - match: ['cuda\.is_available\(\)(?:\)| |is|returns?|=|:|返回|为|结果){0,6}false', 'torch is not able to use gpu', 'no gpu/tpu found', 'unknown backend:? .?(?:gpu|cuda)', 'list_physical_devices\(.gpu.\)\)? \[\]', 'num gpus available: 0', '\bcuda available: false', 'cuda unavailable, invalid device', 'invalid cuda .device=', 'device_type of .cuda., but cuda is not available', 'could not run .aten::empty\S{0,20} with arguments from the .cuda', 'is_gpu_available\(\)(?:\)| |is|returns?|=|:|返回|为){0,6}false', 'no platforms that are instances of gpu are present', 'no supported gpu backend found', 'cannot find any torch accelerator']
     causes: [cpu-only-build, driver-not-loaded, driver-too-old]
     level: hint
     source: https://github.com/deforum-art/stable-diffusion/issues/132
@@ -296,6 +301,24 @@ signatures:
     causes: [out-of-memory]
     level: hint
     source: "CUDA 13.0, driver_types.h: cudaErrorMemoryAllocation"
+  - match: ['cudagetdevicecount.{0,140}error 2: out of memory']
+    causes: [wsl-many-gpus]
+    source: https://github.com/microsoft/WSL/issues/10269
+  - match: ['no available memory for the cache blocks']
+    causes: [no-room-for-cache]
+    source: "vLLM, in public logs"
+  - match: ['setup doesn.t support bf16/gpu']
+    causes: [no-bfloat16, cpu-only-build, driver-too-old]
+    level: symptom
+    source: "Transformers, in public logs"
+  - match: ['(?:jax|tensorflow)[ =]\S{1,14} does not (?:provide the|have an) extra (?:named )?.(?:and-)?cuda']
+    causes: [no-gpu-extra, python-mismatch]
+    level: symptom
+    source: https://github.com/jax-ml/jax/issues/17624
+  - match: ['can.t initialize nvml']
+    causes: [driver-not-loaded, driver-library-mismatch, container-runtime-missing]
+    level: hint
+    source: "PyTorch, in public logs"
 
 causes:
   - id: gpu-too-new
@@ -377,7 +400,7 @@ causes:
   - id: missing-wheels
     code: library-not-on-path
     why: The nvidia-* wheels that bring the framework's CUDA libraries were not installed with it, as happens with Poetry.
-    fix: Install the framework again with pip or uv, and without --no-deps.
+    fix: Install the framework again with pip or uv, and without --no-deps. If `pip list` shows its nvidia-* packages already, add `--force-reinstall`.
   - id: nvrtc-before-gpu
     code: gpu-too-new
     why: The build compiles kernels at run time with its own CUDA, which is older than this GPU. Another toolkit on the machine does not help.
@@ -406,6 +429,22 @@ causes:
     code: gpu-missing
     why: CUDA failed while it counted the GPUs. One of them is dead, or CUDA_VISIBLE_DEVICES names one twice.
     fix: Check `echo $CUDA_VISIBLE_DEVICES`, and compare `nvidia-smi -L` with `lspci -d 10de:`. If a GPU is missing, reboot.
+  - id: wsl-many-gpus
+    code: failed
+    why: CUDA failed while it counted the GPUs, as happens under WSL2 with several GPUs. The GPU's memory is not full.
+    fix: Name fewer GPUs in CUDA_VISIBLE_DEVICES, or call `torch.cuda.device_count()` before `torch.cuda.is_available()`.
+  - id: no-room-for-cache
+    code: gpu-busy
+    why: The model's weights leave no GPU memory for vLLM's cache. The installation is not at fault.
+    fix: Look for other users with `nvidia-smi`. Raise `--gpu-memory-utilization`, lower `--max-model-len`, or take a smaller model.
+  - id: no-bfloat16
+    code: gpu-too-old
+    why: bfloat16 needs an Ampere or later GPU. Transformers also says this when PyTorch sees no GPU.
+    fix: If `torch.cuda.is_available()` is true, set bf16=False and fp16=True.
+  - id: no-gpu-extra
+    code: cpu-only-build
+    why: The release that was chosen has no such extra, so it was installed without GPU support. An old Python gets only old releases.
+    fix: "Use a newer Python, and the name that this gives: gpulab solve {framework}"
 
 details:
   - cause: cudnn-mismatch

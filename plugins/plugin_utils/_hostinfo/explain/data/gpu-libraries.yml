@@ -19,7 +19,7 @@ signatures:
   - match: ['cudaexecutionprovider. is not in available provider']
     causes: [cpu-onnxruntime, two-onnxruntimes]
     source: https://github.com/microsoft/onnxruntime/pull/26994
-  - match: ['cuda_path is set but cuda was.{0,4} able to be loaded', 'failed to create cudae ?xecutionprovider', 'error 126 .{0,300}onnxruntime_providers_cuda']
+  - match: ['cuda_path is set but cuda was.{0,4} able to be loaded', 'failed to create cudae ?xecutionprovider', 'error 126 .{0,300}onnxruntime_providers_cuda', 'executionprovider_cuda: failed to load shared library', 'cudaexecutionprovider is not in the session providers', 'failed to load library \S{0,200}onnxruntime_providers_cuda']
     causes: [cuda-mismatch, cudnn-mismatch, dll-not-on-path]
     level: symptom
     source: https://github.com/microsoft/onnxruntime/issues/21825
@@ -36,7 +36,7 @@ signatures:
   - match: ['could not find the bitsandbytes cuda binary', 'required library version not found: libbitsandbytes', 'cuda binary not found.{0,300}bitsandbytes', 'libbitsandbytes_cuda\d{2,3}\w{0,12}\.(?:so|dll).? (?:not found|cannot open)']
     causes: [bitsandbytes-cuda, library-not-on-path]
     source: "bitsandbytes-foundation/bitsandbytes: docs/source/errors.mdx"
-  - match: ['libbitsandbytes_cpu\.so: undefined symbol', 'bitsandbytes was compiled without gpu support', 'not available in cpu-only version of bitsandbytes']
+  - match: ['libbitsandbytes_cpu\.so: undefined symbol', 'bitsandbytes was compiled without gpu support', 'not available in cpu-only version of bitsandbytes', 'nonetype. object has no attribute .c(?:adam32bit|(?:de)?quantize_blockwise)']
     causes: [bitsandbytes-cpu, bitsandbytes-cuda, library-not-on-path]
     level: symptom
     source: "bitsandbytes-foundation/bitsandbytes: bitsandbytes/cextension.py"
@@ -55,6 +55,24 @@ signatures:
   - match: ['do not support efficient float16 computation']
     causes: [no-float16, no-gpu]
     source: "CTranslate2, in public logs"
+  - match: ['module .onnxruntime. has no attribute']
+    causes: [broken-onnxruntime]
+    source: "ONNX Runtime, in public logs"
+  - match: ['module .tensorrt\S{0,30} has no attribute (?!.__version__)', 'tensorrt\.\w{1,40}. object has no attribute', '(?:ibuilderconfig|icudaengine|iexecutioncontext). object has no attribute']
+    causes: [tensorrt-api]
+    level: symptom
+    source: https://github.com/NVIDIA/TensorRT/issues/3965
+  - match: ['engine deserialization failed', 'deserialize the cuda engine failed', '(?:failed to|could not) deserialize (?:the )?(?:cuda )?engine', 'nonetype. object has no attribute .(?:create_execution_context|num_bindings)']
+    causes: [foreign-engine, other-tensorrt]
+    level: hint
+    source: https://github.com/RootKit-Org/AI-Aimbot/issues/21
+  - match: ['named symbol not found at line \d{1,5} in file \S{0,60}/csrc/ops\.cu']
+    causes: [bitsandbytes-gpu, bitsandbytes-cuda]
+    source: "bitsandbytes, in public logs; https://github.com/bitsandbytes-foundation/bitsandbytes/pull/1941"
+  - match: ['jitifyexception: runtime compilation failed', 'nvrtc_error unknown \(7\)', 'nvrtc_error_builtin_operation_failure']
+    causes: [mixed-nvrtc, library-shadowed]
+    level: hint
+    source: https://github.com/cupy/cupy/issues/7560
 
 causes:
   - id: tensorrt-dropped-gpu
@@ -113,3 +131,19 @@ causes:
     code: gpu-too-old
     why: This GPU has no fast float16, or the program runs on the CPU.
     fix: Choose the compute type float32 or int8.
+  - id: broken-onnxruntime
+    code: package-conflict
+    why: onnxruntime and onnxruntime-gpu write the same files, so removing one breaks the other.
+    fix: pip uninstall onnxruntime onnxruntime-gpu && pip install --force-reinstall onnxruntime-gpu
+  - id: tensorrt-api
+    code: package-conflict
+    why: The code was written for another major version of TensorRT. Version 10 has removed many names.
+    fix: Install the TensorRT version that the project names, or take a release of the project for your TensorRT.
+  - id: bitsandbytes-gpu
+    code: gpu-too-old
+    why: This build of bitsandbytes does not run on this GPU, as with a Pascal GPU or a Jetson.
+    fix: Take PyTorch for an older CUDA, since bitsandbytes follows it (gpulab solve torch --gpu {gpu}). On a Jetson, build bitsandbytes from source.
+  - id: mixed-nvrtc
+    code: cuda-mismatch
+    why: CuPy probably compiles its kernels with parts of two CUDA versions.
+    fix: Compare the versions in `cupy.show_config()`. Keep one CUDA on PATH and LD_LIBRARY_PATH, and the CuPy package for it.

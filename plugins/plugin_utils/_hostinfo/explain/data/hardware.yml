@@ -28,7 +28,7 @@ signatures:
   - match: ['xid \(\S{1,24}(?: gpu-i:\S{1,4})? (?:46|62|109|110|143|158)\b', 'gpu recovery action changed from \S{1,5} \([a-z0-9 ]{1,24}\) to 0x[1-9]', 'gpu requires reset', 'reset required : yes', 'unexpected wpr2 already up']
     causes: [gpu-fault]
     source: xid
-  - match: ['rminitadapter failed', 'rm_init_adapter failed']
+  - match: ['rminitadapter failed', 'rm_init_adapter failed', 'failed to initialize the nvidia gpu at pci']
     causes: [gpu-not-started, needs-open, gpu-unusable]
     level: symptom
     source: https://github.com/NVIDIA/open-gpu-kernel-modules/issues/862

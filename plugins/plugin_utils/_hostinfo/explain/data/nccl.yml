@@ -52,10 +52,14 @@ signatures:
     causes: [collective-timeout]
     level: likeness
     source: https://github.com/NVIDIA/nccl/issues/2079
-  - match: ['nccl(?:system|unhandledcuda|internal|remote)error', 'nccl (?:error|failure).{0,160}unhandled (?:system|cuda) error', 'remote process exited or there was a network error', 'nccl communicator was aborted']
+  - match: ['nccl(?:system|unhandledcuda|internal|remote)error', 'nccl (?:error|failure).{0,160}unhandled (?:system|cuda) error', 'remote process exited or there was a network error', 'nccl communicator was aborted', 'internal error - please report this issue to the nccl']
     causes: [nccl-failed]
     level: likeness
     source: guide
+  - match: ['gloo connectfullmesh failed']
+    causes: [gloo-interface]
+    level: symptom
+    source: "PyTorch, in public logs; vllm-project/vllm: docs/usage/troubleshooting.md"
 
 causes:
   - id: nvls
@@ -114,3 +118,7 @@ causes:
     code: failed
     why: NCCL refused the job's set-up. Most often, more processes were started than there are GPUs.
     fix: Start one process for each GPU in `nvidia-smi -L`. If that is so already, run with NCCL_DEBUG=WARN and give that line to `gpulab explain`.
+  - id: gloo-interface
+    code: failed
+    why: Gloo uses a network interface that does not reach the other machines, often because the host's name resolves to 127.0.1.1.
+    fix: On every machine, set GLOO_SOCKET_IFNAME and NCCL_SOCKET_IFNAME to the interface that `ip address` shows for your network.

@@ -81,10 +81,11 @@ signatures:
   - match: ['wheels with a matching platform tag', 'have a source distribution or wheel for the current platform', 'unable to find installation candidates for (?:torch|tensorflow|jax|nvidia|triton)']
     causes: [no-wheel-for-system, python-mismatch]
     source: https://github.com/pytorch/pytorch/issues/156215
-  - match: ['nothing provides __cuda', '__cuda .{0,24}which is missing on the system']
+  - match: ['nothing provides __cuda', '__cuda .{0,24}which is missing on the system', 'has constraint __cuda']
     causes: [driver-not-loaded, driver-too-old]
     source: https://github.com/conda-forge/tensorflow-feedstock/issues/224
   - match: ['(?:no matching distribution found for|satisfies the requirement) (?:jax-cuda|jaxlib|triton|nvidia-nccl|tensorflow-(?:text|io))']
+    unless: &offline 'connection broken by.{0,900}from versions: none'
     causes: [no-wheel-for-system, python-mismatch]
     level: symptom
     source: "jax: docs/installation.md, on the platforms with wheels"
@@ -92,16 +93,17 @@ signatures:
     causes: [python-mismatch, no-wheel-for-system]
     level: symptom
     source: https://github.com/tensorflow/tensorflow/issues/85298
-    unless: 'requirement (?:pyg.lib|torch.(?:scatter|sparse|cluster|spline))|found for (?:pyg.lib|torch.(?:scatter|sparse|cluster|spline))'
+    unless: 'connection broken by.{0,900}from versions: none|requirement (?:pyg.lib|torch.(?:scatter|sparse|cluster|spline))|found for (?:pyg.lib|torch.(?:scatter|sparse|cluster|spline))'
   - match: ['ignored the following versions that require a different python version', 'packages are not available from current channels:.{0,200}(?:tensorflow|torch|jax|mindspore)']
     causes: [python-mismatch, no-wheel-for-system]
     level: hint
     source: https://github.com/tensorflow/tensorflow/issues/91776
-  - match: ['(?:no matching distribution found for|satisfies the requirement) (?:numpy|scipy|protobuf|h5py|grpcio|keras|tensorboard|ml.dtypes|xformers|flax)\b']
+  - match: ['(?:no matching distribution found for|satisfies the requirement) (?:numpy|scipy|protobuf|h5py|grpcio|keras|tensorboard|ml.dtypes|xformers|flax|flash.attn|mmcv|sageattention|sgl.kernel|flashinfer|cudf|cuml)\b']
+    unless: *offline
     causes: [python-mismatch, unsolvable]
     level: hint
     source: https://github.com/matterport/Mask_RCNN/issues/2993
-  - match: ['resolutionimpossible', 'have conflicting dependencies', 'has requirement \S{1,80} but you(?:.ll)? have', 'unsatisfiableerror', 'no solution found when resolving', 'could not solve for environment specs', 'dependency resolver does not currently take into account', 'the conflict is caused by', 'found conflicts! looking for incompatible', 'pkg_resources\.(?:contextual)?versionconflict', 'requires \S{1,80} but you(?:.ll)? have \S{1,60} \S{1,30}']
+  - match: ['resolutionimpossible', 'have conflicting dependencies', 'has requirement \S{1,80} but you(?:.ll)? have', 'unsatisfiableerror', 'no solution found when resolving', 'could not solve for environment specs', 'dependency resolver does not currently take into account', 'the conflict is caused by', 'found conflicts! looking for incompatible', 'clobbererror: this transaction has incompatible packages', 'pkg_resources\.(?:contextual)?versionconflict', 'requires \S{1,80} but you(?:.ll)? have \S{1,60} \S{1,30}']
     causes: [unsolvable]
     level: hint
     source: https://github.com/facebookresearch/pytorch3d/issues/780
@@ -121,6 +123,23 @@ signatures:
     with: 'importerror|cv2|opencv'
     causes: [no-opengl]
     source: "the loader's message, from `import cv2`"
+  - match: ['only a placeholder project on pypi.{0,120}nvidia']
+    causes: [nvidia-index]
+    source: "NVIDIA's placeholder packages, in public logs"
+  - match: ['was not found in the package registry']
+    with: 'download\.pytorch\.org'
+    causes: [only-pytorch-index]
+    level: symptom
+    source: https://github.com/astral-sh/uv/issues/7202
+  - match: ['failed to rename .{1,400}access is denied\. \(os error 5\)']
+    causes: [locked-cache]
+    source: https://github.com/ObscureAintSecure/TalkTrack/issues/5
+  - match: ['does not have windows long path support']
+    causes: [long-paths]
+    source: "pip, in public logs"
+  - match: ['condatosnoninteractiveerror']
+    causes: [anaconda-terms]
+    source: "conda, in public logs"
 
 causes:
   - id: no-wheel-for-system
@@ -221,6 +240,26 @@ causes:
     code: library-not-on-path
     why: opencv-python needs OpenGL's library, which servers and slim images lack.
     fix: sudo apt-get install libgl1 libglib2.0-0
+  - id: nvidia-index
+    code: package-conflict
+    why: This name on PyPI is only a placeholder for a package in NVIDIA's own index.
+    fix: Install again with `--extra-index-url https://pypi.nvidia.com`.
+  - id: only-pytorch-index
+    code: package-conflict
+    why: PyTorch's index is used in place of PyPI, and lacks most other packages.
+    fix: Install torch from that index in a command of its own. In a uv project, give the index `explicit = true`, and name it for torch in `[tool.uv.sources]`.
+  - id: locked-cache
+    code: failed
+    why: Another program holds a file in uv's cache, usually an antivirus program that scans a large wheel.
+    fix: Run `uv cache clean` and try again. If it stays, exclude that cache from the antivirus scan, or install with pip.
+  - id: long-paths
+    code: failed
+    why: A file's path is longer than the 260 characters that Windows allows by default.
+    fix: Turn on long paths in Windows and reboot, or put the environment in a folder with a short path.
+  - id: anaconda-terms
+    code: failed
+    why: Anaconda's default channels work only after their terms are accepted.
+    fix: Add `--override-channels -c conda-forge` to the command. Or read the terms, and run the `conda tos accept` commands that conda prints.
 
 details:
   - cause: glibc

@@ -46,7 +46,7 @@ signatures:
     causes: [apt-busy]
     level: hint
     source: apt
-  - match: ['trying to overwrite \S{1,200} which is also in package (?:lib)?nvidia', 'unmet dependencies:.{0,40}(?:nvidia|cuda)\S{0,40} : (?:depends|conflicts|breaks)', '未满足的依赖关系:.{0,40}(?:nvidia|cuda)', '(?:nvidia|cuda)\S{0,40} ?: (?:depends|conflicts|breaks|依赖): .{0,120}(?:not going to be installed|is to be installed|not installable|将不会被安装)', '正试图覆盖.{0,200}nvidia']
+  - match: ['trying to overwrite \S{1,200} which is also in package (?:lib)?nvidia', 'unmet dependencies:.{0,40}(?:nvidia|cuda)\S{0,40} : (?:depends|conflicts|breaks)', '未满足的依赖关系:.{0,40}(?:nvidia|cuda)', '(?:nvidia|cuda)\S{0,40} ?: (?:depends|conflicts|breaks|依赖): .{0,120}(?:not going to be installed|is to be installed|not installable|将不会被安装)', '正试图覆盖.{0,200}nvidia', 'diversion of .{1,200} by \S{0,10}nvidia\S{0,40} clashes with']
     causes: [unmet-packages]
     source: https://github.com/pop-os/shop/issues/121
   - match: ['you have held broken packages', 'dpkg: error processing (?:package|archive) \S{0,80}(?:nvidia|cuda)']
