@@ -44,3 +44,4 @@
 - "Attempted to use ninja as the BuildExtension backend but we could not find ninja.. Falling back to using the slow distutils backend."
 - "NVRM: loading NVIDIA UNIX Open Kernel Module for x86_64  570.86.15\nnvidia-nvlink: Nvlink Core is being initialized, major device number 237"
 - "Skipping import of cpp extensions due to incompatible torch version 2.7.0+cu126 for torchao version 0.14.1"
+- "Warning: import flash_attn rotary fail, please install FlashAttention rotary to get higher efficiency"

@@ -403,3 +403,23 @@
 - {code: package-conflict, fix: "onnxruntime-gpu", source: "ONNX Runtime, in public logs", text: "AttributeError: module 'onnxruntime' has no attribute 'InferenceSession'"}
 - {code: cpu-only-build, source: "Unsloth, in public logs", text: "NotImplementedError: Unsloth cannot find any torch accelerator? You need a GPU."}
 - {code: package-conflict, fix: "data.pyg.org", source: "PyTorch Geometric, in public logs", text: "ImportError: 'radius_graph' requires 'torch-cluster'"}
+- {code: failed, fix: "Download it again", source: deforum/deforum-stable-diffusion#177, text: "ERROR: Wheel 'xformers' located at C:\\Temp\\pip-unpack-gpz0y14d\\xformers-0.0.15.dev0fd21b40.d20230107-cp310-cp310-win_amd64.whl is invalid."}
+- {code: cpu-only-build, fix: "GPU build", source: lllyasviel/FramePack#490, text: "WARNING[XFORMERS]: xFormers can't load C++/CUDA extensions. xFormers was built for:\n    PyTorch 2.7.0+cu126 with CUDA 1206 (you have 2.7.0+cpu)\n    Python  3.10.11 (you have 3.10.6)"}
+- {code: extension-mismatch, source: devilismyfriend/StableTuner#127, text: "WARNING[XFORMERS]: xFormers can't load C++/CUDA extensions. xFormers was built for:\n    PyTorch 1.13.1+cu117 with CUDA 1107 (you have 2.0.0+cu117)"}
+- {code: package-conflict, source: facebookresearch/detectron2#2549, text: "ERROR: Could not find a version that satisfies the requirement fvcore==0.1.2 (from detectron2==0.3) (from versions: 0.1.dev191230, 0.1.dev191231)"}
+- {code: extension-mismatch, source: pyg-team/pytorch_geometric#76, text: "cpu/scatter.cpp:51:40: error: invalid initialization of reference of type ‘const at::Type&’ from expression of type ‘c10::ScalarType’\nerror: command 'gcc' failed with exit status 1"}
+- {code: extension-mismatch, source: rusty1s/pytorch_scatter#201, text: "ImportError: cannot import name 'scatter_mean' from 'torch_scatter' (unknown location)"}
+- {code: extension-mismatch, source: rusty1s/pytorch_scatter#94, text: "No module named 'torch_scatter.scatter_cuda'"}
+- {code: container-runtime-missing, source: microsoft/WSL#8666, text: "Failed to initialize NVML: GPU access blocked by the operating system"}
+- {code: gpu-too-new, source: RVC-Project/Retrieval-based-Voice-Conversion-WebUI#2507, text: "warnings.warn(incompatible_device_warn.format(device_name, capability, \" \".join(arch_list), device_name))\nINFO | configs.config | Found GPU NVIDIA GeForce RTX 5080"}
+- {code: failed, source: NVIDIA/nvidia-container-toolkit#402, text: "E: The repository 'https://developer.download.nvidia.com/compute/cuda/repos//  Release' does not have a Release file."}
+- {code: failed, fix: "https", source: NVIDIA/deepops#732, text: "GPG error: http://developer.download.nvidia.com/compute/cuda/repos/ubuntu1804/x86_64  Release: The following signatures were invalid: BADSIG F60F4B3D7FA2AF80 cudatools <cudatools@nvidia.com>"}
+- {code: failed, source: NVIDIA/nvidia-docker#1151, text: "E: Failed to fetch https://developer.download.nvidia.com/compute/machine-learning/repos/ubuntu1604/x86_64/Packages.gz  Hash Sum mismatch"}
+- {code: failed, fix: "--net host", source: NVIDIA/nccl-tests#14, text: "include/socket.h:311 WARN Socket creation failed : Address family not supported by protocol\nNCCL failure common.cu:874 'unhandled system error'"}
+- {code: failed, source: nvidia-cosmos/cosmos-rl#192, text: "E: Version '2.25.1-1' for 'libnccl2' was not found"}
+- {code: build-tools-missing, source: Dao-AILab/flash-attention#1588, text: "File \"/main/app/flash-attention/setup.py\", line 20, in <module>\n    from wheel.bdist_wheel import bdist_wheel as _bdist_wheel\nModuleNotFoundError: No module named 'wheel'"}
+- {code: build-tools-missing, source: openai/consistency_models#64, text: "ERROR: Failed building wheel for flash_attn"}
+- {code: package-conflict, source: lavoiems/DiscreteLatentCode#1, text: "ImportError:\nDeepSpeed is not installed => run `pip3 install deepspeed` or build it from source."}
+- {code: build-tools-missing, source: deepspeedai/DeepSpeed#5441, text: "[WARNING] Unable to import torch, pre-compiling ops will be disabled.\nImportError: cannot import name 'TORCH_MAJOR' from 'op_builder.builder' (/tmp/pip-install-eodl07kr/deepspeed_82bf/op_builder/builder.py)"}
+- {code: package-conflict, fix: "own folder", source: deepspeedai/DeepSpeed#2707, text: "Error while finding module specification for 'deepspeed.launcher.launch' (ModuleNotFoundError: No module named 'deepspeed.launcher'; 'deepspeed' is not a package)"}
+- {code: package-conflict, source: Comfy-Org/ComfyUI#8266, text: "KSampler Cannot find a working triton installation. Either the package is not installed or it is too old."}

@@ -2,6 +2,9 @@
 # Errors of the packages that are compiled for one PyTorch build. ../README.md describes the fields.
 format: 1
 signatures:
+  - match: ['with cuda \d{3,4} \(you have \S{1,12}\+cpu\)']
+    causes: [torch-without-cuda]
+    source: https://github.com/lllyasviel/FramePack/issues/490
   - match: ['compiled with different cuda (?:major )?versions', 'has cuda version[ =]\S{1,6} (?:and|whereas) \S{1,30} has cuda version']
     causes: [extension-other-cuda, cuda-mismatch, other-torch]
     source: https://github.com/pytorch/vision/issues/8985
@@ -108,6 +111,11 @@ signatures:
     causes: [vllm-failed]
     level: likeness
     source: "vllm-project/vllm: docs/usage/troubleshooting.md"
+  - match: ['no module named .\w{1,30}\.\w{1,30}_(?:cuda|cpu)\W(?!\w)', 'cannot import name \S{1,60} from \S{1,60} \(unknown location\)']
+    in_extension: true
+    causes: [extension-not-built, build-without-toolkit]
+    level: symptom
+    source: https://github.com/rusty1s/pytorch_scatter/issues/94
 
 causes:
   - id: extension-mismatch

@@ -38,3 +38,6 @@ harmless:
   - match: 'async_io requires the dev libaio|sparse_attn requires a torch version|please specify the cutlass repo directory'
     note: DeepSpeed warns of each optional operator that it cannot build. That matters only if you use the operator.
     source: https://github.com/deepspeedai/DeepSpeed/issues/5659
+  - match: 'import flash_attn (?:rotary|rms_norm) fail'
+    note: The wheel of flash-attn lacks these optional kernels. They only add speed, and are compiled from its csrc folder.
+    source: https://github.com/QwenLM/Qwen/issues/535

@@ -2,7 +2,7 @@
 # General kinds of errors when Python loads a package: a missing module, name or library. ../README.md describes the fields.
 format: 1
 signatures:
-  - match: ['module .(?:torch|tensorrt|tensorflow|jax|cupy|triton). has no attribute .__version__', '.(?:torch|tensorrt|tensorflow|jax|cupy|triton|onnxruntime). is not a package', 'failed to load pytorch c extensions']
+  - match: ['module .(?:torch|tensorrt|tensorflow|jax|cupy|triton). has no attribute .__version__', '.(?:torch|tensorrt|tensorflow|jax|cupy|triton|onnxruntime|deepspeed|vllm|xformers|flash_attn|mmcv|transformers|torchvision). is not a package', 'failed to load pytorch c extensions']
     causes: [hidden-package]
     source: "https://github.com/NVIDIA-AI-IOT/torch2trt/issues/329; woct0rdho/triton-windows: README.md"
   - match: ['no attribute .impimporter']
@@ -61,6 +61,10 @@ signatures:
     causes: [not-installed]
     level: hint
     source: "Python's words for a package that is not installed"
+  - match: ['error: (?:deepspeed|xformers|flash.attn|vllm|mmcv|apex|sageattention) is not installed', 'were not found in your environment: (?:flash_attn|xformers|mamba_ssm|causal_conv1d|deepspeed)']
+    causes: [extension-not-installed]
+    level: hint
+    source: https://github.com/lavoiems/DiscreteLatentCode/issues/1
   - match: ['\.so\S{0,2} undefined symbol:? _z']
     in_extension: true
     causes: [extension-mismatch, other-torch]

@@ -26,7 +26,7 @@ signatures:
   - match: ['unlink shared memory /dev/shm/nccl\S{1,12} failed']
     causes: [ipc-removed]
     source: guide
-  - match: ['no socket interface found', 'is neither af_inet', 'socket\w{0,14}: connect(?:ing)? to \S{1,60} (?:failed|returned)', 'nccl warn connect to \S{1,60} failed', 'socketpollconnect to \S{1,60} failed']
+  - match: ['no socket interface found', 'socket creation failed ?: address family not supported', 'is neither af_inet', 'socket\w{0,14}: connect(?:ing)? to \S{1,60} (?:failed|returned)', 'nccl warn connect to \S{1,60} failed', 'socketpollconnect to \S{1,60} failed']
     with: 'nccl'
     causes: [network-interface]
     level: symptom
@@ -93,7 +93,7 @@ causes:
   - id: network-interface
     code: failed
     why: NCCL uses a network interface that does not exist or does not reach the other machines, or the other process has already ended.
-    fix: On every machine, set NCCL_SOCKET_IFNAME to the interface that `ip address` shows for your network. Let the firewall pass TCP between them.
+    fix: On every machine, set NCCL_SOCKET_IFNAME to the interface that `ip address` shows for your network. Let the firewall pass TCP between them. Start a container with `--net host`.
   - id: other-nccl
     code: package-conflict
     why: The NCCL that is loaded is not the one that the framework needs. nvidia-nccl-cu11 and nvidia-nccl-cu12 write the same file, so one replaces the other.

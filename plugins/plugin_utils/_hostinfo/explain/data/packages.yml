@@ -110,7 +110,7 @@ signatures:
   - match: ['unsupported system page size']
     causes: [page-size]
     source: https://github.com/nanoporetech/dorado/issues/1377
-  - match: ['cannot allocate memory in static tls block']
+  - match: ['cannot allocate memory in static tls block', 'cannot load any more object with static tls']
     causes: [static-tls]
     source: "glibc's loader"
   - match: ['we now require users to upgrade torch to at least']
@@ -140,6 +140,14 @@ signatures:
   - match: ['condatosnoninteractiveerror']
     causes: [anaconda-terms]
     source: "conda, in public logs"
+  - match: ['error: wheel \S{1,60} located at .{1,400}\.whl is invalid']
+    causes: [damaged-wheel]
+    source: https://github.com/deforum/deforum-stable-diffusion/issues/177
+  - match: ['satisfies the requirement \S{1,60}[=<>]=\S{1,40} (?:\(from \S{1,60}\) )?\(from versions: \d']
+    with: 'torch|tensorflow|jax|detectron2|mmcv|vllm|cuda'
+    causes: [no-such-version, python-mismatch]
+    level: hint
+    source: https://github.com/facebookresearch/detectron2/issues/2549
 
 causes:
   - id: no-wheel-for-system
@@ -260,6 +268,14 @@ causes:
     code: failed
     why: Anaconda's default channels work only after their terms are accepted.
     fix: Add `--override-channels -c conda-forge` to the command. Or read the terms, and run the `conda tos accept` commands that conda prints.
+  - id: damaged-wheel
+    code: failed
+    why: The file is not a whole wheel. The download was cut short, or gave a web page or a Git LFS pointer.
+    fix: Compare the file's size with the one on its page. Download it again, and install that file.
+  - id: no-such-version
+    code: package-conflict
+    why: The index has this package, but not the required version for this Python and system.
+    fix: Take one of the versions that the message lists, or another release of the package that requires it.
 
 details:
   - cause: glibc

@@ -42,6 +42,10 @@ signatures:
     causes: [compiler-mismatch, source-for-other-torch, extension-cuda]
     level: hint
     source: "open-mmlab/mmcv: docs/en/faq.md"
+  - match: ['\.(?:cpp|cu|cc|h|cuh)(?:\(\d{1,6}\)|:\d{1,6}:\d{1,4}): error: (?:invalid|no matching|cannot convert|no suitable).{0,120}\b(?:at|c10)::']
+    causes: [source-for-other-torch, other-torch]
+    level: hint
+    source: https://github.com/pyg-team/pytorch_geometric/issues/76
   - match: ['undefined reference to .(?:__)?(?:cu(?:da(?!_)|blas|sparse|solver|fft|rand|dnn|ctx|module|device|init|mem|get)|nvrtc|nccl)\w{0,60}[@'']']
     causes: [not-linked, source-for-other-cuda]
     level: symptom

@@ -17,7 +17,7 @@ signatures:
   - match: ['nvidia\S{1,200} (?:packages )?(?:file has unexpected size|hash sum mismatch)']
     causes: [repository-out-of-step]
     source: https://github.com/NVIDIA/cuda-repo-management/issues/21
-  - match: ['nvidia\S{1,120} release. does not have a release file', 'is not known on line \d{1,3} in source list \S{1,60}(?:nvidia|cuda)']
+  - match: ['nvidia\S{1,120} release. (?:does not have|no longer has) a release file', 'is not known on line \d{1,3} in source list \S{1,60}(?:nvidia|cuda)']
     causes: [no-repository]
     source: apt
   - match: ['unable to locate package (?:cuda|nvidia-(?!docker|container)|libnvidia|libcudnn|cudnn|libnccl|libnvinfer|tensorrt)', 'package .(?:cuda|nvidia|libnvidia|libcudnn|libnccl)\S{0,40} has no installation candidate', 'version \S{1,40} for .(?:cuda|nvidia|libnvidia|libcudnn|libnccl|libnvinfer)\S{0,40} was not found']
@@ -129,3 +129,6 @@ details:
     match: 'trying to overwrite \S{1,200} which is also in package ([\w.+-]{1,60})'
     why: Two NVIDIA packages of different branches or repositories hold the same file.
     fix: "sudo dpkg --remove --force-depends {0} && sudo apt-get --fix-broken install. Then take the driver from one source only."
+  - cause: repository-key
+    match: 'http://developer\.download\.nvidia\S{1,120} release:? the following signatures were invalid: badsig'
+    fix: Change the repository's address from http to https. If that does not help, install the cuda-keyring package from that repository's folder.
