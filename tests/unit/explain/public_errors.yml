@@ -1,5 +1,6 @@
 ---
 # Error lines from public reports, shortened, with the cause that each thread points to. Model-labelled.
+# Where `fix` is given, that cause must come first, and its fix must have these words.
 - {code: package-conflict, source: conda-forge/tensorflow-feedstock#350, text: "from tensorflow.python._pywrap_tensorflow_internal import *\nImportError: libflatbuffers.so.23.3.3: cannot open shared object file: No such file or directory"}
 - {code: dkms-not-built, source: emergingstack/es-dev-stack#16, text: "ERROR: Unable to load the kernel module 'nvidia.ko'.  This happens most frequently when this kernel module was built\n       against the wrong or improperly configured kernel sources, with a version of gcc that differs from the one\n       used to build the target kernel, or if a driver such as rivafb, nvidiafb, or nouveau is present"}
 - {code: dkms-not-built, source: microsoft/pai#2040, text: "ERROR: The nvidia-uvm kernel module was not created.\nERROR: The nvidia-uvm kernel module failed to build."}
@@ -42,7 +43,7 @@
 - {code: driver-too-old, source: serend1p1ty/SeqNet#36, text: "RuntimeError: The NVIDIA driver on your system is too old (found version 11040). Please update your GPU driver"}
 - {code: cudnn-mismatch, source: tensorflow/tensorflow#9735, text: "Loaded runtime CuDNN library: 6021 (compatibility version 6000) but source was compiled with 5105 (compatibility version 5100)."}
 - {code: cuda-mismatch, source: tensorflow/tensorflow#24554, text: "ImportError: DLL load failed: The specified module could not be found."}
-- {code: driver-not-loaded, source: NVIDIA/open-gpu-kernel-modules#943, text: "[   10.842171] NVRM: RmInitAdapter: Cannot initialize GSP firmware RM\n[   10.843941] NVRM: GPU 0000:01:00.0: RmInitAdapter failed! (0x62:0x25:2015)"}
+- {code: gpu-missing, source: NVIDIA/open-gpu-kernel-modules#943, text: "[   10.842171] NVRM: RmInitAdapter: Cannot initialize GSP firmware RM\n[   10.843941] NVRM: GPU 0000:01:00.0: RmInitAdapter failed! (0x62:0x25:2015)"}
 - {code: secure-boot-blocks-module, source: acidanthera/bugtracker#2237, text: "NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.\nmar 06 15:10:43 gdm3[7055]: modprobe: ERROR: could not insert 'nvidia': Key was rejected by service"}
 - {code: os-unsupported, source: pytorch/pytorch#130249, text: "error: Distribution `torch==2.6.0` can't be installed because it doesn't have a source distribution or wheel for the current platform"}
 - {code: python-mismatch, source: tensorflow/tensorflow#91776, text: "Ignored the following versions that require a different python version: 1.21.2 Requires-Python >=3.7,<3.11\nCould not find a version that satisfies the requirement tensorflow (from versions: none)"}
@@ -212,3 +213,213 @@
 - {code: python-mismatch, source: pytorch/pytorch#71632, text: "ERROR: Could not find a version that satisfies the requirement torch==1.10.1+cpu (from versions: none)\nERROR: No matching distribution found for torch==1.10.1+cpu"}
 - {code: nouveau-loaded, source: beclab/Olares#3963, text: "ERROR: Unable to load the kernel module 'nvidia.ko'.\n-> Kernel module load error: No such device\n[  201.910514] NVRM: GPU 0000:01:00.0 is already bound to NovaCore."}
 - {code: nouveau-loaded, source: NVIDIA/nvidia-installer#3, text: "WARNING: One or more modprobe configuration files to disable Nouveau are already present at: /e"}
+- {code: extension-mismatch, fix: "flash-attention/releases", source: Dao-AILab/flash-attention#1783, text: "flash_attn_2_cuda.cpython-311-x86_64-linux-gnu.so: undefined symbol: _ZN3c105ErrorC2ENS_14SourceLocationE"}
+- {code: extension-mismatch, fix: "data.pyg.org", source: rusty1s/pytorch_sparse#252, text: "site-packages/torch_sparse/_version_cuda.so: undefined symbol: _ZN5torch3jit17parseSchemaOrNameERKSs"}
+- {code: extension-mismatch, fix: "data.pyg.org", source: rusty1s/pytorch_sparse#41, text: "Detected that PyTorch and torch_sparse were compiled with different CUDA versions. PyTorch has CUDA version 10.1 and torch_sparse has CUDA version 0.0."}
+- {code: extension-mismatch, fix: "xformers torch==", source: yufu-wang/PromptHMR#4, text: "`fa3F@0.0.0` is not supported because:\n    xFormers wasn't build with CUDA support\n    requires device with capability > (9, 0) but your GPU has capability (8, 6) (too old)"}
+- {code: extension-mismatch, fix: "mim install", source: open-mmlab/mmcv#2059, text: "ModuleNotFoundError: No module named 'mmcv._ext'"}
+- {code: extension-mismatch, fix: "new environment", source: vllm-project/vllm#15592, text: "ModuleNotFoundError: No module named 'vllm._C'"}
+- {code: extension-mismatch, fix: "source folder", source: vllm-project/vllm#5804, text: "AttributeError: '_OpNamespace' '_C' object has no attribute 'rms_norm'"}
+- {code: extension-mismatch, fix: "CAUSAL_CONV1D_FORCE_BUILD", source: state-spaces/mamba#467, text: "'NoneType' object has no attribute 'causal_conv1d_fwd'"}
+- {code: extension-mismatch, fix: "--no-build-isolation", source: IDEA-Research/GroundingDINO#142, text: "NameError: name '_C' is not defined"}
+- {code: extension-mismatch, fix: "TORCH_CHECK", source: zeliu98/CloserLook3D#16, text: "utils.h:12:5: error: ‘AT_CHECK’ was not declared in this scope"}
+- {code: extension-mismatch, fix: "Delete the engine", source: NVIDIA/TensorRT#2176, text: "The engine plan file is generated on an incompatible device, expecting compute 8.6 got compute 7.5, please rebuild."}
+- {code: cpu-only-build, fix: "FORCE_CUDA=1", source: open-mmlab/mmdetection#6765, text: "RuntimeError: nms_impl: implementation for device cuda:0 not found."}
+- {code: cpu-only-build, fix: "GPU build", source: pyg-team/pytorch_geometric#3904, text: "OSError: libc10_cuda.so: cannot open shared object file: No such file or directory"}
+- {code: package-conflict, fix: "mmcv>=1.2.4,<=1.3\"", source: open-mmlab/mmdetection#4991, text: "AssertionError: MMCV==1.3.1 is used but incompatible. Please install mmcv>=1.2.4, <=1.3."}
+- {code: package-conflict, fix: "causal-conv1d", source: bowang-lab/U-Mamba#21, text: "TypeError: causal_conv1d_fwd(): incompatible function arguments."}
+- {code: package-conflict, fix: "same PyTorch release", source: deepbeepmeep/Wan2GP#1263, text: "ImportError: cannot import name 'AttrsDescriptor' from 'triton.compiler.compiler'"}
+- {code: package-conflict, fix: "bitsandbytes", source: ostris/ai-toolkit#279, text: "No module named 'triton.ops'"}
+- {code: package-conflict, fix: "nvidia-nccl", source: rwth-i6/returnn#1802, text: "libtorch_cuda.so: undefined symbol: ncclMemFree"}
+- {code: library-not-on-path, fix: "FFmpeg", source: meta-pytorch/torchcodec#1131, text: "RuntimeError: Could not load libtorchcodec. Likely causes:"}
+- {code: library-not-on-path, fix: "stubs", source: pytorch/pytorch#103417, text: "/usr/bin/ld: cannot find -lcuda: No such file or directory"}
+- {code: cuda-mismatch, fix: "cupy-cuda12x", source: cupy/cupy#9318, text: "CuPy failed to load libnvrtc.so.13: OSError: libnvrtc.so.13: cannot open shared object file"}
+- {code: cuda-mismatch, fix: "preload_dlls", source: microsoft/onnxruntime#21684, text: "Failed to load library libonnxruntime_providers_cuda.so with error: libcublasLt.so.11: cannot open shared object file"}
+- {code: cudnn-mismatch, fix: "preload_dlls", source: microsoft/onnxruntime#25609, text: "Failed to load library libonnxruntime_providers_cuda.so with error: libcudnn.so.9: cannot open shared object file"}
+- {code: cuda-mismatch, fix: "upgrade bitsandbytes", source: bitsandbytes-foundation/bitsandbytes#492, text: "CUDA Setup failed despite GPU being available."}
+- {code: cuda-mismatch, fix: "first on PATH", source: haotian-liu/LLaVA#1369, text: "RuntimeError: FlashAttention is only supported on CUDA 11.6 and above."}
+- {code: cuda-mismatch, fix: "11.7", source: JIA-Lab-research/MGM#91, text: "Installed CUDA version 12.2 does not match the version torch was compiled with 11.7"}
+- {code: gpu-too-old, fix: "TensorRT 8", source: NVIDIA/TensorRT#4359, text: "API Usage Error (Target GPU SM 61 is not supported by this TensorRT release.)"}
+- {code: gpu-too-old, fix: "TensorRT 8", source: NVIDIA/TensorRT#3826, text: "Internal Error (Unsupported SM: 0x601)"}
+- {code: gpu-too-new, fix: "newer TensorRT", source: DDTRobot/tita_rl_sim2sim2real#7, text: "API Usage Error (Target GPU SM 120 is not supported by this TensorRT release.)"}
+- {code: gpu-too-old, fix: "sdpa", source: vllm-project/vllm#8189, text: "RuntimeError: FlashAttention only supports Ampere GPUs or newer."}
+- {code: build-tools-missing, fix: "--no-build-isolation", source: Dao-AILab/flash-attention#1920, text: "Getting requirements to build wheel ... error\nModuleNotFoundError: No module named 'torch'"}
+- {code: build-tools-missing, fix: "python3-dev", source: daydreamlive/scope#84, text: "fatal error: Python.h: No such file or directory"}
+- {code: build-tools-missing, fix: "build-essential", source: gameltb/ComfyUI_stable_fast#4, text: "RuntimeError: Failed to find C compiler. Please specify via CC environment variable."}
+- {code: build-tools-missing, fix: "pip install ninja", source: unlimblue/KNN_CUDA#14, text: "RuntimeError: Ninja is required to load C++ extensions"}
+- {code: build-tools-missing, fix: "whole toolkit", source: deepspeedai/DeepSpeed#7174, text: "/usr/bin/ld: cannot find -lcurand: No such file or directory"}
+- {code: build-tools-missing, fix: "torch_extensions", source: deepspeedai/DeepSpeed#1846, text: "AttributeError: 'DeepSpeedCPUAdam' object has no attribute 'ds_opt_adam'"}
+- {code: build-tools-missing, fix: "dkms autoinstall", source: NVIDIA/open-gpu-kernel-modules#805, text: " [ nvidia-modeset    ]  CXX dp_auxretry.cpp\n/bin/sh: line 1: g++: command not found"}
+- {code: no-gpu, fix: "TORCH_CUDA_ARCH_LIST", source: mlcommons/training#690, text: "    arch_list[-1] += '+PTX'\nIndexError: list index out of range"}
+- {code: disk-full, fix: "--shm-size", source: NVIDIA/nccl#290, text: "NCCL WARN Call to posix_fallocate failed : No space left on device"}
+- {code: failed, fix: "NCCL_SOCKET_IFNAME", source: NVIDIA/nccl#1837, text: "ncclSocketInit: connecting to address  with family 59936 is neither AF_INET(2) nor AF_INET6(10)"}
+- {code: failed, fix: "NCCL_P2P_DISABLE", source: cocktailpeanut/fluxgym#283, text: "Using RTX 4000 series doesn't support faster communication broadband via P2P or IB."}
+- {code: failed, fix: "paging file", source: thu-ml/tianshou#297, text: "OSError: [WinError 1455] The paging file is too small for this operation to complete"}
+- {code: failed, fix: "cuda-keyring", source: NVIDIA/nvidia-docker#1631, text: "the public key is not available: NO_PUBKEY A4B469963BF863CC"}
+- {code: failed, fix: "gpgkey", source: NVIDIA/nvidia-container-toolkit#160, text: "the public key is not available: NO_PUBKEY DDCAE044F796ECB0"}
+- {code: failed, fix: "signed-by", source: NVIDIA/libnvidia-container#194, text: "E: Conflicting values set for option Signed-By regarding source https://nvidia.github.io/libnvidia-container/stable/ubuntu18.04/amd64/"}
+- {code: failed, fix: "Try again later", source: NVIDIA/nvidia-docker#1625, text: "Failed to fetch https://developer.download.nvidia.com/compute/cuda/repos/ubuntu1804/x86_64/Packages.gz File has unexpected size (945744 != 949929)."}
+- {code: failed, fix: "dnf module", source: rocky-linux/rockylinux.org#201, text: "All matches were filtered out by modular filtering for argument: cuda-drivers"}
+- {code: failed, fix: "disable --now", source: data-infra/cube-studio#29, text: "request to query NVSwitch device information from NVSwitch driver failed with error:WARNING Nothing to do [NV_WARN_NOTHING_TO_DO]"}
+- {code: fabric-manager-mismatch, fix: "modprobe ib_umad", source: spectrocloud/CanvOS#700, text: "Kernel module \"ib_umad\" has not been loaded, fabric manager cannot be started"}
+- {code: container-runtime-missing, fix: "cdi generate", source: NVIDIA/nvidia-container-toolkit#692, text: "Error: crun: cannot stat `/usr/lib/libnvidia-egl-wayland.so.1.1.13`: No such file or directory"}
+- {code: container-runtime-missing, fix: "cdi generate", source: NixOS/nixpkgs#420638, text: "Error: setting up CDI devices: unresolvable CDI devices nvidia.com/gpu=all"}
+- {code: container-runtime-missing, fix: "no-cgroups = true", source: NVIDIA/nvidia-container-toolkit#106, text: "bpf_prog_query(BPF_CGROUP_DEVICE) failed: operation not permitted: unknown."}
+- {code: container-runtime-missing, fix: "1.14.4", source: NVIDIA/nvidia-container-toolkit#520, text: "Error 500: named symbol not found"}
+- {code: gpu-busy, fix: "MIG", source: Stability-AI/sd3.5#18, text: "RuntimeError: NVML_SUCCESS == r INTERNAL ASSERT FAILED"}
+- {code: gpu-fault, fix: "Power the machine off", source: NVIDIA/open-gpu-kernel-modules#1151, text: "NVRM: Xid (PCI:0000:06:00): 79, GPU has fallen off the bus."}
+- {code: gpu-fault, fix: "Power the machine off", source: bryansteiner/gpu-passthrough-tutorial#39, text: "[   87.412759] nvidia 0000:01:00.0: Unable to change power state from D3cold to D0, device inaccessible\n[   87.473074] NVRM: GPU 0000:01:00.0: RmInitAdapter failed! (0x22:0x56:667)"}
+- {code: gpu-fault, fix: "replaced", source: vllm-project/vllm#5222, text: "RuntimeError: CUDA error: uncorrectable ECC error encountered"}
+- {code: gpu-fault, fix: "nvlink -s", source: MIC-DKFZ/nnUNet#1519, text: "RuntimeError: CUDA error: uncorrectable NVLink error detected during the execution"}
+- {code: gpu-missing, fix: "BIOS", source: kata-containers/kata-containers#1142, text: "NVRM: Can't find an IRQ for your NVIDIA card!"}
+# The 30 reports behind the figure in docs/explain.md.
+- {code: extension-mismatch, source: Dao-AILab/flash-attention#928, text: "ImportError: <path-to-conda-env>/lib/python3.8/site-packages/flash_attn_2_cuda.cpython-38-x86_64-linux-gnu.so: undefined symbol: _ZN3c104cuda9SetDeviceEi"}
+- {code: gpu-too-new, source: facebookresearch/xformers#1329, text: "CUDA error (/workspace/xfrm2/third_party/flash-attention/hopper/flash_fwd_launch_template.h:188): no kernel image is available for execution on the device"}
+- {code: gpu-too-new, fix: "uninstall xformers", source: facebookresearch/xformers#1301, text: "CUDA error (C:/a/xformers/xformers/third_party/flash-attention/hopper\\flash_fwd_launch_template.h:188): invalid argument"}
+- {code: package-conflict, fix: "upgrade bitsandbytes", source: bitsandbytes-foundation/bitsandbytes#1246, text: "You have a version of `bitsandbytes` that is not compatible with 4bit inference and training"}
+- {code: package-conflict, fix: "bitsandbytes>=0.44.0", source: sgl-project/sglang#2769, text: "ImportError: Please install bitsandbytes>=0.44.0 via `pip install bitsandbytes>=0.44.0` to use bitsandbytes quantizer."}
+- {code: package-conflict, fix: "deepspeed>=0.10.0,<=0.16.9", source: xming521/WeClone#184, text: "[rank2]: ImportError: deepspeed>=0.10.0,<=0.16.9 is required for a normal functioning of this module, but found deepspeed==0.17.2."}
+- {code: build-tools-missing, source: deepspeedai/DeepSpeed#4468, text: "  File \"setup.py\", line 37, in <module>\n    from op_builder import get_default_compute_capabilities, OpBuilder\n  File \"/home/runner/work/DeepSpeed/DeepSpeed/op_builder/async_io.py\", line 8, in <module>\n    import torch\nModuleNotFoundError: No module named 'torch'"}
+- {code: build-tools-missing, fix: "data.pyg.org", source: pyg-team/pytorch_geometric#4460, text: "Failed building wheel for torch-cluster"}
+- {code: package-conflict, fix: "data.pyg.org", source: snap-stanford/supply-chains#6, text: "ERROR: Could not find a version that satisfies the requirement pyg-lib==0.4.0+pt20cu117 (from versions: none)\nERROR: No matching distribution found for pyg-lib==0.4.0+pt20cu117"}
+- {code: package-conflict, fix: "mmdet>=2.10.0,<=2.11.0", source: open-mmlab/mmdetection3d#643, text: "AssertionError: MMDET==2.13.0 is used but incompatible. Please install mmdet>=2.10.0, <=2.11.0."}
+- {code: compiler-mismatch, verdict: unknown, source: facebookresearch/pytorch3d#1935, text: "There are no g++ version bounds defined for CUDA version 11.8"}
+- {code: build-tools-missing, source: state-spaces/mamba#749, text: "NameError: name 'bare_metal_version' is not defined"}
+- {code: extension-mismatch, source: state-spaces/mamba#338, text: "ImportError: /env/lib/python3.10/site-packages/selective_scan_cuda.cpython-310-x86_64-linux-gnu.so: undefined symbol: _ZN3c104cuda9SetDeviceEi"}
+- {code: library-not-on-path, source: NVIDIA/TensorRT#3983, text: "IBuilder::buildSerializedNetwork: Error Code 6: API Usage Error (Unable to load library: libnvinfer_builder_resource_win.so.10.2.0: libnvinfer_builder_resource_win.so.10.2.0: cannot open shared object file: No such file or directory)"}
+- {code: cuda-mismatch, source: traveller59/torch2trt#1, text: "[TensorRT] ERROR: Cuda initialization failure with error 1. Please check cuda installation\nTypeError: pybind11::init(): factory function returned nullptr"}
+- {code: python-mismatch, source: solarorb93/BetaSuite#58, text: "ERROR: Could not find a version that satisfies the requirement onnxruntime-gpu (from versions: none)\nERROR: No matching distribution found for onnxruntime-gpu"}
+- {code: gpu-too-old, source: dme-compunet/YoloSharp#197, text: "onnxruntime::ExecuteKernel] Non-zero status code returned while running QuickGelu node.\nStatus Message: CUDA error cudaErrorNoKernelImageForDevice: no kernel image is available for execution on the device"}
+- {code: extension-mismatch, source: pytorch/audio#62, text: "OSError: /env/lib/python3.8/site-packages/torchaudio/_torchaudio.so: undefined symbol: _ZN5torch3jit17parseSchemaOrNameERKSs"}
+- {code: package-conflict, source: NVIDIA/ansible-role-nvidia-driver#33, text: "install 'nvidia-headless-460-server' 'nvidia-utils-460-server'' failed: E: Unable to correct problems, you have held broken packages."}
+- {code: dkms-not-built, source: pop-os/system76-power#350, text: "Consult /var/lib/dkms/nvidia/515.48.07/build/make.log for more information."}
+- {code: dkms-not-built, source: linux-surface/linux-surface#573, text: "ERROR (dkms apport): kernel package linux-headers-5.14.6-surface is not supported\nConsult /var/lib/dkms/nvidia/470.57.02/build/make.log for more information."}
+- {code: dkms-not-built, source: NixOS/nixpkgs#74890, text: "The Module.symvers file is missing, or does not contain any\nsymbols exported from the kernel.\nmake[3]: *** [/build/kernel/Kbuild:181: module_symvers_sanity_check] Error 1"}
+- {code: failed, fix: "one process for each GPU", source: TencentARC/GFPGAN#154, text: "NCCL error in: ../torch/csrc/distributed/c10d/ProcessGroupNCCL.cpp:957, invalid usage, NCCL version 21.0.3\nncclInvalidUsage: This usually reflects invalid usage of NCCL library"}
+- {code: container-runtime-missing, source: AbdBarho/stable-diffusion-webui-docker#81, text: "Error response from daemon: could not select device driver \"nvidia\" with capabilities: [[gpu]]"}
+- {code: container-runtime-missing, source: ApolloAuto/apollo#10314, text: "./docker/scripts/dev_start.sh: line 311: type: nvidia-docker: not found"}
+- {code: library-not-on-path, fix: "/usr/lib/wsl/lib", source: numba/numba#7104, text: "RuntimeError: Function \"cuDeviceGetCount\" not found"}
+- {code: library-not-on-path, fix: "import torch", source: pytorch/pytorch#26800, text: "ImportError: DLL load failed: The specified module could not be found."}
+- {code: build-tools-missing, source: pytorch/pytorch#8329, text: "THCGeneral.h(12): fatal error C1083: can not open or include such file: “cuda.h”: No such file or directory"}
+- {code: gpu-fault, source: rwth-i6/returnn#1486, text: "Unable to determine the device handle for GPU0000:03:00.0: Unknown Error"}
+- {code: gpu-fault, source: learning-at-home/hivemind#509, text: "kernel: [14282.651831] NVRM: Xid (PCI:0000:03:00): 79, pid="}
+- {code: build-tools-missing, fix: "packaging", source: henry123-boy/SpaTracker#7, text: "File \"/tmp/pip-install-cd4z2pwx/flash-attn_bcfc/setup.py\", line 9, in <module>\n  from packaging.version import parse, Version\nModuleNotFoundError: No module named 'packaging'"}
+- {code: build-tools-missing, fix: "wheel", source: llm-jp/llm-jp-sft#41, text: "ModuleNotFoundError: No module named 'wheel'\n[end of output]\nnote: This error originates from a subprocess, and is likely not a problem with pip."}
+- {code: package-conflict, source: HZQ950419/Math-LLaVA#12, text: "ModuleNotFoundError: No module named 'pkg_resources'\n[end of output]"}
+- {code: extension-mismatch, source: vllm-project/recipes#105, text: "(EngineCore_DP0 pid=51760) AttributeError: '_OpNamespace' '_moe_C' object has no attribute 'topk_softmax'"}
+- {code: failed, verdict: unknown, fix: "first error", source: vllm-project/vllm#21882, text: "RuntimeError: Engine core initialization failed. See root cause above. Failed core proc(s): {'EngineCore_0': 1}"}
+- {code: extension-mismatch, fix: "Transformer Engine", source: vllm-project/vllm#3682, text: "ImportError: /usr/local/lib/python3.10/dist-packages/transformer_engine_extensions.cpython-310-x86_64-linux-gnu.so: undefined symbol: _ZN5torch3jit17parseSchemaOrNameERKNSt7__cxx1112basic_stringIcSt11"}
+- {code: extension-mismatch, source: vllm-project/vllm#21226, text: "ImportError: vllm/_C.abi3.so: undefined symbol _ZN3c106ivalue14ConstantString6createENSt7"}
+- {code: failed, verdict: unknown, source: deepspeedai/DeepSpeed#7556, text: "ninja: build stopped: subcommand failed.\n[rank0]: subprocess.CalledProcessError: Command '['ninja', '-v']' returned non-zero exit status 1."}
+- {code: library-not-on-path, source: pytorch/pytorch#103417, text: "/usr/bin/ld: cannot find -lcuda: No such file or directory\ncollect2: error: ld returned 1 exit status"}
+- {code: gpu-too-new, source: pytorch/pytorch#148551, text: "RuntimeError: Internal Triton PTX codegen error\nptxas fatal   : Value 'sm_120' is not defined for option 'gpu-name'"}
+- {code: cpu-only-build, source: bitsandbytes-foundation/bitsandbytes#773, text: "'NoneType' object has no attribute 'cadam32bit_grad_fp32'"}
+- {code: package-conflict, source: bitsandbytes-foundation/bitsandbytes#1100, text: "ImportError: Using `bitsandbytes` 8-bit quantization requires Accelerate: `pip install accelerate` and the latest version of bitsandbytes"}
+- {code: build-tools-missing, source: graphdeco-inria/diff-gaussian-rasterization#71, text: "ERROR: Could not build wheels for diff-gaussian-rasterization, which is required to install pyproject.toml-based projects"}
+- {code: package-conflict, fix: "own folder", source: ultralytics/ultralytics#19648, text: "TensorRT: export failure 3.5s: module 'tensorrt' has no attribute '__version__'"}
+- {code: package-conflict, source: NVIDIA/Stable-Diffusion-WebUI-TensorRT#144, text: "AttributeError: module 'tensorrt' has no attribute 'IProgressMonitor'"}
+- {code: package-conflict, fix: "TensorRT", source: NVIDIA/TensorRT#3965, text: "AttributeError: 'tensorrt_bindings.tensorrt.Builder' object has no attribute 'build_engine'"}
+- {code: package-conflict, fix: "setuptools", source: yuvraj108c/ComfyUI-Upscaler-Tensorrt#63, text: "AttributeError: module 'pkgutil' has no attribute 'ImpImporter'. Did you mean: 'zipimporter'?"}
+- {code: extension-mismatch, source: RootKit-Org/AI-Aimbot#21, text: "[TRT] [E] 4: [runtime.cpp::nvinfer1::Runtime::deserializeCudaEngine::50] Error Code 4: Internal Error (Engine deserialization failed.)"}
+- {code: extension-mismatch, source: chequanghuy/TwinLiteNet#12, text: "AttributeError: 'NoneType' object has no attribute 'create_execution_context'"}
+- {code: cuda-mismatch, source: cupy/cupy#2604, text: "cupy.cuda.nvrtc.NVRTCError: NVRTC_ERROR unknown (7)"}
+- {code: gpu-too-old, source: cupy/cupy#8260, text: "Runtime compilation failed - CUDA synchronization primitives are only supported for sm_70 and up"}
+- {code: cuda-mismatch, source: cupy/cupy#7560, text: "cupy.all JitifyException: Runtime compilation failed"}
+- {code: os-unsupported, source: astral-sh/uv#10843, text: "error: Distribution `torch==2.5.1 @ registry+https://download.pytorch.org/whl/cu124` can't be installed because it doesn't have a source distribution or wheel for the current platform"}
+- {code: package-conflict, fix: "explicit = true", source: astral-sh/uv#7202, text: "uv add torch --index-url https://download.pytorch.org/whl/cu124\nNo solution found when resolving dependencies:\nBecause jupyterlab was not found in the package registry and your project depends on jupyterlab>=4.2.5"}
+- {code: failed, fix: "antivirus", source: index-tts/index-tts#541, text: "Failed to download `torch==2.8.0+cu128`\nfailed to rename file from C:\\uv\\cache\\.tmpidt0bE to C:\\uv\\cache\\archive-v0\\M-kRVG: Access is denied. (os error 5)"}
+- {code: library-not-on-path, fix: "nvidia-", source: talmolab/sleap-nn#632, text: "$ python -c \"import torch\"\nImportError: libcudnn.so.9: cannot open shared object file: No such file or directory"}
+- {code: package-conflict, source: mhpi/hydroDL#24, text: "LibMambaUnsatisfiableError: Encountered problems while solving:\n- package torchaudio-2.0.2-py310_cu117 requires pytorch-cuda 11.7.*, but none of the providers can be installed"}
+- {code: driver-too-old, source: mamba-org/mamba#969, text: "Encountered problems while solving:\n- package cudatoolkit-11.0.3-h15472ef_6 has constraint __cuda >=11.0 conflicting with __cuda-10.2-0"}
+- {code: package-conflict, source: pytorch/pytorch#115498, text: "ClobberError: This transaction has incompatible packages due to a shared path.\npackages: defaults/linux-64::jpeg-9e-h5eee18b_3, pytorch/linux-64::libjpeg-turbo-2.0.0-h9bf148f_0"}
+- {code: container-runtime-missing, source: VERT-sh/vertd#39, text: "failed to inject CDI devices: unresolvable CDI devices runtime.nvidia.com/gpu=all"}
+- {code: driver-not-loaded, source: NVIDIA/nvidia-docker#1225, text: "nvidia-container-cli.real: initialization error: driver error: failed to process request"}
+- {code: failed, verdict: unknown, source: NVIDIA-NeMo/Run#266, text: "NCCL error in: ProcessGroupNCCL.cpp:3376, internal error - please report this issue to the NCCL developers, NCCL version 2.25.1"}
+- {code: package-conflict, source: "tuxjournal.net, on NVIDIA's drivers in Ubuntu", text: "dpkg-divert: `diversion of /usr/lib/libGL.so.1 to /usr/lib/nvidia/libGL.so.1.xlibmesa by nvidia-glx-legacy' clashes with `diversion of /usr/lib/libGL.so.1 to /usr/lib/nvidia/libGL.so.1.xlibmesa by nvidia-glx-new'"}
+- {code: driver-too-old, source: jthlab/phlash#31, text: "XlaRuntimeError: FAILED_PRECONDITION: DNN library initialization failed"}
+- {code: cpu-only-build, fix: "Python", source: jax-ml/jax#17624, text: "WARNING: jax 0.4.13 does not provide the extra 'cuda12-local'"}
+- {code: package-conflict, source: jax-ml/jax#28229, text: "AttributeError: module 'jaxlib.xla_client' has no attribute 'generate_pjrt_gpu_plugin_options'"}
+- {code: package-conflict, source: pytorch/pytorch#29817, text: "AttributeError: module 'torch._C' has no attribute 'BFloat16StorageBase'"}
+- {code: library-shadowed, source: pytorch/pytorch#111365, text: "OSError: [WinError 182] The operating system cannot run %1. Error loading \"C:\\env\\lib\\site-packages\\torch\\lib\\fbgemm.dll\" or one of its dependencies."}
+- {code: driver-flavor, source: NVIDIA/open-gpu-kernel-modules#116, text: "NVRM kgspInitRm_IMPL: missing NVDEC0 engine, cannot initialize GSP-RM\nNVRM RmInitAdapter: Cannot initialize GSP firmware RM"}
+- {code: gpu-missing, source: Bumblebee-Project/Bumblebee#542, text: "(EE) NVIDIA(0): Failed to initialize the NVIDIA GPU at PCI:1:0:0."}
+- {code: cuda-mismatch, fix: "toolkit", source: kokkos/kokkos-kernels#1630, text: "KokkosSparse_spmv_mv_tpl_spec_decl.hpp(182): error: identifier \"CUSPARSE_MM_ALG_DEFAULT\" is undefined"}
+- {code: cuda-mismatch, source: AmusementClub/vs-dfttest2#10, text: "source.cpp:93:14: error: ‘CUFFT_INCOMPLETE_PARAMETER_LIST’ was not declared in this scope"}
+- {code: gpu-too-old, source: gamer-project/gamer#99, text: "CUFLU_Shared_FullStepUpdate.cu(185): error: identifier \"atomicExch_block\" is undefined"}
+- {code: cuda-mismatch, source: nerfstudio-project/gsplat#56, text: "C:/Program Files/NVIDIA GPU Computing Toolkit/CUDA/v11.8/include\\cub/device/dispatch/dispatch_segmented_sort.cuh(338): error: expected an identifier"}
+- {code: cuda-mismatch, source: microsoft/onnxruntime#2184, text: "[ErrorCode:Fail] OrtSessionOptionsAppendExecutionProvider_Cuda: Failed to load shared library"}
+- {code: cuda-mismatch, source: microsoft/Olive#656, text: "The onnxruntime fallback happens. CUDAExecutionProvider is not in the session providers ['CPUExecutionProvider']."}
+- {code: extension-mismatch, source: thu-ml/SageAttention#173, text: "AssertionError: SM89 kernel is not available. Make sure you GPUs with compute capability 8.9."}
+- {code: gpu-too-old, fix: "SageAttention", source: lllyasviel/FramePack#384, text: "Unsupported CUDA architecture: sm75"}
+- {code: package-conflict, fix: "PyTorch", source: huggingface/diffusers#12195, text: "AttributeError: module 'torch.library' has no attribute 'custom_op'"}
+- {code: package-conflict, source: zhengchen1999/DAT#73, text: "AttributeError: module 'torch' has no attribute 'fx'"}
+- {code: package-conflict, fix: "own folder", source: vladmandic/sdnext#3797, text: "AttributeError: module 'torch' has no attribute '__version__'"}
+- {code: library-not-on-path, fix: "libnuma1", source: odysseus-dev/odysseus#6257, text: "ImportError: libnuma.so.1: cannot open shared object file\n[sgl_kernel] CRITICAL: Could not load any common_ops library!"}
+- {code: library-not-on-path, source: sgl-project/sglang#5999, text: "importError: libharpcuda.so.0: cannot open shared object file: No such file or directory"}
+- {code: cuda-mismatch, source: sgl-project/sglang#10951, text: "ImportError: libnvrtc.so.12: cannot open shared object file: No such file or directory"}
+- {code: failed, fix: "CUDA_VISIBLE_DEVICES", source: microsoft/WSL#9092, text: "CUDA initialization: Unexpected error from cudaGetDeviceCount(). Did you run some cuda functions before calling NumCudaDevices() that might have already set an error? Error 2: out of memory"}
+- {code: package-conflict, source: GoogleCloudDataproc/initialization-actions#1321, text: "nvidia-driver-550-open : Depends: libnvidia-gl-550 (= 550.54.15-0ubuntu1) but it is not going to be installed"}
+- {code: container-runtime-missing, fix: "default runtime", source: NVIDIA/k8s-device-plugin#23, text: "Failed to start nvml with error:  could not load NVML library"}
+- {code: container-runtime-missing, fix: "default runtime", source: NVIDIA/k8s-device-plugin#1011, text: "Detected non-NVML platform: could not load NVML library: libnvidia-ml.so.1: cannot open shared"}
+- {code: library-not-on-path, source: k2-fsa/k2#100, text: "ld: cannot find -lcudadevrt"}
+- {code: library-not-on-path, source: openmm/openmmexampleplugin#20, text: "ld: warning: libcuda.so.1, needed by libOpenMMCUDA.so, not found (try using -rpath or -rpath-link)\nld: libOpenMMCUDA.so: undefined reference to `cuCtxSetLimit'"}
+- {code: build-tools-missing, source: abetlen/llama-cpp-python#205, text: "Failed to detect a default CUDA architecture."}
+- {code: build-tools-missing, source: abetlen/llama-cpp-python#880, text: "-- Unable to find cudart library.\n-- Could NOT find CUDAToolkit (missing: CUDA_CUDART) (found version \"12.3.52\")"}
+- {code: build-tools-missing, source: abetlen/llama-cpp-python#459, text: "CMakeDetermineCUDACompiler.cmake:227 (message): Couldn't find CUDA library root"}
+- {code: build-tools-missing, source: abetlen/llama-cpp-python#627, text: "-- The CUDA compiler identification is unknown"}
+- {code: no-gpu, fix: "CMAKE_CUDA_ARCHITECTURES", source: ztxz16/fastllm#286, text: "CUDA_ARCHITECTURES is set to \"native\", but no GPU was detected."}
+- {code: build-tools-missing, fix: "MSBuildExtensions", source: abetlen/llama-cpp-python#1917, text: "CMakeDetermineCompilerId.cmake:563 (message):\nNo CUDA toolset found."}
+- {code: os-unsupported, source: microsoft/onnxruntime#26351, text: "ERROR: onnxruntime_gpu-1.24.0-cp312-cp312-linux_aarch64.whl is not a supported wheel on this platform."}
+- {code: cpu-only-build, source: leoheuler/flashtensors#14, text: "ImportError: libtorch_cuda.so: cannot open shared object file: No such file or directory"}
+- {code: package-conflict, fix: "own folder", source: "woct0rdho/triton-windows: README.md", text: "ModuleNotFoundError: No module named 'triton.language'; 'triton' is not a package"}
+- {code: library-not-on-path, fix: ".triton", source: "woct0rdho/triton-windows: README.md", text: "ImportError: DLL load failed while importing cuda_utils"}
+- {code: extension-mismatch, source: "deepspeedai/DeepSpeed: op_builder/builder.py", text: "RuntimeError: PyTorch version mismatch! DeepSpeed ops were compiled and installed with a different version than what is being used at runtime."}
+- {code: build-tools-missing, source: "deepspeedai/DeepSpeed: setup.py", text: "AssertionError: Unable to pre-compile ops without torch installed."}
+- {code: build-tools-missing, fix: "ninja", source: "deepspeedai/DeepSpeed: op_builder/builder.py", text: "RuntimeError: Unable to JIT load the fused_adam op due to ninja not being installed."}
+- {code: compiler-mismatch, source: "open-mmlab/mmcv: docs/en/faq.md", text: "torch/include\\torch/csrc/jit/api/module.h(483): error: a member with an in-class initializer must be const"}
+- {code: package-conflict, source: "vllm-project/vllm: docs/usage/troubleshooting.md", text: "ValueError: Model architectures ['X'] are not supported for now."}
+- {code: package-conflict, fix: "PyTorch", source: "Transformers, in public logs", text: "Disabling PyTorch because PyTorch >= 2.4 is required but found 2.1.0"}
+- {code: package-conflict, fix: "transformers", source: "Transformers, in public logs", text: "The checkpoint you are trying to load has model type `qwen3_5_moe` but Transformers does not recognize this architecture."}
+- {code: package-conflict, fix: "PyTorch", source: "PyTorch, in public logs", text: "ValueError: infer_schema(func): Parameter block_size has unsupported type list[int]"}
+- {code: package-conflict, source: "PyTorch, in public logs", text: "ImportError: Failed to load PyTorch C extensions:\nIt appears that PyTorch has loaded the `torch/_C` folder"}
+- {code: build-tools-missing, fix: "submodule", source: "gcc, in public logs", text: "flash_api.cpp:12:10: fatal error: cutlass/numeric_types.h: No such file or directory"}
+- {code: build-tools-missing, fix: "libxcrypt", source: "gcc, in public logs", text: "Python.h:44:10: fatal error: crypt.h: No such file or directory"}
+- {code: compiler-mismatch, fix: "cfloat", source: "nvcc, in public logs", text: "simple_knn.cu(90): error: identifier \"FLT_MAX\" is undefined"}
+- {code: cuda-mismatch, source: "nvcc, in public logs", text: "nvcc fatal   : Unknown option '--threads'"}
+- {code: cuda-mismatch, source: "CCCL, in public logs", text: "#error \"CUDA compiler and CUDA toolkit headers are incompatible, please check your include paths\""}
+- {code: build-tools-missing, fix: "DISTUTILS_USE_SDK=1", source: "PyTorch, in public logs", text: "UserWarning: It seems that the VC environment is activated but DISTUTILS_USE_SDK is not set."}
+- {code: package-conflict, fix: "MKL_THREADING_LAYER=GNU", source: "MKL, in public logs", text: "Error: mkl-service + Intel(R) MKL: MKL_THREADING_LAYER=INTEL is incompatible with libgomp.so.1 library."}
+- {code: driver-not-loaded, source: "PyTorch, in public logs", text: "UserWarning: Can't initialize NVML"}
+- {code: gpu-busy, source: "vLLM, in public logs", text: "ValueError: No available memory for the cache blocks. Try increasing `gpu_memory_utilization`."}
+- {code: container-runtime-missing, fix: "NVIDIA_DRIVER_CAPABILITIES", source: "FFmpeg, in public logs", text: "[hevc_nvenc @ 0x7fc67c03a580] Cannot load libnvidia-encode.so.1\n[hevc_nvenc @ 0x7fc67c03a580] The minimum required Nvidia driver for nvenc is 418.30 or newer"}
+- {code: gpu-busy, source: "Kubernetes, in public logs", text: "0/1 nodes are available: 1 Insufficient nvidia.com/gpu."}
+- {code: failed, fix: "tag", source: "Docker, in public logs", text: "Error response from daemon: manifest for nvidia/cuda:latest not found: manifest unknown"}
+- {code: dkms-not-built, fix: "/var/lib/dkms", source: "DKMS, in public logs", text: "Error! DKMS tree already contains: nvidia-fs-2.17.3"}
+- {code: failed, fix: "conda-forge", source: "conda, in public logs", text: "CondaToSNonInteractiveError: Terms of Service have not been accepted"}
+- {code: package-conflict, fix: "pypi.nvidia.com", source: "pip, in public logs", text: "The package you are trying to install is only a placeholder project on PyPI.org repository.\nThis package is hosted on NVIDIA Python Package Index."}
+- {code: gpu-too-old, source: "bitsandbytes, in public logs", text: "Error named symbol not found at line 62 in file /src/csrc/ops.cu"}
+- {code: gpu-too-old, source: "Transformers, in public logs", text: "ValueError: Your setup doesn't support bf16/gpu."}
+- {code: failed, fix: "GLOO_SOCKET_IFNAME", source: "PyTorch, in public logs", text: "[E ProcessGroupGloo.cpp:138] Gloo connectFullMesh failed with [../third_party/gloo/gloo/transport/tcp/pair.cc:144] no error"}
+- {code: package-conflict, fix: "onnxruntime-gpu", source: "ONNX Runtime, in public logs", text: "AttributeError: module 'onnxruntime' has no attribute 'InferenceSession'"}
+- {code: cpu-only-build, source: "Unsloth, in public logs", text: "NotImplementedError: Unsloth cannot find any torch accelerator? You need a GPU."}
+- {code: package-conflict, fix: "data.pyg.org", source: "PyTorch Geometric, in public logs", text: "ImportError: 'radius_graph' requires 'torch-cluster'"}
+- {code: failed, fix: "Download it again", source: deforum/deforum-stable-diffusion#177, text: "ERROR: Wheel 'xformers' located at C:\\Temp\\pip-unpack-gpz0y14d\\xformers-0.0.15.dev0fd21b40.d20230107-cp310-cp310-win_amd64.whl is invalid."}
+- {code: cpu-only-build, fix: "GPU build", source: lllyasviel/FramePack#490, text: "WARNING[XFORMERS]: xFormers can't load C++/CUDA extensions. xFormers was built for:\n    PyTorch 2.7.0+cu126 with CUDA 1206 (you have 2.7.0+cpu)\n    Python  3.10.11 (you have 3.10.6)"}
+- {code: extension-mismatch, source: devilismyfriend/StableTuner#127, text: "WARNING[XFORMERS]: xFormers can't load C++/CUDA extensions. xFormers was built for:\n    PyTorch 1.13.1+cu117 with CUDA 1107 (you have 2.0.0+cu117)"}
+- {code: package-conflict, source: facebookresearch/detectron2#2549, text: "ERROR: Could not find a version that satisfies the requirement fvcore==0.1.2 (from detectron2==0.3) (from versions: 0.1.dev191230, 0.1.dev191231)"}
+- {code: extension-mismatch, source: pyg-team/pytorch_geometric#76, text: "cpu/scatter.cpp:51:40: error: invalid initialization of reference of type ‘const at::Type&’ from expression of type ‘c10::ScalarType’\nerror: command 'gcc' failed with exit status 1"}
+- {code: extension-mismatch, source: rusty1s/pytorch_scatter#201, text: "ImportError: cannot import name 'scatter_mean' from 'torch_scatter' (unknown location)"}
+- {code: extension-mismatch, source: rusty1s/pytorch_scatter#94, text: "No module named 'torch_scatter.scatter_cuda'"}
+- {code: container-runtime-missing, source: microsoft/WSL#8666, text: "Failed to initialize NVML: GPU access blocked by the operating system"}
+- {code: gpu-too-new, source: RVC-Project/Retrieval-based-Voice-Conversion-WebUI#2507, text: "warnings.warn(incompatible_device_warn.format(device_name, capability, \" \".join(arch_list), device_name))\nINFO | configs.config | Found GPU NVIDIA GeForce RTX 5080"}
+- {code: failed, source: NVIDIA/nvidia-container-toolkit#402, text: "E: The repository 'https://developer.download.nvidia.com/compute/cuda/repos//  Release' does not have a Release file."}
+- {code: failed, fix: "https", source: NVIDIA/deepops#732, text: "GPG error: http://developer.download.nvidia.com/compute/cuda/repos/ubuntu1804/x86_64  Release: The following signatures were invalid: BADSIG F60F4B3D7FA2AF80 cudatools <cudatools@nvidia.com>"}
+- {code: failed, source: NVIDIA/nvidia-docker#1151, text: "E: Failed to fetch https://developer.download.nvidia.com/compute/machine-learning/repos/ubuntu1604/x86_64/Packages.gz  Hash Sum mismatch"}
+- {code: failed, fix: "--net host", source: NVIDIA/nccl-tests#14, text: "include/socket.h:311 WARN Socket creation failed : Address family not supported by protocol\nNCCL failure common.cu:874 'unhandled system error'"}
+- {code: failed, source: nvidia-cosmos/cosmos-rl#192, text: "E: Version '2.25.1-1' for 'libnccl2' was not found"}
+- {code: build-tools-missing, source: Dao-AILab/flash-attention#1588, text: "File \"/main/app/flash-attention/setup.py\", line 20, in <module>\n    from wheel.bdist_wheel import bdist_wheel as _bdist_wheel\nModuleNotFoundError: No module named 'wheel'"}
+- {code: build-tools-missing, source: openai/consistency_models#64, text: "ERROR: Failed building wheel for flash_attn"}
+- {code: package-conflict, source: lavoiems/DiscreteLatentCode#1, text: "ImportError:\nDeepSpeed is not installed => run `pip3 install deepspeed` or build it from source."}
+- {code: build-tools-missing, source: deepspeedai/DeepSpeed#5441, text: "[WARNING] Unable to import torch, pre-compiling ops will be disabled.\nImportError: cannot import name 'TORCH_MAJOR' from 'op_builder.builder' (/tmp/pip-install-eodl07kr/deepspeed_82bf/op_builder/builder.py)"}
+- {code: package-conflict, fix: "own folder", source: deepspeedai/DeepSpeed#2707, text: "Error while finding module specification for 'deepspeed.launcher.launch' (ModuleNotFoundError: No module named 'deepspeed.launcher'; 'deepspeed' is not a package)"}
+- {code: package-conflict, source: Comfy-Org/ComfyUI#8266, text: "KSampler Cannot find a working triton installation. Either the package is not installed or it is too old."}

@@ -1,0 +1,162 @@
+---
+# Errors of Docker, Podman and NVIDIA's container toolkit. ../README.md describes the fields.
+format: 1
+signatures:
+  - match: ['unsatisfied condition: (?:cuda|driver|brand)', 'unsupported cuda version: driver', 'container was built for nvidia driver release', 'nvidia-container-cli: requirement error', 'please update your driver to a newer version, or use an earlier cuda container']
+    causes: [driver-before-image]
+    source: https://github.com/NVIDIA/nvidia-docker/issues/1442
+  - match: ['unresolvable cdi devices', 'stat nvidia\.com/gpu', 'failed to discover gpu vendor from cdi', 'no known gpu vendor found', 'amd cdi spec not found']
+    causes: [no-cdi]
+    source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/63
+  - match: ['nvidia-persistenced/socket: no such file']
+    causes: [no-persistenced, driver-library-mismatch]
+    source: "runc, in public logs"
+  - match: ['(?:cannot stat|error stat.ing file) \S{1,120}(?:libnvidia|libcuda|_nvidia|/nvidia)', 'failed to stat cdi host device .?/dev/(?:nvidia|dri)', 'failed to fulfil mount request: open \S{1,120}(?:nvidia|libcuda)', 'error mounting \S{1,120}(?:libnvidia|libcuda|_nvidia).{1,300}no such file']
+    causes: [stale-cdi]
+    source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/692
+  - match: ['file creation failed: \S{1,300}/run/nvidia-\S{1,40} no such device or address']
+    causes: [run-mounted]
+    source: https://github.com/NVIDIA/nvidia-docker/issues/1690
+  - match: ['invoking the nvidia container runtime hook directly']
+    causes: [needs-runtime-flag]
+    source: "NVIDIA's container runtime hook, in public logs"
+  - match: ['bpf_prog_query\(bpf_cgroup_device\) failed', 'nvidia-container-cli: mount error: .{0,100}devices\.allow: (?:permission denied|operation not permitted)']
+    causes: [rootless-cgroups]
+    source: https://github.com/NVIDIA/libnvidia-container/issues/154
+  - match: ['cgroup subsystem devices not found', 'no cgroup filesystem mounted for the de']
+    causes: [cgroup-v2]
+    source: https://github.com/NVIDIA/nvidia-docker/issues/1615
+  - match: ['nvidia-container-cli: device error: .{0,60}unknown device']
+    causes: [unknown-device]
+    source: "nvidia-container-cli, in public logs"
+  - match: ['error 500: named symbol not found', 'libnvdxgdmal\.so\S{0,3} (?:cannot open|no such file)', '(?:cuinit|cudagetdevicecount).{0,120}(?:named symbol not found|cuda_error_not_found)']
+    causes: [wsl-old-toolkit]
+    source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/520
+  - match: ['permission denied while trying to connect to the docker']
+    causes: [docker-group]
+    source: "Docker, in public logs"
+  - match: ['could not select device driver', 'unknown (?:or invalid )?runtime (?:name|specified):? .?nvidia', 'nvidia-container-(?:runtime|toolkit|cli)\S{0,8} (?:executable file not found|no such file)', 'no runtime for .nvidia. is configured', 'unknown flag: --gpus', 'nvidia-docker: (?:command )?not found', 'nvidia driver was not detected', 'nvidia-smi.{0,2}: executable file not found', 'oci runtime .nvidia. not found', 'runtimeclass .nvidia. not found', 'fork/exec \S{0,80}nvidia\S{0,30} no such file', 'did you configure the nvidia container toolkit', 'unable to locate package nvidia-(?:docker|container)', 'nvidia-container-runtime-hook\S{0,3} (?:executable file not found|no such file)', 'error looking up volume plugin nvidia-docker', 'nvidia-ctk: (?:command )?not found', 'use the nvidia container toolkit to start this container']
+    causes: [container-runtime-missing]
+    source: https://github.com/YanWenKun/ComfyUI-Docker/issues/5
+  - match: ['file creation failed: \S{1,300}(?:libnvidia|libcuda|nvidia-smi)\S{0,40} file exists']
+    causes: [wsl-linux-driver]
+    source: https://github.com/NVIDIA/nvidia-docker/issues/1551
+  - match: ['load library failed: libnvidia-ml\.so']
+    causes: [driver-not-loaded, sandboxed-docker]
+    source: https://github.com/docker/for-win/issues/13835
+  - match: ['nvidia-container-cli\S{0,5} (?:mount|ldcache|container|device|detection) error', 'error executing hook \S{1,80}nvidia']
+    causes: [toolkit-failed]
+    level: symptom
+    source: https://github.com/NVIDIA/libnvidia-container/issues/256
+  - match: ['nvidia-container-cli(?:\.real)?: initialization error: (?:driver error|cuda error: unknown|nvml error: unknown|driver rpc error)']
+    causes: [driver-not-loaded, container-runtime-missing, driver-library-mismatch]
+    level: symptom
+    source: https://github.com/Xilinx/Vitis-AI/issues/152
+  - match: ['failed to initialize nvml: insufficient permissions']
+    causes: [devices-denied]
+    level: symptom
+    source: "NVIDIA/cloud-native-docs: container-toolkit/troubleshooting.md"
+  - match: ['failed to initialize nvml: unknown error']
+    causes: [container-lost-gpu, driver-not-loaded]
+    level: symptom
+    source: https://github.com/NVIDIA/nvidia-container-toolkit/issues/48
+  - match: ['could not load nvml library', 'detected non-nvml platform']
+    causes: [kubernetes-runtime, driver-not-loaded]
+    source: https://github.com/NVIDIA/k8s-device-plugin/issues/23
+  - match: ['insufficient nvidia\.com/gpu']
+    causes: [no-free-gpu, kubernetes-runtime]
+    level: symptom
+    source: "Kubernetes, in public logs"
+  - match: ['cannot load lib(?:nvidia-encode|nvcuvid)\.so', 'lib(?:nvidia-encode|nvcuvid)\.so\.1: cannot open']
+    causes: [no-video-capability, driver-library-not-on-path]
+    source: "FFmpeg, in public logs"
+  - match: ['manifest for \S{0,20}nvidia/cuda:\S{1,60} not found', 'nvidia/cuda:\S{1,60}: not found']
+    causes: [no-such-tag]
+    source: "Docker, in public logs"
+
+causes:
+  - id: driver-before-image
+    code: driver-too-old
+    why: The host's driver is older than the image's CUDA.
+    fix: "Use an image whose CUDA is no newer than the one in nvidia-smi's header, or set `gpulab_driver: auto`."
+    installs_driver: true
+  - id: container-runtime-missing
+    why: The container engine has no working NVIDIA runtime, or the container was started without a GPU.
+    fix: "Write `gpulab_docker: true`; or install `nvidia-container-toolkit`, run `sudo nvidia-ctk runtime configure --runtime=docker` and restart Docker. Start containers with `--gpus all`."
+  - id: container-lost-gpu
+    code: container-runtime-missing
+    why: The container is denied the GPU's devices, as happens when systemd reloads.
+    fix: Restart the container. To prevent it, pass the GPUs through CDI or by name (--device /dev/nvidia0 and the rest), or give Docker the option native.cgroupdriver=cgroupfs. If a new container fails too, set `no-cgroups = false` in /etc/nvidia-container-runtime/config.toml.
+  - id: toolkit-failed
+    code: container-runtime-missing
+    why: NVIDIA's container toolkit is installed, but failed to prepare the container.
+    fix: Check that `nvidia-smi` works on the host, and update nvidia-container-toolkit. For its log, enable the `debug` line in /etc/nvidia-container-runtime/config.toml.
+  - id: no-cdi
+    code: container-runtime-missing
+    why: The container engine finds no CDI specification for the GPUs, or is too old to read it.
+    fix: "Write `gpulab_docker: true`; or install nvidia-container-toolkit and run `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`. If `nvidia-ctk cdi list` shows the GPUs already, pass `--device nvidia.com/gpu=all` in place of `--gpus`, or update Podman or Docker."
+  - id: stale-cdi
+    code: container-runtime-missing
+    why: The CDI specification names a file or a device that is gone, as happens after a driver update.
+    fix: Run `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`, remove an older copy from /var/run/cdi, and create the container again.
+  - id: no-persistenced
+    code: container-runtime-missing
+    why: The container is to get the socket of nvidia-persistenced, which is not running.
+    fix: Check that `nvidia-smi` works on the host. Then run `sudo systemctl start nvidia-persistenced`, or generate the CDI specification again (`nvidia-ctk cdi generate`).
+  - id: run-mounted
+    code: container-runtime-missing
+    why: The toolkit cannot put the driver's socket into the container, because the host's /run or /var/run is mounted there.
+    fix: Do not mount all of /run or /var/run into the container. Mount only the files that it needs from there.
+  - id: rootless-cgroups
+    code: container-runtime-missing
+    why: The toolkit may not change cgroups here, as with rootless Docker or Podman, or inside an unprivileged container.
+    fix: Set `no-cgroups = true` in /etc/nvidia-container-runtime/config.toml, or pass the GPUs through CDI (--device nvidia.com/gpu=all).
+  - id: cgroup-v2
+    code: container-runtime-missing
+    why: The toolkit does not find the devices cgroup. Its old releases do not know cgroup v2.
+    fix: Update nvidia-container-toolkit and libnvidia-container1. If that does not help, pass the GPUs through CDI (--device nvidia.com/gpu=all).
+  - id: unknown-device
+    code: gpu-missing
+    why: The container asks for a GPU that the host does not have, or no longer sees.
+    fix: Compare `--gpus` or NVIDIA_VISIBLE_DEVICES with `nvidia-smi -L` on the host. If a GPU is missing there, look for Xid lines in `sudo dmesg`.
+  - id: wsl-old-toolkit
+    code: container-runtime-missing
+    why: Under WSL2, newer Windows drivers need libnvdxgdmal.so.1 in the container, and an old container toolkit does not put it there.
+    fix: Update nvidia-container-toolkit to 1.14.4 or later, or Docker Desktop to 4.31 or later.
+  - id: docker-group
+    code: container-runtime-missing
+    why: This user may not use Docker.
+    fix: Add the user to `gpulab_docker_users`, or run `sudo usermod -aG docker NAME`, and log in again. This makes the user as powerful as root.
+  - id: sandboxed-docker
+    code: container-runtime-missing
+    why: This Docker cannot see the host's driver, as with the snap or Docker Desktop for Linux.
+    fix: "If `nvidia-smi` works on the host, replace that Docker with the system's packages (`gpulab_docker: true`)."
+  - id: devices-denied
+    code: container-runtime-missing
+    why: SELinux or the permissions of /dev/nvidia* deny the GPU to this container or user.
+    fix: With SELinux, run `sudo setsebool -P container_use_devices on`, or start the container with `--security-opt=label=disable`. Otherwise join the group that `ls -l /dev/nvidia*` shows.
+  - id: needs-runtime-flag
+    code: container-runtime-missing
+    why: The toolkit is in CDI mode, or in CSV mode as on a Jetson, where `--gpus` alone does not work.
+    fix: Start the container with `--runtime=nvidia`.
+  - id: kubernetes-runtime
+    code: container-runtime-missing
+    why: NVIDIA's device plugin does not see the driver, usually because its pod does not run with NVIDIA's runtime.
+    fix: Check that `nvidia-smi` works on the node. Make nvidia the default runtime of Docker or containerd there, restart that service, and restart the plugin's pod.
+  - id: no-free-gpu
+    code: gpu-busy
+    why: No node has as many free GPUs as the pod asks for.
+    fix: Compare the pod's limit with nvidia.com/gpu in `kubectl describe node`. If a node shows none, read the log of its device plugin.
+  - id: no-video-capability
+    code: container-runtime-missing
+    why: The driver's video libraries are absent. A container gets them only if it asks for them.
+    fix: Start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,video. On a host, install the driver's libnvidia-encode and libnvidia-decode packages.
+  - id: no-such-tag
+    code: failed
+    why: nvidia/cuda has no image with this tag. There is no `latest`, and old tags are removed.
+    fix: Take a full tag from the image's page on Docker Hub, such as 12.8.1-cudnn-devel-ubuntu22.04.
+
+details:
+  - cause: driver-before-image
+    match: 'unsatisfied condition: cuda ?>= ?(\d{1,2}\.\d)'
+    why: The image needs a driver for CUDA {0}, and the host's is older.
