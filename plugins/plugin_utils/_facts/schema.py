@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError, create_model
 
 from .._core.findings import InputError
 from .._core.records import refuse_newer
-from . import conda, hardware, images, notation, packaging, source, toolkits, windows  # noqa: F401 (they hold tables)
+from . import conda, extensions, hardware, images, notation, packaging, source, toolkits, windows  # noqa: F401 (tables)
 from .base import Day, Document, Record
 from .files import FORMAT
 

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import fields
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args, get_origin
 
 from .._core.findings import InputError
 from .._core.versions import minor, numbers, within
+from .._core.versions import version as parsed
 from . import files
 from .base import Document, Entry, Record
 from .frameworks import Build, Framework
 from .gpu_names import GpuNames
 from .nvidia import Capability, Chip, CudaRelease, CudnnArchive, Device, DriverBranch, Gpu, System
+
+if TYPE_CHECKING:
+    from .extensions import Extension, ExtensionBuild
 
 Row = TypeVar("Row", bound=Record)
 
@@ -32,11 +37,12 @@ class Facts:
         """Every entry of a table, with the lab's changes and additions."""
         file = file or kind.FILE
         if (kind, file) not in self._rows:
-            entries = files.entries(_document(file), kind.TABLE)
-            if kind.TABLE in self._lab:
-                entries = self._merge(kind, file, entries)
-            self._rows[kind, file] = tuple(_records(kind, entries))
+            self._rows[kind, file] = tuple(_records(kind, self._entries(kind, file)))
         return self._rows[kind, file]
+
+    def _entries(self, kind: type[Record], file: str) -> list[Entry]:
+        entries = files.entries(_document(file), kind.TABLE)
+        return self._merge(kind, file, entries) if kind.TABLE in self._lab else entries
 
     def preload(self) -> None:
         """Read now what nearly every plan asks for."""
@@ -63,6 +69,35 @@ class Facts:
         if framework is None:
             return ()
         return tuple(build for build in self.rows(Build, framework.file) if build.name in framework.names)
+
+    @cached_property
+    def extensions(self) -> dict[str, Extension]:
+        """The extensions by name. What a lab lists as a framework or as a package without GPU code is none."""
+        from .extensions import Extension
+
+        own = {name for entry in self._lab.get("packages", ()) for name in entry.get("names", "").split()}
+        own = {re.sub(r"[-_.]+", "-", name).lower() for name in own}
+        rows = self.rows(Extension)
+        return {row.name: row for row in rows if row.name not in own and not self.framework(row.name)}
+
+    def extension(self, name: str) -> Extension | None:
+        return self.extensions.get(name)
+
+    def extension_builds(self, name: str) -> tuple[ExtensionBuild, ...]:
+        """List the builds of one extension, newest first. Only these are read into records."""
+        from .extensions import ExtensionBuild
+
+        if (ExtensionBuild, name) not in self._rows:
+            own = (entry for entry in self._extension_entries if entry["name"] == name)
+            builds = sorted(_records(ExtensionBuild, list(own)), key=lambda build: parsed(build.version))
+            self._rows[ExtensionBuild, name] = tuple(reversed(builds))
+        return self._rows[ExtensionBuild, name]
+
+    @cached_property
+    def _extension_entries(self) -> list[Entry]:
+        from .extensions import ExtensionBuild
+
+        return self._entries(ExtensionBuild, ExtensionBuild.FILE)
 
     @cached_property
     def gpus(self) -> tuple[Gpu, ...]:

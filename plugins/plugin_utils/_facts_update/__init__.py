@@ -9,8 +9,10 @@ from packaging.specifiers import SpecifierSet
 
 from .._core.findings import InputError
 from .._facts import Facts, Framework, files
+from .._facts.extensions import Extension, ExtensionBuild
 from .._rules.requirement import read_framework
 from .compare import Survey, survey
+from .extensions import survey_extension
 from .index import Index
 from .update import update
 
@@ -20,22 +22,26 @@ __all__ = ["Index", "Survey", "run"]
 def run(wanted: Sequence[str], index: Index, say: Callable[[str], None], *, write: bool) -> Survey:
     """Compare the built-in facts with the index. A lab's own facts are left out, so that they are never written in."""
     facts = Facts()
-    selected = [_select(text, facts) for text in wanted] or [(framework, None) for framework in facts.frameworks]
+    everything: list[Framework | Extension] = [*facts.frameworks, *facts.extensions.values()]
     whole = Survey()
-    for framework, versions in selected:
-        for name in framework.names:
-            part = survey(facts, index, name, versions, say)
+    for each, versions in [_select(text, facts) for text in wanted] or [(each, None) for each in everything]:
+        if isinstance(each, Framework):
+            file, parts = each.file, (survey(facts, index, name, versions, say) for name in each.names)
+        else:
+            file, parts = ExtensionBuild.FILE, (survey_extension(facts, index, one, versions, say) for one in [each])
+        for part in parts:
             if write and part.changes:
-                update(files.DATA / f"{framework.file}.yml", part.changes, date.today())
+                update(files.DATA / f"{file}.yml", part.changes, date.today())
             whole.changes += part.changes
             whole.unread += part.unread
             whole.read += part.read
     return whole
 
 
-def _select(text: str, facts: Facts) -> tuple[Framework, SpecifierSet | None]:
+def _select(text: str, facts: Facts) -> tuple[Framework | Extension, SpecifierSet | None]:
     spec = read_framework(text, facts)
-    if spec.framework is None:
-        known = ", ".join(framework.family for framework in facts.frameworks)
+    named = spec.framework or facts.extension(spec.name)
+    if named is None:
+        known = ", ".join([*(framework.family for framework in facts.frameworks), *facts.extensions])
         raise InputError(f"The facts have no {spec.name}.", f"Name one of {known}; or enter its first build by hand.")
-    return spec.framework, SpecifierSet(spec.specifier) if spec.specifier else None
+    return named, SpecifierSet(spec.specifier) if spec.specifier else None

@@ -38,9 +38,15 @@ class Change:
         version, variant = (self.values.get(name, getattr(self.build, name)) for name in ("version", "variant"))
         return " ".join(filter(None, [self.build.name, version, variant, self.build.os]))
 
-    def differences(self) -> Iterator[dict[str, str | None]]:
+    @property
+    def citation(self) -> str:
+        if type(self.build) is not Build:
+            return f"the published files of https://pypi.org/project/{self.build.name}/"
+        return "the published wheel's binaries" if self.wheels else "the package index's list of files"
+
+    def differences(self) -> Iterator[dict[str, object]]:
         for name, value in ({"version": self.values["version"]} if self.new else self.values).items():
-            known = None if self.new else _spelt(self.build, name)
+            known = None if self.new else spelt(self.build, name)
             kind = "new" if self.new else "gap" if known is None else "conflict"
             yield {"build": self.label, "kind": kind, "field": name, "facts": known, "published": value}
 
@@ -96,9 +102,9 @@ def _changes(
     read = tuple(wheel.filename for wheel in wheels)
     uses_cudnn = any(build.cudnn for build in known)
     for build in rows:
-        values = _listed(build, release) | _read(build, wheels, alone=len(rows) == 1, uses_cudnn=uses_cudnn)
+        values = listed(build, release) | _read(build, wheels, alone=len(rows) == 1, uses_cudnn=uses_cudnn)
         values |= _loads(build, values, wheels, facts) if len(rows) == 1 else {}
-        if news := {name: value for name, value in values.items() if _spelt(build, name) != value}:
+        if news := {name: value for name, value in values.items() if spelt(build, name) != value}:
             yield Change(build, news, read)
     if rows or not any(wheel.sass or wheel.ptx for wheel in wheels):
         return
@@ -107,7 +113,7 @@ def _changes(
     models = [build for build in earlier if build.version == earlier[-1].version]
     for model in models:
         blank = replace(model, version=release.version, released=None, status="published")
-        values = _listed(blank, release) | _read(blank, wheels, alone=len(models) == 1, uses_cudnn=uses_cudnn, new=True)
+        values = listed(blank, release) | _read(blank, wheels, alone=len(models) == 1, uses_cudnn=uses_cudnn, new=True)
         values |= {"version": release.version, "requires": _requirements(model, wheels[0])}
         values |= _loads(replace(blank, loads=()), values, wheels, facts) if len(models) == 1 else {}
         if (cuda := values.get("cuda")) and model.cuda:
@@ -120,7 +126,7 @@ def _changes(
         yield Change(model, values, read, new=True)
 
 
-def _listed(build: Build, release: Release) -> Entry:
+def listed(build: Build, release: Release) -> Entry:
     values: Entry = {"python": " ".join(release.pythons)} if release.pythons else {}
     if release.released and not build.released:
         values["released"] = release.released.isoformat()
@@ -139,9 +145,7 @@ def _read(build: Build, wheels: list[WheelNeeds], *, alone: bool, uses_cudnn: bo
     if glibc := max(filter(None, (wheel.glibc for wheel in wheels)), key=numbers, default=None):
         values["glibc"] = glibc
     if (last.sass or last.ptx) and (alone or last.cuda):
-        floor = numbers(last.min_capability or "0")
-        for name in ("sass", "ptx"):
-            values[name] = " ".join(target for target in getattr(last, name) if numbers(target) >= floor)
+        values |= gpu_code(last)
     if alone:
         # Of a build that accepts a range, a wheel may name the floor, and the facts what it was built with.
         if _contradicts(first.cuda, build.cuda, 1 if build.min_cuda else 2):
@@ -149,6 +153,11 @@ def _read(build: Build, wheels: list[WheelNeeds], *, alone: bool, uses_cudnn: bo
         if uses_cudnn and _contradicts(first.cudnn, build.cudnn, 3 if new or build.runtime == "bundled" else 1):
             values["cudnn"] = first.cudnn
     return values
+
+
+def gpu_code(wheel: WheelNeeds) -> Entry:
+    floor = numbers(wheel.min_capability or "0")
+    return {name: " ".join(each for each in getattr(wheel, name) if numbers(each) >= floor) for name in ("sass", "ptx")}
 
 
 def _loads(build: Build, values: Entry, wheels: list[WheelNeeds], facts: Facts) -> Entry:
@@ -185,8 +194,11 @@ def _requirements(model: Build, wheel: WheelNeeds) -> list[str]:
     return found
 
 
-def _spelt(build: Build, name: str) -> str | None:
+def spelt(build: Build, name: str) -> str | list[str] | None:
+    """Return a field as a file of facts has it."""
     value = getattr(build, name)
+    if name in ("requires", "asserts"):
+        return list(value) or None
     if isinstance(value, tuple):
         return " ".join(value) if value or name == "ptx" else None
-    return None if value is None else str(value)
+    return str(value) if value else None

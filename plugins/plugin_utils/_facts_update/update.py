@@ -18,7 +18,7 @@ from .._facts.schema import problems
 from .compare import Change
 
 _FIELDS = {field.name: field.default for field in fields(Build)}
-_ORDER = [*(name for name in _FIELDS if name not in ("note", "source")), "note", "source"]
+_LAST = ("note", "source")
 # What describes one release only, and so is never handed down to the next.
 _OWN = ("released", "sass", "ptx", "glibc", "requires", "files", "cudnn_tested", "note", "checked", "source")
 
@@ -26,24 +26,27 @@ _OWN = ("released", "sass", "ptx", "glibc", "requires", "files", "cudnn_tested",
 def update(path: Path, changes: Sequence[Change], today: date) -> None:
     """Write the changes, replacing the file whole. It is read only now, because a comparison can take an hour."""
     document = files.read(path)
-    entries: list[Entry] = document[Build.TABLE]
     for change in changes:
-        entry = _find(entries, {name: getattr(change.build, name) for name in Build.KEY})
+        entries: list[Entry] = document.setdefault(change.build.TABLE, [])
+        key = {name: getattr(change.build, name) for name in Build.KEY}
+        entry = _find(entries, key)
+        if entry is None and not change.build.source:  # it follows no other build
+            entry = _insert(entries, {name: value for name, value in key.items() if value != _FIELDS[name]})
         if entry is None:
             raise GpulabError(f"{change.label} has gone from {path} meanwhile.", "Run the command again.")
         values = {name: value for name, value in change.values.items() if value != []}
-        if change.new:
+        if change.new and change.build.source:
             inherited = {name: value for name, value in entry.items() if name not in _OWN} | values
             # A release that was only announced, or only at the vendor's, has an entry that may be more exact.
             entry = _find(entries, inherited) or _insert(entries, inherited)
             if "cudnn" in values and within(entry.get("cudnn", "0"), values["cudnn"]):
                 del values["cudnn"]
             values |= {"origin": "pypi", "status": values.get("status", "published")}
-        citation = "the published wheel's binaries" if change.wheels else "the package index's list of files"
-        sources = [files.cite(document, citation, today.isoformat()), *entry.get("source", "").split()]
+        sources = [files.cite(document, change.citation, today.isoformat()), *entry.get("source", "").split()]
         merged = entry | values | {"source": " ".join(dict.fromkeys(sources))}
         entry.clear()
-        entry.update((name, merged[name]) for name in _ORDER if name in merged)
+        order = [*(each.name for each in fields(change.build) if each.name not in _LAST), *_LAST]
+        entry.update((name, merged[name]) for name in order if name in merged)
         if entry.get("status") == "published":
             del entry["status"]
 
@@ -70,5 +73,6 @@ def _insert(entries: list[Entry], values: Entry) -> Entry:
         at for at, old in enumerate(entries) if old["name"] == values["name"] and Version(old["version"]) <= version
     ]
     entry = dict(values)
-    entries.insert(max(before, default=-1) + 1, entry)
+    first = next((at for at, old in enumerate(entries) if old["name"] == values["name"]), len(entries))
+    entries.insert(max(before, default=first - 1) + 1, entry)
     return entry

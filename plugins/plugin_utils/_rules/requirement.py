@@ -66,9 +66,9 @@ def read_framework(text: str, facts: Facts) -> FrameworkSpec:
         raise InputError(f"{text[:80]!r} names a URL.", "Download the wheel, and give its path.")
     name: str = canonicalize_name(wanted.name)
     framework = facts.framework(name)
-    if framework is None:
+    if framework is None and not facts.extension(name):
         _refuse_misspelling(name, facts)
-    elif name not in framework.names:
+    elif framework and name not in framework.names:
         name = next(
             (known for known in framework.names if known.endswith("-gpu") == name.endswith("-gpu")), framework.names[0]
         )

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 import zipfile
 from collections import Counter
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from statistics import mode
 from typing import IO
@@ -33,7 +35,8 @@ def read_file(path: Path) -> WheelNeeds:
         ) from error
 
 
-def read_stream(file: IO[bytes], filename: str) -> WheelNeeds:
+def read_stream(file: IO[bytes], filename: str, only: Sequence[str] = ("*",)) -> WheelNeeds:
+    """Read a wheel. `only` has shell patterns for the binaries to read, since each one must be downloaded whole."""
     try:
         distribution, version, _, tags = parse_wheel_filename(filename)
     except (InvalidWheelFilename, InvalidVersion) as error:
@@ -58,6 +61,7 @@ def read_stream(file: IO[bytes], filename: str) -> WheelNeeds:
         carried = {_name(member) for member in members}
         # NVIDIA's libraries are most of some wheels' bulk, and their GPU code is not the wheel's own.
         own = [member for member in members if not libraries.is_nvidia(_name(member))] or members
+        own = [member for member in own if any(fnmatchcase(member.filename, pattern) for pattern in only)]
         found = [_binary(wheel, member, filename) for member in own]
 
     for binary in found:

@@ -1,0 +1,49 @@
+---
+format: 1
+sources:
+  s1: {cite: x, checked: 2026-12-31}
+extensions:
+  - {name: vllm, family: torch, kind: wheel, binaries: vllm/_C.* vllm/_C_stable* vllm/activation_ops.* vllm/attention_ops.*, source: s1}
+  - {name: xformers, family: torch, kind: wheel, stable_abi: '>=0.0.34', binaries: xformers/_C.*, source: s1}
+  - {name: bitsandbytes, family: torch, kind: wheel, source: s1}
+  - {name: triton, family: torch, kind: wheel, pinned_by: torch, source: s1}
+  - {name: torchtext, family: torch, kind: wheel, binaries: torchtext/*torchtext*, source: s1}
+  - {name: torchcodec, family: torch, kind: wheel, stable_abi: '>=0.12', binaries: torchcodec/libtorchcodec*6.*, source: s1}
+  - {name: deepspeed, family: torch, kind: jit, texts: op_builder/builder.py, source: s1}
+  - {name: flash-attn, family: torch, kind: source, texts: setup.py, source: s1}
+  - {name: mamba-ssm, family: torch, kind: source, texts: setup.py, source: s1}
+  - {name: causal-conv1d, family: torch, kind: source, texts: setup.py, source: s1}
+  - {name: torch-scatter, family: torch, kind: source, source: s1}
+  - {name: torch-sparse, family: torch, kind: source, source: s1}
+  - {name: torch-cluster, family: torch, kind: source, source: s1}
+  - {name: torch-spline-conv, family: torch, kind: source, source: s1}
+  - {name: mmcv, family: torch, kind: source, source: s1}
+  - {name: mmcv-full, family: torch, kind: source, source: s1}
+  - {name: mmdet, family: torch, kind: plain, texts: mmdet/__init__.py, source: s1}
+  - {name: mmdet3d, family: torch, kind: plain, texts: mmdet3d/__init__.py, source: s1}
+  - {name: mmpose, family: torch, kind: plain, texts: mmpose/__init__.py, source: s1}
+  - {name: mmcls, family: torch, kind: plain, texts: mmcls/__init__.py, source: s1}
+  - {name: mmpretrain, family: torch, kind: plain, texts: mmpretrain/__init__.py, source: s1}
+  - {name: mmrotate, family: torch, kind: plain, texts: mmrotate/__init__.py, source: s1}
+  - {name: mmocr, family: torch, kind: plain, texts: mmocr/__init__.py, source: s1}
+  - {name: mmyolo, family: torch, kind: plain, texts: mmyolo/__init__.py, source: s1}
+  - {name: mmsegmentation, family: torch, kind: plain, texts: mmseg/__init__.py, source: s1}
+  - {name: mmaction2, family: torch, kind: plain, texts: mmaction/__init__.py, source: s1}
+  - {name: mmengine, family: torch, kind: plain, source: s1}
+  - {name: mmcv-lite, family: torch, kind: plain, source: s1}
+  - {name: torch-geometric, family: torch, kind: plain, source: s1}
+  - {name: tensorrt, kind: plain, bindings: tensorrt tensorrt-bindings tensorrt-cu12-bindings, source: s1}
+  - {name: tensorrt-cu11, kind: plain, bindings: tensorrt-cu11-bindings, source: s1}
+  - {name: tensorrt-cu12, kind: plain, bindings: tensorrt-cu12-bindings, source: s1}
+  - {name: tensorrt-cu13, kind: plain, bindings: tensorrt-cu13-bindings, source: s1}
+  - {name: cupy-cuda100, kind: wheel, source: s1}
+  - {name: cupy-cuda101, kind: wheel, source: s1}
+  - {name: cupy-cuda102, kind: wheel, source: s1}
+  - {name: cupy-cuda110, kind: wheel, source: s1}
+  - {name: cupy-cuda111, kind: wheel, source: s1}
+  - {name: cupy-cuda112, kind: wheel, source: s1}
+  - {name: cupy-cuda113, kind: wheel, source: s1}
+  - {name: cupy-cuda114, kind: wheel, source: s1}
+  - {name: cupy-cuda115, kind: wheel, source: s1}
+  - {name: cupy-cuda116, kind: wheel, source: s1}
+  - {name: cupy-cuda117, kind: wheel, source: s1}

@@ -1,0 +1,98 @@
+"""Records of extensions: the packages that are compiled against a framework or CUDA, and those that check them."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from .base import Number, Pythons, Record, Requirement, Specifier, Url, Words, Written
+from .frameworks import Build, Fault, Framework, Pin
+
+Abi = Literal["cxx11", "pre-cxx11"]
+Numbers = Annotated[tuple[str, ...], Written(r"^(\d+(\.\d+)*(\.dev\d+)?( |$))*$", "11.8 12.1")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extension(Record):
+    FILE, TABLE, KEY = "extensions", "extensions", ("name",)
+
+    name: str  # the distribution
+    family: str | None = None  # the framework that it is for
+    # wheel: it comes compiled. source: pip compiles it. jit: it compiles its operators when they are first used.
+    # plain: it needs no compiler, and is not compiled against a framework.
+    kind: Literal["wheel", "source", "jit", "plain"]
+    plain: Specifier | None = None  # releases that are `plain`, whatever the others are
+    module: str | None = None  # the name under which other packages check its version, where that is another
+    stable_abi: Specifier | None = None  # releases whose wheel also works with later releases of the framework
+    cuda_by_major: Specifier | None = None  # releases that take any of their `cudas` with the right major version
+    cuda_of_machine: Specifier | None = None  # releases that choose among `cudas` by the machine's CUDA
+    # Where else it is. {version} and {variant} stand for the framework's; {series} for its release with patch 0.
+    index: Url | None = None  # an index with a wheel for each CUDA
+    links: Url | None = None  # a list of the `prebuilt` wheels. Without one, its setup.py fetches them itself
+    repository: Url | None = None  # where its source is, if PyPI does not have it
+    otherwise: str = ""  # what to do where no release works
+    # What `gpulab facts update` reads. Files are named by shell patterns.
+    binaries: Words = ()  # the wheel's main binaries
+    texts: Words = ()  # files that state limits
+    bindings: Words = ()  # distributions whose wheels tell its Pythons
+    pinned_by: str | None = None  # the framework whose metadata names one release of it
+
+    def as_framework(self) -> Framework:
+        """Describe it as a framework, so that the rules about one build apply to it."""
+        return Framework(family=self.name, names=(self.name,), libraries=("cudart",), source=self.source)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtensionBuild(Build, Record):
+    """One release of an extension. A wheel has an entry for each OS; the one entry of a source serves all.
+
+    Of a source, `sass` lists the GPUs that it compiles for, and `min_cuda` is the oldest nvcc that it takes.
+    """
+
+    FILE, TABLE = "extension_builds", "extension_builds"
+
+    built_for: Specifier | None = None  # the releases of the framework that its binaries load in
+    comes_with: Specifier | None = None  # the releases of the framework that install it
+    # Of a wheel: the CUDA releases that it has a library for. Of `jit`: those that may stand in for each other.
+    cudas: Numbers = ()
+    asserts: tuple[Requirement, ...] = ()  # what it checks when it is imported. pip does not see these
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prebuilt(Record):
+    """The wheels that the makers of a source offer outside PyPI."""
+
+    FILE, TABLE, KEY = "extensions", "prebuilt", ("name", "versions", "built_for", "cudas")
+
+    name: str
+    versions: Specifier = ""
+    built_for: Numbers  # releases of the framework. Each serves its series, unless it is a nightly
+    cudas: Numbers  # a wheel that setup.py fetches serves its whole major version
+    python: Pythons = ()  # empty when not established
+    systems: Words = ("linux",)
+    glibc: Number | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrameworkAbi(Record):
+    """The builds of a framework for Linux that use the old ABI of GCC's C++ library."""
+
+    FILE, TABLE, KEY = "extensions", "old_abi", ("family", "versions")
+
+    family: str
+    versions: Specifier
+    built_cuda: Specifier = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtensionPin(Pin, Record):
+    """A pin whose `family` is an extension. `bad` may name the framework."""
+
+    FILE, TABLE = "extensions", "extension_pins"
+
+    code: Literal["package-conflict", "extension-mismatch"] = "package-conflict"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtensionFault(Fault, Record):
+    """A fault whose `family` is an extension. Its `built_cuda` is the framework's."""
+
+    FILE, TABLE = "extensions", "extension_faults"
