@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from .base import Number, Pythons, Record, Requirement, Specifier, Url, Words, Written
-from .frameworks import Build, Fault, Framework, Pin
+from .frameworks import Build, Framework
 
 Abi = Literal["cxx11", "pre-cxx11"]
 Numbers = Annotated[tuple[str, ...], Written(r"^(\d+(\.\d+)*(\.dev\d+)?( |$))*$", "11.8 12.1")]
@@ -20,15 +20,18 @@ class Extension(Record):
     # plain: it needs no compiler, and is not compiled against a framework.
     kind: Literal["wheel", "source", "jit", "plain"]
     plain: Specifier | None = None  # releases that are `plain`, whatever the others are
-    module: str | None = None  # the name under which other packages check its version, where that is another
+    module: str | None = None  # what is imported, where that is not its name. Other packages' checks use it
+    group: str | None = None  # the extension whose pins and faults it shares
     stable_abi: Specifier | None = None  # releases whose wheel also works with later releases of the framework
     cuda_by_major: Specifier | None = None  # releases that take any of their `cudas` with the right major version
     cuda_of_machine: Specifier | None = None  # releases that choose among `cudas` by the machine's CUDA
-    # Where else it is. {version} and {variant} stand for the framework's; {series} for its release with patch 0.
+    # Where else it is. {series} and {variant} stand for the framework's: 2.4 and cu121.
     index: Url | None = None  # an index with a wheel for each CUDA
     links: Url | None = None  # a list of the `prebuilt` wheels. Without one, its setup.py fetches them itself
     repository: Url | None = None  # where its source is, if PyPI does not have it
     otherwise: str = ""  # what to do where no release works
+    on_windows: str = "Run it in WSL2 (`wsl --install`)."  # what to do if it has no wheel for Windows
+    other_nvcc: str = ""  # how to make it accept an nvcc of another minor release
     # What `gpulab facts update` reads. Files are named by shell patterns.
     binaries: Words = ()  # the wheel's main binaries
     texts: Words = ()  # files that state limits
@@ -37,7 +40,9 @@ class Extension(Record):
 
     def as_framework(self) -> Framework:
         """Describe it as a framework, so that the rules about one build apply to it."""
-        return Framework(family=self.name, names=(self.name,), libraries=("cudart",), source=self.source)
+        return Framework(
+            family=self.group or self.name, names=(self.name,), libraries=("cudart", "nvrtc"), source=self.source
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +54,7 @@ class ExtensionBuild(Build, Record):
 
     FILE, TABLE = "extension_builds", "extension_builds"
 
+    tag: str | None = None  # in its repository
     built_for: Specifier | None = None  # the releases of the framework that its binaries load in
     comes_with: Specifier | None = None  # the releases of the framework that install it
     # Of a wheel: the CUDA releases that it has a library for. Of `jit`: those that may stand in for each other.
@@ -65,7 +71,8 @@ class Prebuilt(Record):
     name: str
     versions: Specifier = ""
     built_for: Numbers  # releases of the framework. Each serves its series, unless it is a nightly
-    cudas: Numbers  # a wheel that setup.py fetches serves its whole major version
+    fails_with: Numbers = ()  # series in whose releases the wheel for a nightly does not load
+    cudas: Numbers = ()  # empty when not established. A wheel that setup.py fetches serves its whole major version
     python: Pythons = ()  # empty when not established
     systems: Words = ("linux",)
     glibc: Number | None = None
@@ -80,19 +87,3 @@ class FrameworkAbi(Record):
     family: str
     versions: Specifier
     built_cuda: Specifier = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExtensionPin(Pin, Record):
-    """A pin whose `family` is an extension. `bad` may name the framework."""
-
-    FILE, TABLE = "extensions", "extension_pins"
-
-    code: Literal["package-conflict", "extension-mismatch"] = "package-conflict"
-
-
-@dataclass(frozen=True, kw_only=True)
-class ExtensionFault(Fault, Record):
-    """A fault whose `family` is an extension. Its `built_cuda` is the framework's."""
-
-    FILE, TABLE = "extensions", "extension_faults"

@@ -101,7 +101,7 @@ class CpuOnly(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Pin(Record):
-    """A dependency that is known to break some releases."""
+    """A dependency that is known to break some releases of a framework or an extension."""
 
     FILE, TABLE, KEY = "pins", "pins", ("family", "versions", "os", "bad")
 
@@ -134,6 +134,7 @@ class Fault(Record):
     built_cuda: Specifier | None = None
     runtime: Literal["wheels", "system"] | None = None
     through: Literal["ptx"] | None = None  # only where the GPU has no compiled code
+    arm: Literal["pypi"] | None = None  # only for the wheel on PyPI, and a GPU that exists only in Arm machines
     code: str
     severity: Literal["error", "warning"] = "error"
     effect: str

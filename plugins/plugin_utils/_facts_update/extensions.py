@@ -56,7 +56,9 @@ def survey_extension(
         for system in systems:
             blank = ExtensionBuild(name=extension.name, version=release.version, os=system, source="")  # type: ignore[arg-type]
             build = known.get((version, system), blank)
-            news = {key: value for key, value in (listed(build, release) | values).items() if spelt(build, key) != value}
+            news = {
+                key: value for key, value in (listed(build, release) | values).items() if spelt(build, key) != value
+            }
             if extension.kind != "wheel" and "python" not in values:
                 news.pop("python", None)
             if news or build is blank:

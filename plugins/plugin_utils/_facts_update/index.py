@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tarfile
 import tempfile
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -111,12 +112,12 @@ class Index:
                     return {name: archive.text_of(wheel, each) if matches(name) else "" for name, each in names.items()}
             texts = {}
             try:
-                with tarfile.open(fileobj=file, mode="r|gz", bufsize=1 << 20) as source:
+                with tarfile.open(fileobj=file, mode="r:gz") as source:
                     for member in source:
                         name = member.name.partition("/")[2]
                         stream = source.extractfile(member) if member.isfile() and matches(name) else None
                         texts[name] = stream.read(archive.MAX_TEXT).decode(errors="replace") if stream else ""
-            except (tarfile.TarError, EOFError) as error:
+            except (tarfile.TarError, EOFError, zlib.error) as error:
                 raise archive.damaged(filename, error) from error
             return texts
 

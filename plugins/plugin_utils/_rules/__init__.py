@@ -4,7 +4,7 @@ from .checker import check
 from .compilers import compiler_findings, header_conflict
 from .drivers import driver_findings, fitting_branches, oldest_driver
 from .model import Answer, Setup, Stack
-from .others import as_chosen, without_others
+from .others import as_chosen, without_extensions, without_others
 from .solver import solve
 from .toolkit import sonames, toolkit_findings
 
@@ -22,5 +22,6 @@ __all__ = [
     "solve",
     "sonames",
     "toolkit_findings",
+    "without_extensions",
     "without_others",
 ]

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Literal
 
 from .._core.findings import Code, Finding, errors, listed
-from .._core.versions import major, requirement, version
+from .._core.versions import major, minor, requirement, version
 from .._facts import Build, Facts, Framework
 from .choices import Choice, by_preference, cpu_choice, cpu_only, of_variant, releases, ways
-from .compilers import compiler_findings, header_findings
+from .compilers import compiler_findings, default_compiler_findings, header_findings
 from .coverage import uncovered_packages
 from .drivers import driver_findings
 from .judge import judge
@@ -31,20 +31,25 @@ from .wheels import wheel_choices
 
 def check(setup: Setup, facts: Facts) -> Answer:
     question = read(setup, facts)
+    if question.extensions:
+        from .extensions.checker import with_their_frameworks
+
+        question = with_their_frameworks(setup, question, facts)
     found = machine_findings(question, facts)
     if question.os.kind == "macos":
         return answer(found)
     if question.spec:
         return answer([*found, *_environment(question.spec, question, facts)])
     found += uncovered_packages([], question, facts)
+    if question.extensions:
+        from .extensions.checker import extension_findings
+
+        found += extension_findings([], question, facts)
     if question.cuda:
         os = question.os
         found += toolkit_findings(question.cuda, question.gpus, question.driver, facts, os.wheels, os.glibc)
         found += header_findings(question.cuda, os, facts)
-        if not question.compiler and os.record and os.record.gcc:
-            default = errors(compiler_findings(question.cuda, f"gcc-{os.record.gcc}", facts))
-            note = f" That is the default compiler of {os.name}."
-            found += [replace(each, severity="warning", message=each.message + note) for each in default]
+        found += [] if question.compiler else default_compiler_findings(question.cuda, os, facts)
     if question.cudnn:
         found += cudnn_findings(question.cudnn, question.cuda, question.gpus, facts)
     return answer(found)
@@ -90,8 +95,12 @@ def no_cuda_in(choice: Choice, why: str) -> Finding:
 
 def _environment(spec: FrameworkSpec, question: Question, facts: Facts) -> list[Finding]:
     """Split the question into the first framework, the other frameworks, and the remaining packages."""
+    if question.extensions:
+        from .extensions.checker import extension_findings, extensions_suit
 
     def suits(choice: Choice) -> bool:
+        if question.extensions and not question.packages_read and not extensions_suit(choice, question, facts):
+            return False
         return not any(errors(found) for _, _, found in _others(choice, question, facts))
 
     first, found = _framework(spec, question, facts, suits)
@@ -99,6 +108,7 @@ def _environment(spec: FrameworkSpec, question: Question, facts: Facts) -> list[
     for other, choice, own in _others(first, question, facts):
         found += with_fixes_beside(own, other, chosen, question, facts, suits) if first and choice else own
         chosen += [choice] if choice else []
+    found += extension_findings(chosen, question, facts) if question.extensions else []
     return found + uncovered_packages(chosen, question, facts)
 
 
@@ -249,6 +259,13 @@ def _unlisted(spec: FrameworkSpec, question: Question, facts: Facts) -> list[Fin
         )
     if not spec.exact:
         return found
+    if series := [each.version for each in builds if minor(each.version) == minor(spec.exact) and not spec.variant]:
+        # A patch release that has been deleted needs the libraries of its series.
+        alike, _ = _builds(replace(spec, specifier=f"=={series[-1]}", exact=series[-1]), question, facts)
+        for each in alike if len(alike) == 1 else ():
+            named = replace(each.build, version=spec.exact)
+            wrong = errors(judge(replace(each, build=named), question, facts))
+            found += [one for one in wrong if one.code in (Code.CUDA_MISMATCH, Code.CUDNN_MISMATCH)]
     foreseen = version(spec.exact) < max(version(build.version) for build in builds)
     if (foreseen and not spec.extras and not spec.variant) or spec.variant == "cpu":
         plain = Build(name=spec.name, version=spec.exact, source="")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
-from .._core.findings import Code, Finding, InputError
+from .._core.findings import Code, Finding, InputError, errors
 from .._core.versions import admits, major, minor, numbers, older
 from .._facts import CompilerLimit, CudaRelease, Facts, HeaderConflict, VisualStudio
 from .systems import Os
@@ -29,6 +30,15 @@ def compiler_findings(cuda: str | None, compiler: str, facts: Facts) -> list[Fin
     if match[1] == "msvc":
         return _visual_studio(release, *_year_and_update(match[2], match[3], facts), facts)
     return _unix_compiler(release, match[1], match[2], facts)
+
+
+def default_compiler_findings(cuda: str, system: Os, facts: Facts) -> list[Finding]:
+    """Warn if nvcc refuses the compiler that the system has by default."""
+    if not (system.record and system.record.gcc):
+        return []
+    note = f" That is the default compiler of {system.name}."
+    refused = errors(compiler_findings(cuda, f"gcc-{system.record.gcc}", facts))
+    return [replace(each, severity="warning", message=each.message + note) for each in refused]
 
 
 def header_conflict(cuda: str, glibc: str | None, facts: Facts) -> HeaderConflict | None:

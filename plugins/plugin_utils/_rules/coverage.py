@@ -34,10 +34,12 @@ def uncovered_packages(choices: Sequence[Choice], question: Question, facts: Fac
             *(pin.bad for pin in pins(choice, question.os.wheels, question.python, facts)),
         )
     }
+    judged = {each.extension.name for each in question.extensions}
     whys = [
         _why(package, question, facts)
         for package in question.packages
-        if canonicalize_name(package.name) not in ruled or package.url
+        if canonicalize_name(package.name) not in judged
+        and (canonicalize_name(package.name) not in ruled or package.url)
     ]
     return [not_covered(why, _READ_IT) for why in whys if why]
 

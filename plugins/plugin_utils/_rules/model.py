@@ -33,6 +33,7 @@ class Setup:
     device: Device = "gpu"  # the build that `solve` looks for
     as_of: date | None = None  # `solve` takes no later release
     packages_read: bool = False  # a lock or an audit reads `packages` themselves, so none of them is `not-covered`
+    installed: bool = False  # with `packages_read`: they are installed as named, and no run has proved them
 
 
 @dataclass(frozen=True)

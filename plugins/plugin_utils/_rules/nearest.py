@@ -28,19 +28,19 @@ def with_fixes(
 ) -> list[Finding]:
     if not errors(found):
         return found
-    other = _nearest(failed, question, facts, suits)
+    other = nearest_build(failed, question, facts, suits)
     same = other and (other.label, other.runtime) == (failed.label, failed.runtime)
     if same and all(each.fix for each in errors(found)):
         return found  # only a pin speaks against it, and the finding's own fix says which
     switch = Proposal("")
     if other and other.runtime == "system" and other.build.cuda and not question.cuda:
         cudnn = f" and cuDNN {minor(other.build.cudnn)}" if other.build.cudnn else ""
-        switch = _take(other, question, f"CUDA {other.build.cuda}{cudnn}")
+        switch = take(other, question, f"CUDA {other.build.cuda}{cudnn}")
     elif other:
-        switch = _take(other, question)
+        switch = take(other, question)
     # No build suits everything that was given; the nearest is then one that suits the machine.
     bare = replace(question, python=None, cuda=None, cudnn=None, packages=(), others=())
-    if not other and bare != question and (other := _nearest(failed, bare, facts)) and other != failed:
+    if not other and bare != question and (other := nearest_build(failed, bare, facts)) and other != failed:
         switch = Proposal(
             f"Make a new environment for {other.label}; `gpulab solve '{other.label}'` says what goes with it."
         )
@@ -55,7 +55,7 @@ def with_fixes(
     return fixed
 
 
-def _take(other: Choice, question: Question, libraries: str = "") -> Proposal:
+def take(other: Choice, question: Question, libraries: str = "") -> Proposal:
     words = f"Take {other.label}: `{other.command(question.python)}`{f', with {libraries}' if libraries else ''}."
     return Proposal(words, framework=other.label, libraries=libraries)
 
@@ -80,8 +80,8 @@ def with_fixes_beside(
         fixes.append(Proposal(f"Among the packages, write `{other.label}` for {spec.name}."))
     else:
         fixes.append(Proposal(otherwise))
-    if not question.wheel and (other := _nearest(first, question, facts, suits)):
-        fixes.append(_take(other, question))
+    if not question.wheel and (other := nearest_build(first, question, facts, suits)):
+        fixes.append(take(other, question))
     fixes.append(Proposal(f"Give {spec.name} an environment of its own."))
     framework = spec.framework
     if framework and (cpu := framework.cpu_name or (framework.backend and f"{spec.name}[cpu]")):
@@ -107,7 +107,7 @@ def _nearest_beside(spec: FrameworkSpec, chosen: Sequence[Choice], question: Que
     return next((fit.choice for fit in fits if fit), None)
 
 
-def _nearest(failed: Choice, question: Question, facts: Facts, suits: Suits | None = None) -> Choice | None:
+def nearest_build(failed: Choice, question: Question, facts: Facts, suits: Suits | None = None) -> Choice | None:
     """Find another build of the same release, or else the closest release, the newer one first."""
     framework, own = failed.framework, version(failed.build.version)
     builds = [build for build in facts.builds(framework.family) if build.status == "published"]

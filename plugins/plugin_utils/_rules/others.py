@@ -83,7 +83,7 @@ def is_for_cpu(spec: FrameworkSpec) -> bool:
 
 
 def as_chosen(packages: Sequence[str], stack: Stack, locked: Mapping[str, str], facts: Facts) -> tuple[str, ...]:
-    """Rewrite the packages so that `check` judges the builds that this stack has of frameworks and companions.
+    """Rewrite the packages so that `check` judges the builds that this stack has of frameworks and other packages.
 
     `locked` has the versions in its lock, and is empty where it has none yet.
     """
@@ -104,6 +104,8 @@ def as_chosen(packages: Sequence[str], stack: Stack, locked: Mapping[str, str], 
     own = [facts.framework(stack.family)] if stack.requirements or stack.source == "wheel" else []
     given = {canonicalize_name(each.name) for each in read if each.url}
     companions = [name for each in filter(None, [*own, *frameworks]) for name in each.companions if name not in given]
+    names = (canonicalize_name(each.name) for each in read if not each.url)
+    companions += [name for name in names if facts.extension(name)]
     return (
         *(text for text, each in zip(packages, read, strict=True) if framework_of(each, facts) not in frameworks),
         *map(str, builds.values()),
@@ -114,8 +116,17 @@ def as_chosen(packages: Sequence[str], stack: Stack, locked: Mapping[str, str], 
 def without_others(packages: Iterable[str], name: str, facts: Facts) -> tuple[str, ...]:
     """Drop the packages of other frameworks, so that one installed framework is judged by itself."""
     own = (None, facts.framework(name))
-    read = ((text, read_requirement(text)) for text in packages)
-    return tuple(text for text, each in read if framework_of(each, facts) in own and needed_by(each, facts) in own)
+
+    def belongs(package: Requirement) -> bool:
+        extension = facts.extension(canonicalize_name(package.name))
+        extended = extension and facts.framework(extension.family or "")
+        return all(each in own for each in (framework_of(package, facts), needed_by(package, facts), extended))
+
+    return tuple(text for text in packages if belongs(read_requirement(text)))
+
+
+def without_extensions(packages: Iterable[str], facts: Facts) -> tuple[str, ...]:
+    return tuple(text for text in packages if not facts.extension(canonicalize_name(read_requirement(text).name)))
 
 
 def _is_its_own_name(package: Requirement, facts: Facts) -> bool:

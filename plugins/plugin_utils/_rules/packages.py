@@ -29,8 +29,8 @@ def tightest(requirements: list[str]) -> tuple[str, ...]:
     """Drop each constraint that another implies: beside numpy<1.20, numpy<1.24 says nothing."""
     kept: list[str] = []
     for each in requirements:
-        if not any(_shares(requirement(other), requirement(each)) == {True} for other in kept):
-            kept = [other for other in kept if _shares(requirement(each), requirement(other)) != {True}] + [each]
+        if not any(shares(requirement(other), requirement(each)) == {True} for other in kept):
+            kept = [other for other in kept if shares(requirement(each), requirement(other)) != {True}] + [each]
     return tuple(kept)
 
 
@@ -49,7 +49,7 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
     # A package may name the framework again.
     itself = [] if choice.from_wheel or version(build.version).is_prerelease else [f"{build.name}=={build.version}"]
     for package in question.packages:
-        hits = [pin for pin in known if _shares(package, requirement(pin.bad)) == {True}]
+        hits = [pin for pin in known if shares(package, requirement(pin.bad)) == {True}]
         for pin in hits[:1]:
             message = f"{package} breaks {choice.label}: {pin.effect}" + (f' ("{pin.error}").' if pin.error else ".")
             good = [each.good for each in known if _same(package, requirement(each.good))] or [pin.good]
@@ -57,7 +57,7 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
                 proposing(Finding(Code.PACKAGE_CONFLICT, pin.severity, message, "", pin.source), install(*good))
             )
         for declared in (*build.requires, *itself) if not hits else ():
-            if _shares(package, requirement(declared)) == {False}:
+            if shares(package, requirement(declared)) == {False}:
                 because = "" if declared in itself else f" goes with {declared}, which"
                 message = f"{choice.label}{because} rules out {package}."
                 good = [each.good for each in known if _same(package, requirement(each.good))]
@@ -75,14 +75,14 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
 
 
 def exclude_each_other(one: Requirement, other: Requirement) -> bool:
-    return _shares(one, other) == {False}
+    return shares(one, other) == {False}
 
 
 def _same(one: Requirement, other: Requirement) -> bool:
     return canonicalize_name(one.name) == canonicalize_name(other.name)
 
 
-def _shares(package: Requirement, other: Requirement) -> set[bool]:
+def shares(package: Requirement, other: Requirement) -> set[bool]:
     """Whether the versions that `package` admits are inside the other's range: all, none or some."""
     if not _same(package, other):
         return set()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import reduce
+from typing import TYPE_CHECKING
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -21,6 +23,9 @@ from .others import combined, implied_frameworks, named_frameworks
 from .requirement import FrameworkSpec, read_framework, read_requirement
 from .systems import Os, read_os
 from .verdicts import not_covered
+
+if TYPE_CHECKING:
+    from .extensions.named import Named
 
 # What follows a version in a package's name or a download page: 535.183.01-0ubuntu1, 3.10.12+, 12.4 Update 1.
 _PACKAGING = r"(?:-\d(?:[a-z+~][\w.+~]*)?|\+| update ?\d)?"
@@ -40,7 +45,9 @@ class Question:
     compiler: str | None
     packages: tuple[Requirement, ...]
     others: tuple[FrameworkSpec, ...]  # the further frameworks among the packages
+    extensions: tuple[Named, ...]  # the packages that are compiled against a framework or CUDA
     packages_read: bool
+    installed: bool
     device: Device
     as_of: date | None
     gaps: tuple[Finding, ...]  # what was given, and that the facts do not know
@@ -49,6 +56,7 @@ class Question:
 def read(setup: Setup, facts: Facts) -> Question:
     if setup.device == "cpu":
         setup = replace(setup, gpus=(), driver=None, driver_flavor=None, cuda=None, cudnn=None)
+    setup = _with_extension_as_package(setup, facts)
     found = [(name, facts.gpu(name)) for name in setup.gpus]
     gaps = [not_covered(*facts.unknown_gpu(name)) for name, gpu in found if gpu is None]
     gaps += [not_covered(*arm_only(f"{gpu.name} ({gpu.chip.arm})")) for _, gpu in found if gpu and gpu.chip.arm]
@@ -58,6 +66,7 @@ def read(setup: Setup, facts: Facts) -> Question:
         gaps.append(not_covered(f"The facts have no {system.name}.", "Use --os linux to leave its glibc out."))
     python = _python(setup.python, facts)
     packages = tuple(each for each in map(read_requirement, setup.packages) if _applies(each, system, python))
+    extensions = _extensions(packages, facts)
     spec, others = _frameworks(setup, packages, system, facts)
     if setup.framework is None and not setup.wheel and spec:  # it has become the framework
         packages = tuple(each for each in packages if canonicalize_name(each.name) != spec.name)
@@ -74,11 +83,39 @@ def read(setup: Setup, facts: Facts) -> Question:
         compiler=setup.compiler,
         packages=packages,
         others=others,
+        extensions=extensions,
         packages_read=setup.packages_read,
+        installed=setup.installed,
         device=setup.device,
         as_of=setup.as_of,
         gaps=tuple(gaps),
     )
+
+
+def _with_extension_as_package(setup: Setup, facts: Facts) -> Setup:
+    """Let `check vllm==0.6.3` mean `check --with vllm==0.6.3`. An inventory must name a framework."""
+    word = re.match(r"\s*([A-Za-z][\w.-]*)", setup.framework or "")
+    name = canonicalize_name(word[1]) if word else None
+    if not name or not setup.framework or setup.packages_read or facts.framework(name) or not facts.extension(name):
+        return setup
+    return replace(setup, framework=None, packages=(setup.framework, *setup.packages))
+
+
+def _extensions(packages: tuple[Requirement, ...], facts: Facts) -> tuple[Named, ...]:
+    if not packages:
+        return ()
+    from .extensions.named import named_extensions
+
+    return named_extensions(packages, facts)
+
+
+def with_frameworks_of(setup: Setup, question: Question, extensions: Iterable[Named], facts: Facts) -> Question:
+    """Add the frameworks of these extensions, where nobody has named them."""
+    named = {spec.framework.family for spec in (question.spec, *question.others) if spec and spec.framework}
+    lacking = sorted({each.extension.family or "" for each in extensions} - {"", *named})
+    if not lacking or question.packages_read:
+        return question
+    return read(replace(setup, packages=(*setup.packages, *lacking)), facts)
 
 
 def read_driver(text: str | None) -> str | None:

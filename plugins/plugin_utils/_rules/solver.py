@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from .._core.findings import Code, Finding, InputError, errors, listed
 from .._core.versions import major, minor, numbers, within
@@ -17,10 +17,10 @@ from .drivers import fitting_branches, oldest_driver
 from .fitting import Fit, Fitter, borrows
 from .gpu_code import reach
 from .judge import judge
-from .model import Answer, Setup
+from .model import Answer, Setup, Stack
 from .nearest import with_fixes, with_fixes_beside
 from .others import framework_of
-from .question import Question, read
+from .question import Question, read, with_frameworks_of
 from .requirement import FrameworkSpec
 from .sharing import without_doubts
 from .stack import completed, pythons, stack
@@ -35,15 +35,26 @@ class _Trial:
     findings: list[Finding]
     fits: tuple[Fit, ...] = ()  # the builds of the other frameworks
 
+    @property
+    def bases(self) -> dict[str | None, Choice]:
+        return {each.framework.family: each for each in (self.choice, *(fit.choice for fit in self.fits))}
+
+    @property
+    def python(self) -> str | None:
+        return self.question.python
+
 
 @lru_cache(maxsize=512)
 def solve(setup: Setup, facts: Facts) -> Answer:
-    question = read(setup, facts)
+    question = _read(setup, facts)
     spec = question.spec
+    if spec is None and question.extensions:
+        name = question.extensions[0].extension.name
+        raise InputError(f"{name} is no framework.", f"Name one, as in `gpulab solve torch --with {name}`.")
     if spec is None:
         raise InputError("There is nothing to solve without a framework.", "Name one, like torch.")
     if not question.wheel and (spec.variant == "cpu" or spec.name.endswith("-cpu")):
-        question = read(replace(setup, device="cpu"), facts)
+        question = _read(replace(setup, device="cpu"), facts)
     found = machine_findings(replace(question, cuda=None), facts)
     if question.os.kind == "macos":
         return answer(found)
@@ -73,13 +84,69 @@ def solve(setup: Setup, facts: Facts) -> Answer:
     reason = _reason(alone, refused, spec)
     if chosen.choice.label != alone.choice.label:
         reason = f"It is the best build that can share its CUDA with {listed(fit.spec.name for fit in chosen.fits)}."
+    extend = None
+    if question.extensions:
+        usual = chosen.choice.label
+        chosen, own, extend = _with_extensions(chosen, choices, question, fitter, facts)
+        found += own
+        if errors(found):
+            return answer(found)
+        if chosen.choice.label != usual:
+            reason = f"It is the best build for {listed(each.extension.name for each in question.extensions)}."
     doubts = [unknown_build(each, question.os.wheels, facts) for each in question.others if not fitter.is_listed(each)]
     found += [
         *chosen.findings,
         *without_doubts([*doubts, *(each for fit in chosen.fits for each in fit.findings)], question),
     ]
     found += uncovered_packages([chosen.choice, *(fit.choice for fit in chosen.fits)], question, facts)
-    return answer(found, stack(chosen.choice, chosen.question, reason, facts, chosen.fits))
+    whole = stack(chosen.choice, chosen.question, reason, facts, chosen.fits)
+    return answer(found, extend(whole) if extend else whole)
+
+
+def _read(setup: Setup, facts: Facts) -> Question:
+    """Read the question. A framework that only the extensions need is added, in the releases that they are for."""
+    question = read(setup, facts)
+    if not question.extensions or question.packages_read:
+        return question
+    from .extensions.judge import Judge
+    from .extensions.selection import narrowed
+
+    question = with_frameworks_of(setup, question, question.extensions, facts)
+    return replace(question, others=tuple(narrowed(each, Judge(question, facts)) for each in question.others))
+
+
+def _with_extensions(
+    usual: _Trial, choices: list[Choice], asked: Question, fitter: Fitter, facts: Facts
+) -> tuple[_Trial, list[Finding], Callable[[Stack], Stack] | None]:
+    """Search again, for a build that the extensions work with. Return it, their findings, and their part of a stack."""
+    from .extensions.checker import findings_of
+    from .extensions.judge import Judge
+    from .extensions.selection import as_pip_would
+    from .extensions.solver import extended, search
+
+    def trials(accepts: Callable[[Choice], bool]) -> Iterator[_Trial]:
+        if accepts(usual.choice):
+            yield usual
+        for choice in filter(accepts, [usual.choice, *_ranked(choices)]):
+            for question in (replace(asked, python=each) for each in pythons(choice, asked, facts)):
+                trial = _try(choice, question, facts)
+                worse = _strained(trial, facts) and not _strained(usual, facts)
+                fits = verdict(trial.findings) in ("ok", verdict(usual.findings)) and not worse
+                if fits and (together := _together(trial, question, fitter, facts)):
+                    yield together
+
+    # `cuda` is what the build must use, and says nothing about the machine's nvcc.
+    judge = Judge(replace(asked, cuda=None), facts)
+    stays = asked.packages_read and asked.device == "cpu"
+    trial, picks = (not stays and search(trials, judge)) or (usual, [])
+    if asked.packages_read or not picks:
+        picks = as_pip_would(trial.bases, judge)
+    found = [each for pick in picks for each in findings_of(pick, picks, trial.bases, judge, trial.python)]
+    return (
+        trial,
+        found,
+        None if asked.packages_read else partial(extended, chosen=picks, bases=trial.bases, judge=judge),
+    )
 
 
 def _with_another_python(choice: Choice, asked: Question, facts: Facts) -> _Trial | None:
@@ -120,15 +187,16 @@ def _search_together(
 ) -> _Trial | None:
     """Search again when the other frameworks rule out the best build. Prefer one that brings CUDA, then PyPI's."""
     lent = [replace(each, runtime="wheels") for each in choices if _lacks_extra(each) and not each.extra]
-    ranked = sorted(
-        [*choices, *lent], key=lambda each: (each.runtime == "system", borrows(each), each.build.origin != "pypi")
-    )
-    for choice in ranked:
+    for choice in _ranked([*choices, *lent]):
         trial = _try(choice, asked, facts)
         worse = _strained(trial, facts) and not _strained(alone, facts)
         if not errors(trial.findings) and not worse and (together := _together(trial, asked, fitter, facts)):
             return together
     return None
+
+
+def _ranked(choices: list[Choice]) -> list[Choice]:
+    return sorted(choices, key=lambda each: (each.runtime == "system", borrows(each), each.build.origin != "pypi"))
 
 
 def _loosened(other: FrameworkSpec, choices: list[Choice], asked: Question, facts: Facts) -> str:

@@ -49,6 +49,33 @@ CASES = {
         bare(),
         [],
     ),
+    "extensions that fit": (
+        torch("e", "2.5.1", "12.4", "xformers-0.0.28.post3", "deepspeed-0.16.4", "torch_scatter-2.1.2+pt25cu124"),
+        bare(),
+        [],
+    ),
+    "a wheel for another torch": (torch("e", "2.5.1", "12.4", "xformers-0.0.23"), bare(), ["error extension-mismatch"]),
+    "its local version tells": (
+        torch("e", "2.5.1", "12.4", "torch_scatter-2.1.2+pt21cu121"),
+        bare(),
+        ["error extension-mismatch"],
+    ),
+    "a source may have been compiled here": (
+        torch("e", "2.6.0", "12.4", "flash_attn-2.8.2"),
+        bare(),
+        ["warning extension-mismatch"],
+    ),
+    "someone's own build": (torch("e", "2.5.1", "12.4", "xformers-0.0.23+1254a16.d20241101"), bare(), []),
+    "conda's extension is not PyPI's": (
+        torch("e", "2.5.1", "12.4", "xformers-0.0.23") | conda("e", "xformers-0.0.23-cuda124_0"),
+        bare(),
+        [],
+    ),
+    "a version check": (
+        torch("e", "2.1.2", "12.1", "mmcv-2.2.0", "mmdet-3.3.0", "mmengine-0.10.4"),
+        bare(),
+        ["error package-conflict"],
+    ),
     "newer than the facts": (torch("e", "9.0.0", "12.4"), bare(), ["warning not-covered"]),
     "no CUDA anywhere": (tensorflow("e", "tensorflow-2.18.0"), bare(), ["error library-not-on-path"]),
     "CUDA from pip": (tensorflow("e", "tensorflow-2.18.0", *CU12), bare(), []),

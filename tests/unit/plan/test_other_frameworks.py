@@ -44,7 +44,7 @@ def train(framework, *packages):
 
 
 def test_a_package_that_the_facts_lack_is_neither_named_nor_changes_the_build(controller):
-    plan = controller.plan(MACHINE, lock=True, environments=train("torch", "vllm", "no-such==9", "cupy-cuda13x==99"))
+    plan = controller.plan(MACHINE, lock=True, environments=train("torch", "vllm==99", "no-such==9", "cupy-cuda13x==99"))
     assert (list(plan.findings), plan.environments[0].stack.framework) == ([], "torch==2.16.0")
 
 
@@ -59,6 +59,26 @@ def test_a_package_that_the_facts_lack_is_neither_named_nor_changes_the_build(co
 def test_an_earlier_lock_that_works_stays(controller, wish, alone, versions):
     machine, lock = controller.built_earlier(train(*wish), alone, *versions)
     assert controller.plan(machine, environments=train(*wish)).environments[0].lock == lock
+
+
+def test_a_new_lock_gets_the_framework_that_an_extension_is_compiled_for(controller):
+    plan = controller.plan(MACHINE, lock=True, environments=train("torch", "xformers==0.0.28.post3", "deepspeed"))
+    assert (list(plan.findings), plan.environments[0].stack.framework) == ([], "torch==2.5.1")
+
+
+@pytest.mark.parametrize("joins", [False, True])
+def test_the_facts_about_an_extension_never_take_a_lock_away(controller, joins):
+    wish = train("torch", "xformers")
+    machine, lock = controller.built_earlier(wish, "torch==2.16.0", "xformers==0.0.28.post3")
+    plan = controller.plan(MACHINE if joins else machine, environments=wish)
+    assert plan.environments[0].lock == lock
+    assert [(each.code, each.severity) for each in plan.findings] == [("extension-mismatch", "warning")]
+
+
+def test_a_host_that_joins_keeps_a_lock_that_the_facts_would_not_choose(controller):
+    wish = train("torch", "xformers==0.0.28.post3")
+    _, lock = controller.built_earlier(wish, "torch==2.16.0", "xformers==0.0.28.post3")
+    assert controller.plan(MACHINE, environments=wish).environments[0].lock == lock
 
 
 def test_a_host_that_joins_takes_an_earlier_lock(controller):

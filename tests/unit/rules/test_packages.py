@@ -128,9 +128,9 @@ def test_every_release_of_torch_holds_its_companions_in_a_lock():
 @pytest.mark.parametrize(
     "package",
     [
-        "vllm==0.3.2",
+        "vllm==99",
         "no-such-package==99",
-        "xformers",
+        "spconv-cu120",
         "lightning==2.5.0",
         "optax",
         "transformers[torch]",

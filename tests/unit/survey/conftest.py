@@ -14,7 +14,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         index, name = self.server, self.path.strip("/").rpartition("/")[2]
         status, headers = 200, {"Content-Type": "text/html"}
-        if name.endswith(".whl"):
+        if name.endswith((".whl", ".tar.gz")):
             body = (index.folder / name).read_bytes()
             index.asked += [(name, self.headers["Range"])] * (self.command == "GET")
             if index.ranges:
@@ -25,7 +25,7 @@ class Handler(BaseHTTPRequestHandler):
                 status, headers = 206, {"Content-Range": f"bytes {first}-{last}/{len(body)}"}
                 body = body[int(first) : last + 1]
         else:
-            body = "".join(map(self.link, sorted(index.folder.glob(name.replace("-", "_") + "-*.whl")))).encode()
+            body = "".join(map(self.link, sorted(index.folder.glob(name.replace("-", "_") + "-*")))).encode()
         self.send_response(status if body else 404)
         for key, value in {**headers, "Content-Length": len(body)}.items():
             self.send_header(key, value)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ from ..._core.versions import within
 from ..._facts import Facts
 from ..._facts.wheels.needs import WheelNeeds
 from ..._hostinfo.host import Host
-from ..._rules.model import Device, Setup, Stack
+from ..._rules.model import Answer, Device, Setup, Stack
 from ..._rules.requirement import read_framework
 from ..._rules.runtime import with_tools
 from .. import holds
@@ -121,9 +121,9 @@ class Chooser:
                 return kept
 
         # A host that joins later gets the build that similar hosts got when the lock was made, if that works on it.
-        answer = _rules.solve(setup, self.facts)
+        answer = self._solve(setup, locked)
         if locked and not setup.as_of and answer.stack:
-            then = _rules.solve(replace(setup, as_of=max(lock.locked for lock in locked)), self.facts)
+            then = self._solve(replace(setup, as_of=max(lock.locked for lock in locked)), locked)
             for lock in locked:
                 alike = then.stack and _same_build(then.stack, _stack(lock))
                 if alike and (kept := self._keep(lock, environment, wish, setup)):
@@ -133,6 +133,17 @@ class Chooser:
         if stack and _prefers_conda_forge(stack):
             return replace(choice, stack=_from_conda_forge(stack, environment), fallback=stack)
         return choice
+
+    def _solve(self, setup: Setup, locked: Sequence[Lock]) -> Answer:
+        """Solve, but let no package lead away from a build that is locked already."""
+        usual = _rules.solve(replace(setup, packages=_rules.without_extensions(setup.packages, self.facts)), self.facts)
+        answer = _rules.solve(setup, self.facts)
+        known = [
+            each
+            for each in (answer, usual)
+            if each.stack and any(_same_build(each.stack, _stack(lock)) for lock in locked)
+        ]
+        return known[0] if known else answer
 
     def _retained(
         self, retained: retained_lock.RetainedLock, environment: Environment, wish: Mapping[str, Any], setup: Setup

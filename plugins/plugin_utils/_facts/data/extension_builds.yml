@@ -9,12 +9,555 @@ sources:
   s5: {cite: 'the published files of https://pypi.org/project/mmdet/', checked: 2026-12-31}
   s6: {cite: 'the published files of https://pypi.org/project/flash-attn/', checked: 2026-12-31}
   s7: {cite: 'the published files of https://pypi.org/project/tensorrt/', checked: 2026-12-31}
+  s8: {cite: the tags of pyg-team/pyg-lib, checked: 2026-12-31}
+  s9: {cite: 'facebookresearch/detectron2:setup.py, at each tag', checked: 2026-12-31}
+  s10: {cite: the tags of facebookresearch/pytorch3d, checked: 2026-12-31}
+  s11: {cite: 'the published files of https://pypi.org/project/mamba-ssm/', checked: 2026-12-31}
+  s12: {cite: 'the published files of https://pypi.org/project/causal-conv1d/', checked: 2026-12-31}
+  s13: {cite: 'the published files of https://pypi.org/project/torch-scatter/', checked: 2026-12-31}
+  s14: {cite: 'the published files of https://pypi.org/project/torch-sparse/', checked: 2026-12-31}
+  s15: {cite: 'the published files of https://pypi.org/project/mmcv/', checked: 2026-12-31}
+  s16: {cite: 'the published files of https://pypi.org/project/torch-cluster/', checked: 2026-12-31}
+  s17: {cite: 'the published files of https://pypi.org/project/torch-spline-conv/', checked: 2026-12-31}
+  s18: {cite: 'the published files of https://pypi.org/project/mmcv-full/', checked: 2026-12-31}
+  s19: {cite: 'the published files of https://pypi.org/project/deepspeed/', checked: 2026-12-31}
 extension_builds:
-  - {name: detectron2, version: 0.6, note: Its main branch still has this version., source: s1}
+  - {name: pyg-lib, version: 0.1.0, released: 2022-11-29, origin: links, source: s8}
+  - {name: pyg-lib, version: 0.2.0, released: 2023-03-22, origin: links, source: s8}
+  - {name: pyg-lib, version: 0.3.0, released: 2023-10-11, origin: links, source: s8}
+  - {name: pyg-lib, version: 0.3.1, released: 2023-11-09, origin: links, source: s8}
+  - {name: pyg-lib, version: 0.4.0, released: 2024-02-07, origin: links, source: s8}
+  - {name: pyg-lib, version: 0.5.0, released: 2025-10-14, origin: links, source: s8}
+  - {name: pyg-lib, version: 0.6.0, released: 2026-03-23, origin: links, source: s8}
+  - {name: pyg-lib, version: 0.7.0, released: 2026-06-04, origin: links, source: s8}
+  - {name: pyg-lib, version: 0.8.0, released: 2026-07-20, origin: links, source: s8}
+  - {name: detectron2, version: 0.3, released: 2020-11-05, tag: v0.3, asserts: [torch>=1.5], source: s9}
+  - {name: detectron2, version: 0.4, released: 2021-03-12, tag: v0.4, asserts: [torch>=1.6], source: s9}
+  - {name: detectron2, version: 0.5, released: 2021-07-23, tag: v0.5, asserts: [torch>=1.7], source: s9}
+  - {name: detectron2, version: 0.6, tag: v0.6, asserts: [torch>=1.8], note: Its main branch still has this version., source: s9}
+  - {name: pytorch3d, version: 0.4.0, released: 2021-02-09, tag: v0.4.0, source: s10}
+  - {name: pytorch3d, version: 0.5.0, released: 2021-08-03, tag: v0.5.0, source: s10}
+  - {name: pytorch3d, version: 0.6.0, released: 2021-10-05, tag: v0.6.0, source: s10}
+  - {name: pytorch3d, version: 0.6.1, released: 2021-12-13, tag: v0.6.1, source: s10}
+  - {name: pytorch3d, version: 0.6.2, released: 2022-04-28, tag: v0.6.2, source: s10}
+  - {name: pytorch3d, version: 0.7.0, released: 2022-08-09, tag: v0.7.0, source: s10}
+  - {name: pytorch3d, version: 0.7.1, released: 2022-10-23, tag: v0.7.1, source: s10}
+  - {name: pytorch3d, version: 0.7.2, released: 2022-12-15, tag: v0.7.2, source: s10}
+  - {name: pytorch3d, version: 0.7.3, released: 2023-04-04, tag: v0.7.3, source: s10}
+  - {name: pytorch3d, version: 0.7.4, released: 2023-05-10, tag: v0.7.4, source: s10}
+  - {name: pytorch3d, version: 0.7.5, released: 2023-10-31, tag: v0.7.5, source: s10}
+  - {name: pytorch3d, version: 0.7.6, released: 2024-02-19, tag: v0.7.6, source: s10}
+  - {name: pytorch3d, version: 0.7.7, released: 2024-06-25, tag: v0.7.7, source: s10}
+  - {name: pytorch3d, version: 0.7.8, released: 2024-09-13, tag: V0.7.8, source: s10}
+  - {name: pytorch3d, version: 0.7.9, released: 2025-11-27, tag: v0.7.9, source: s10}
   - {name: vllm, version: 0.6.3, released: 2024-10-14, requires_python: '>=3.8', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.45.0, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
   - {name: xformers, version: 0.0.23, os: windows, released: 2023-12-06, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.1.1], built_for: ==2.1.*, source: s3}
   - {name: xformers, version: 0.0.23, released: 2023-12-06, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.1.1], built_for: ==2.1.*, source: s3}
+  - {name: bitsandbytes, version: 0.31.8, released: 2022-08-09, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s4}
+  - {name: bitsandbytes, version: 0.32.0, released: 2022-08-17, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s4}
+  - {name: bitsandbytes, version: 0.32.2, released: 2022-08-23, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s4}
+  - {name: bitsandbytes, version: 0.32.3, released: 2022-09-08, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s4}
+  - {name: bitsandbytes, version: 0.33.0, released: 2022-09-11, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s4}
+  - {name: bitsandbytes, version: 0.34.0, released: 2022-09-20, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s4}
+  - {name: bitsandbytes, version: 0.35.0, released: 2022-10-10, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s4}
+  - {name: bitsandbytes, version: 0.35.2, released: 2022-10-27, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s4}
+  - {name: bitsandbytes, version: 0.35.3, released: 2022-10-27, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s4}
+  - {name: bitsandbytes, version: 0.35.4, released: 2022-11-01, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s4}
+  - {name: bitsandbytes, version: 0.36.0, released: 2023-01-04, source: s4}
+  - {name: bitsandbytes, version: 0.36.0.post2, released: 2023-01-04, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0, source: s4}
+  - {name: bitsandbytes, version: 0.37.0, released: 2023-02-02, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0, source: s4}
+  - {name: bitsandbytes, version: 0.37.1, released: 2023-03-12, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0, source: s4}
+  - {name: bitsandbytes, version: 0.37.2, released: 2023-03-21, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s4}
+  - {name: bitsandbytes, version: 0.38.0, released: 2023-04-11, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s4}
+  - {name: bitsandbytes, version: 0.38.0.post1, released: 2023-04-11, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s4}
+  - {name: bitsandbytes, version: 0.38.0.post2, released: 2023-04-12, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s4}
+  - {name: bitsandbytes, version: 0.38.1, released: 2023-04-12, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s4}
+  - {name: bitsandbytes, version: 0.39.0, released: 2023-05-24, cudas: 11.1 11.2 11.3 11.5 11.6 11.7 11.8 12.0 12.1, source: s4}
+  - {name: bitsandbytes, version: 0.39.1, released: 2023-06-20, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s4}
+  - {name: bitsandbytes, version: 0.40.0, released: 2023-07-10, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.40.0.post1, released: 2023-07-10, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.40.0.post2, released: 2023-07-11, cudas: 11.0 11.1 11.3 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.40.0.post3, released: 2023-07-11, cudas: 11.0 11.1 11.3 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.40.0.post4, released: 2023-07-12, cudas: 11.0 11.1 11.3 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.40.1, released: 2023-07-14, cudas: 11.0 11.1 11.3 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.40.1.post1, released: 2023-07-15, cudas: 11.0 11.1 11.3 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.40.2, released: 2023-07-17, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.41.0, released: 2023-07-22, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.41.1, released: 2023-08-04, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.41.2, released: 2023-11-08, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.41.2.post1, released: 2023-11-08, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.41.2.post2, released: 2023-11-09, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.41.3, released: 2023-12-06, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.41.3.post1, released: 2023-12-11, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
+  - {name: bitsandbytes, version: 0.41.3.post2, released: 2023-12-11, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2, source: s4}
   - {name: bitsandbytes, version: 0.42.0, released: 2024-01-08, cudas: 11.0 11.1 11.4 11.5 11.7 11.8 12.0 12.1 12.2 12.3, source: s4}
+  - {name: bitsandbytes, version: 0.43.0, os: windows, released: 2024-03-08, cudas: 11.7 11.8 12.0 12.1 12.2 12.3, source: s4}
+  - {name: bitsandbytes, version: 0.43.0, released: 2024-03-08, glibc: 2.24, cudas: 11.7 11.8 12.0 12.1 12.2 12.3, source: s4}
+  - {name: bitsandbytes, version: 0.43.1, os: windows, released: 2024-04-11, cudas: 11.7 11.8 12.0 12.1 12.2 12.3, source: s4}
+  - {name: bitsandbytes, version: 0.43.1, released: 2024-04-11, glibc: 2.24, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4, source: s4}
+  - {name: bitsandbytes, version: 0.43.2, os: windows, released: 2024-07-23, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s4}
+  - {name: bitsandbytes, version: 0.43.2, released: 2024-07-23, glibc: 2.24, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s4}
+  - {name: bitsandbytes, version: 0.43.3, os: windows, released: 2024-07-30, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s4}
+  - {name: bitsandbytes, version: 0.43.3, released: 2024-07-30, glibc: 2.24, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s4}
+  - {name: bitsandbytes, version: 0.44.0, os: windows, released: 2024-09-24, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s4}
+  - {name: bitsandbytes, version: 0.44.0, released: 2024-09-24, glibc: 2.24, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s4}
+  - {name: bitsandbytes, version: 0.44.1, os: windows, released: 2024-09-30, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s4}
+  - {name: bitsandbytes, version: 0.44.1, released: 2024-09-30, glibc: 2.24, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s4}
+  - {name: bitsandbytes, version: 0.45.0, os: windows, released: 2024-12-05, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s4}
+  - {name: bitsandbytes, version: 0.45.0, released: 2024-12-05, glibc: 2.24, cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s4}
+  - {name: bitsandbytes, version: 0.45.1, os: windows, released: 2025-01-23, requires_python: '>=3.8', requires: [numpy>=1.17, torch~=2.0], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s4}
+  - {name: bitsandbytes, version: 0.45.1, released: 2025-01-23, requires_python: '>=3.8', glibc: 2.24, requires: [numpy>=1.17, torch~=2.0], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s4}
+  - {name: bitsandbytes, version: 0.45.2, os: windows, released: 2025-02-06, requires_python: '>=3.8', requires: [numpy>=1.17, 'torch<3,>=2.0'], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s4}
+  - {name: bitsandbytes, version: 0.45.2, released: 2025-02-06, requires_python: '>=3.8', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.0'], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s4}
+  - {name: bitsandbytes, version: 0.45.3, os: windows, released: 2025-02-24, requires_python: '>=3.8', requires: [numpy>=1.17, 'torch<3,>=2.0'], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s4}
+  - {name: bitsandbytes, version: 0.45.3, released: 2025-02-24, requires_python: '>=3.8', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.0'], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s4}
+  - {name: bitsandbytes, version: 0.45.4, os: windows, released: 2025-03-25, requires_python: '>=3.8', requires: [numpy>=1.17, 'torch<3,>=2.0'], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s4}
+  - {name: bitsandbytes, version: 0.45.4, released: 2025-03-25, requires_python: '>=3.8', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.0'], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s4}
+  - {name: bitsandbytes, version: 0.45.5, os: windows, released: 2025-04-07, requires_python: '>=3.8', requires: [numpy>=1.17, 'torch<3,>=2.0'], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s4}
+  - {name: bitsandbytes, version: 0.45.5, released: 2025-04-07, requires_python: '>=3.8', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.0'], cudas: 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s4}
+  - {name: bitsandbytes, version: 0.46.0, os: windows, released: 2025-05-27, requires_python: '>=3.9', requires: [numpy>=1.17, 'torch<3,>=2.2'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s4}
+  - {name: bitsandbytes, version: 0.46.0, released: 2025-05-27, requires_python: '>=3.9', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.2'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s4}
+  - {name: bitsandbytes, version: 0.46.1, os: windows, released: 2025-07-02, requires_python: '>=3.9', requires: [numpy>=1.17, 'torch<3,>=2.2'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s4}
+  - {name: bitsandbytes, version: 0.46.1, released: 2025-07-02, requires_python: '>=3.9', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.2'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s4}
+  - {name: bitsandbytes, version: 0.47.0, os: windows, released: 2025-08-11, requires_python: '>=3.9', requires: [numpy>=1.17, 'torch<3,>=2.2'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s4}
+  - {name: bitsandbytes, version: 0.47.0, released: 2025-08-11, requires_python: '>=3.9', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.2'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s4}
+  - {name: bitsandbytes, version: 0.48.0, os: windows, released: 2025-09-30, requires_python: '>=3.9', requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.48.0, released: 2025-09-30, requires_python: '>=3.9', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.48.1, os: windows, released: 2025-10-02, requires_python: '>=3.9', requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.48.1, released: 2025-10-02, requires_python: '>=3.9', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.48.2, os: windows, released: 2025-10-29, requires_python: '>=3.9', requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.48.2, released: 2025-10-29, requires_python: '>=3.9', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.49.0, os: windows, released: 2025-12-11, requires_python: '>=3.10', requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.49.0, released: 2025-12-11, requires_python: '>=3.10', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.49.1, os: windows, released: 2026-01-08, requires_python: '>=3.10', requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.49.1, released: 2026-01-08, requires_python: '>=3.10', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.49.2, os: windows, released: 2026-02-16, requires_python: '>=3.10', requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.49.2, released: 2026-02-16, requires_python: '>=3.10', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.3'], cudas: 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9 13.0, source: s4}
+  - {name: bitsandbytes, version: 0.50.0, os: windows, released: 2026-07-25, requires_python: '>=3.10', requires: [numpy>=1.17, 'torch<3,>=2.4'], cudas: 11.8 12.1 12.4 12.6 12.8 13.0 13.2, source: s4}
+  - {name: bitsandbytes, version: 0.50.0, released: 2026-07-25, requires_python: '>=3.10', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.4'], cudas: 11.8 12.1 12.4 12.6 12.8 13.0 13.2, source: s4}
+  - {name: bitsandbytes, version: 0.50.1, os: windows, released: 2026-08-13, requires_python: '>=3.10', requires: [numpy>=1.17, 'torch<3,>=2.4'], cudas: 11.8 12.1 12.4 12.6 12.8 13.0 13.2, source: s4}
+  - {name: bitsandbytes, version: 0.50.1, released: 2026-08-13, requires_python: '>=3.10', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.4'], cudas: 11.8 12.1 12.4 12.6 12.8 13.0 13.2, source: s4}
+  - {name: bitsandbytes, version: 0.50.2, os: windows, released: 2026-08-27, requires_python: '>=3.10', requires: [numpy>=1.17, 'torch<3,>=2.4'], cudas: 11.8 12.1 12.4 12.6 12.8 13.0 13.2, source: s4}
+  - {name: bitsandbytes, version: 0.50.2, released: 2026-08-27, requires_python: '>=3.10', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.4'], cudas: 11.8 12.1 12.4 12.6 12.8 13.0 13.2, source: s4}
+  - {name: bitsandbytes, version: 0.51.0, os: windows, released: 2026-12-11, requires_python: '>=3.10', requires: [numpy>=1.17, 'torch<3,>=2.6'], cudas: 11.8 12.4 12.6 12.8 13.0 13.2 13.4 13.5, source: s4}
+  - {name: bitsandbytes, version: 0.51.0, released: 2026-12-11, requires_python: '>=3.10', glibc: 2.24, requires: [numpy>=1.17, 'torch<3,>=2.6'], cudas: 11.8 12.4 12.6 12.8 13.0 13.2 13.4 13.5, source: s4}
+  - {name: mmdet, version: 2.3.0, released: 2020-08-29, asserts: ['mmcv>=1.0.5,<=1.0.5'], source: s5}
+  - {name: mmdet, version: 2.4.0, released: 2020-09-10, asserts: ['mmcv>=1.1.1,<=1.2'], source: s5}
+  - {name: mmdet, version: 2.5.0, released: 2020-10-11, asserts: ['mmcv>=1.1.5,<=1.2'], source: s5}
+  - {name: mmdet, version: 2.6.0, released: 2020-11-01, asserts: ['mmcv>=1.1.5,<=1.3'], source: s5}
+  - {name: mmdet, version: 2.7.0, released: 2020-11-30, asserts: ['mmcv>=1.1.5,<=1.3'], source: s5}
+  - {name: mmdet, version: 2.8.0, released: 2021-01-04, asserts: ['mmcv>=1.2.4,<=1.3'], source: s5}
+  - {name: mmdet, version: 2.9.0, released: 2021-02-01, asserts: ['mmcv>=1.2.4,<=1.3'], source: s5}
+  - {name: mmdet, version: 2.10.0, released: 2021-03-02, asserts: ['mmcv>=1.2.4,<=1.3'], source: s5}
+  - {name: mmdet, version: 2.11.0, released: 2021-04-02, asserts: ['mmcv>=1.2.4,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.12.0, released: 2021-05-03, asserts: ['mmcv>=1.3.2,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.13.0, released: 2021-06-01, asserts: ['mmcv>=1.3.2,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.14.0, released: 2021-06-29, asserts: ['mmcv>=1.3.8,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.15.0, released: 2021-08-03, asserts: ['mmcv>=1.3.8,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.15.1, released: 2021-08-11, asserts: ['mmcv>=1.3.8,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.16.0, released: 2021-08-31, asserts: ['mmcv>=1.3.8,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.17.0, released: 2021-09-28, asserts: ['mmcv>=1.3.8,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.18.0, released: 2021-10-28, asserts: ['mmcv>=1.3.8,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.18.1, released: 2021-11-15, asserts: ['mmcv>=1.3.8,<=1.4.0'], source: s5}
+  - {name: mmdet, version: 2.19.0, released: 2021-11-30, asserts: ['mmcv>=1.3.8,<=1.5.0'], source: s5}
+  - {name: mmdet, version: 2.19.1, released: 2021-12-15, asserts: ['mmcv>=1.3.8,<=1.5.0'], source: s5}
+  - {name: mmdet, version: 2.20.0, released: 2021-12-30, asserts: ['mmcv>=1.3.17,<=1.5.0'], source: s5}
+  - {name: mmdet, version: 2.21.0, released: 2022-02-08, asserts: ['mmcv>=1.3.17,<=1.5.0'], source: s5}
+  - {name: mmdet, version: 2.22.0, released: 2022-02-26, asserts: ['mmcv>=1.3.17,<=1.5.0'], source: s5}
+  - {name: mmdet, version: 2.23.0, released: 2022-03-30, asserts: ['mmcv>=1.3.17,<=1.5.0'], source: s5}
+  - {name: mmdet, version: 2.24.0, released: 2022-04-26, asserts: ['mmcv>=1.3.17,<=1.6.0'], source: s5}
+  - {name: mmdet, version: 2.24.1, released: 2022-04-30, asserts: ['mmcv>=1.3.17,<=1.6.0'], source: s5}
+  - {name: mmdet, version: 2.25.0, released: 2022-06-01, asserts: ['mmcv>=1.3.17,<=1.6.0'], source: s5}
+  - {name: mmdet, version: 2.25.1, released: 2022-07-28, asserts: ['mmcv>=1.3.17,<=1.7.0'], source: s5}
+  - {name: mmdet, version: 2.25.2, released: 2022-09-16, asserts: ['mmcv>=1.3.17,<=1.7.0'], source: s5}
+  - {name: mmdet, version: 2.25.3, released: 2022-10-25, asserts: ['mmcv>=1.3.17,<=1.7.0'], source: s5}
+  - {name: mmdet, version: 2.26.0, released: 2022-11-23, asserts: ['mmcv>=1.3.17,<=1.8.0'], source: s5}
+  - {name: mmdet, version: 2.27.0, released: 2023-01-05, asserts: ['mmcv>=1.3.17,<=1.8.0'], source: s5}
+  - {name: mmdet, version: 2.28.0, released: 2023-01-28, asserts: ['mmcv>=1.3.17,<=1.8.0'], source: s5}
+  - {name: mmdet, version: 2.28.1, released: 2023-02-01, asserts: ['mmcv>=1.3.17,<=1.8.0'], source: s5}
+  - {name: mmdet, version: 2.28.2, released: 2023-02-28, asserts: ['mmcv>=1.3.17,<=1.8.0'], source: s5}
+  - {name: mmdet, version: 3.0.0, released: 2023-04-06, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.7.1,<1.0.0'], source: s5}
+  - {name: mmdet, version: 3.1.0, released: 2023-06-30, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.7.1,<1.0.0'], source: s5}
+  - {name: mmdet, version: 3.2.0, released: 2023-10-12, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.7.1,<1.0.0'], source: s5}
   - {name: mmdet, version: 3.3.0, released: 2024-01-05, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.7.1,<1.0.0'], source: s5}
   - {name: flash-attn, version: 2.8.3.post2, released: 2026-10-14, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0 10.0 12.0, source: s6}
+  - {name: tensorrt, version: 8.5.1.7, released: 2022-11-01, python: 3.6 3.7 3.8 3.9 3.10, cuda: 11, source: s7}
+  - {name: tensorrt, version: 8.5.2.2, released: 2022-12-12, python: 3.6 3.7 3.8 3.9 3.10, cuda: 11, source: s7}
+  - {name: tensorrt, version: 8.5.3.1, released: 2023-01-31, python: 3.6 3.7 3.8 3.9 3.10, cuda: 11, source: s7}
+  - {name: tensorrt, version: 8.6.0, released: 2023-03-14, python: 3.6 3.7 3.8 3.9 3.10, cuda: 12, source: s7}
+  - {name: tensorrt, version: 8.6.1, released: 2023-05-03, python: 3.6 3.7 3.8 3.9 3.10 3.11, source: s7}
+  - {name: tensorrt, version: 8.6.1.post1, released: 2023-08-24, requires_python: '>=3.6', source: s7}
   - {name: tensorrt, version: 10.0.1, released: 2024-04-24, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, source: s7}
+  - {name: tensorrt, version: 10.1.0, released: 2024-06-14, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, source: s7}
+  - {name: tensorrt, version: 10.2.0, released: 2024-07-04, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.2.0], source: s7}
+  - {name: tensorrt, version: 10.2.0.post1, released: 2024-07-08, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.2.0.post1], source: s7}
+  - {name: tensorrt, version: 10.3.0, released: 2024-08-07, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.3.0], source: s7}
+  - {name: tensorrt, version: 10.4.0, released: 2024-09-06, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.4.0], source: s7}
+  - {name: tensorrt, version: 10.5.0, released: 2024-09-30, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.5.0], source: s7}
+  - {name: tensorrt, version: 10.6.0, released: 2024-11-02, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.6.0], source: s7}
+  - {name: tensorrt, version: 10.6.0.post1, released: 2024-11-21, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.6.0.post1], source: s7}
+  - {name: tensorrt, version: 10.6.0.post2, released: 2025-01-23, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.6.0.post2], source: s7}
+  - {name: tensorrt, version: 10.7.0, released: 2024-12-03, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.7.0], source: s7}
+  - {name: tensorrt, version: 10.7.0.post1, released: 2025-01-23, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.7.0.post1], source: s7}
+  - {name: tensorrt, version: 10.8.0.43, released: 2025-01-24, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12, requires: [tensorrt-cu12==10.8.0.43], source: s7}
+  - {name: tensorrt, version: 10.9.0.34, released: 2025-03-05, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 12, requires: [tensorrt-cu12==10.9.0.34], source: s7}
+  - {name: tensorrt, version: 10.10.0.31, released: 2025-05-01, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 12, requires: [tensorrt-cu12==10.10.0.31], source: s7}
+  - {name: tensorrt, version: 10.11.0.33, released: 2025-05-14, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 12, requires: [tensorrt-cu12==10.11.0.33], source: s7}
+  - {name: tensorrt, version: 10.12.0.36, released: 2025-06-12, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 12, requires: [tensorrt-cu12==10.12.0.36], source: s7}
+  - {name: tensorrt, version: 10.13.0.35, released: 2025-07-22, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 12, requires: [tensorrt-cu12==10.13.0.35], source: s7}
+  - {name: tensorrt, version: 10.13.2.6, released: 2025-08-05, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 13, requires: [tensorrt-cu13==10.13.2.6], source: s7}
+  - {name: tensorrt, version: 10.13.3.9, released: 2025-09-05, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 13, requires: [tensorrt-cu13==10.13.3.9], source: s7}
+  - {name: tensorrt, version: 10.13.3.9.post1, released: 2025-11-07, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 13, requires: [tensorrt-cu13==10.13.3.9.post1], source: s7}
+  - {name: tensorrt, version: 10.14.1.48, released: 2025-11-04, cuda: 13, requires: [tensorrt-cu13==10.14.1.48], source: s7}
+  - {name: tensorrt, version: 10.14.1.48.post1, released: 2025-11-07, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 13, requires: [tensorrt-cu13==10.14.1.48.post1], source: s7}
+  - {name: tensorrt, version: 10.15.1.29, released: 2026-01-30, python: 3.8 3.9 3.10 3.11 3.12 3.13, cuda: 13, requires: [tensorrt-cu13==10.15.1.29], source: s7}
+  - {name: tensorrt, version: 10.16.0.72, released: 2026-03-18, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', cuda: 13, requires: [tensorrt-cu13==10.16.0.72], source: s7}
+  - {name: tensorrt, version: 10.16.1.11, released: 2026-04-07, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', cuda: 13, requires: [tensorrt-cu13==10.16.1.11], source: s7}
+  - {name: tensorrt, version: 11.0.0.114, released: 2026-05-27, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', cuda: 13, requires: [tensorrt-cu13==11.0.0.114], source: s7}
+  - {name: tensorrt, version: 11.1.0.106, released: 2026-06-16, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 13, requires: [tensorrt-cu13==11.1.0.106], source: s7}
+  - {name: tensorrt, version: 11.2.1.2, released: 2026-07-30, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 13, requires: [tensorrt-cu13==11.2.1.2], source: s7}
+  - {name: tensorrt, version: 11.3.0.99, released: 2026-09-09, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 13, requires: [tensorrt-cu13==11.3.0.99], source: s7}
+  - {name: tensorrt, version: 11.4.0.106, released: 2026-10-08, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 13, requires: [tensorrt-cu13==11.4.0.106], source: s7}
+  - {name: mamba-ssm, version: 1.0.1, released: 2023-12-04, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s11}
+  - {name: mamba-ssm, version: 1.1.0, released: 2023-12-20, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s11}
+  - {name: mamba-ssm, version: 1.1.1, released: 2023-12-25, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s11}
+  - {name: mamba-ssm, version: 1.1.2, released: 2024-01-28, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s11}
+  - {name: mamba-ssm, version: 1.1.3.post1, released: 2024-02-01, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s11}
+  - {name: mamba-ssm, version: 1.1.4, released: 2024-02-25, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s11}
+  - {name: mamba-ssm, version: 1.2.0, released: 2024-03-02, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s11}
+  - {name: mamba-ssm, version: 1.2.0.post1, released: 2024-03-02, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s11}
+  - {name: mamba-ssm, version: 1.2.1, released: 2024-05-26, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 1.2.2, released: 2024-05-26, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.0.0, released: 2024-06-03, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.0.1, released: 2024-06-03, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.0.2, released: 2024-06-03, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.0.3, released: 2024-06-03, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.0.4, released: 2024-06-12, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.1.0, released: 2024-06-18, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.2.0, released: 2024-07-01, requires_python: '>=3.8', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.2.1, released: 2024-07-01, requires_python: '>=3.8', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.2.2, released: 2024-07-04, requires_python: '>=3.8', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.2.3.post2, released: 2024-12-06, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.2.4, released: 2024-12-06, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s11}
+  - {name: mamba-ssm, version: 2.2.5, released: 2025-07-19, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0 10.0, source: s11}
+  - {name: mamba-ssm, version: 2.2.6.post3, released: 2025-10-10, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 7.5 8.0 8.7 9.0 10.0 10.3 11.0 12.0 12.1, source: s11}
+  - {name: mamba-ssm, version: 2.3.0, released: 2026-01-12, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 7.5 8.0 8.7 9.0 10.0 10.3 11.0 12.0 12.1, source: s11}
+  - {name: mamba-ssm, version: 2.3.1, released: 2026-03-10, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 7.5 8.0 8.7 9.0 10.0 10.3 11.0 12.0 12.1, source: s11}
+  - {name: mamba-ssm, version: 2.3.2.post1, released: 2026-05-09, requires_python: '>=3.9', min_cuda: 11.6, sass: 7.5 8.0 8.7 9.0 10.0 10.3 11.0 12.0 12.1, requires: [triton>=3.5.0], source: s11}
+  - {name: causal-conv1d, version: 1.0.0, released: 2023-12-03, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.0.1, released: 2023-12-08, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.0.2, released: 2023-12-10, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.1.0, released: 2023-12-10, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.1.1, released: 2023-12-25, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.1.2.post1, released: 2024-02-01, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.1.3.post1, released: 2024-02-01, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.2.0.post1, released: 2024-03-02, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.2.0.post2, released: 2024-03-02, requires_python: '>=3.7', min_cuda: 11.6, sass: 7.0 8.0 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.2.1, released: 2024-05-26, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.2.2.post1, released: 2024-05-26, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.3.0.post1, released: 2024-06-18, requires_python: '>=3.7', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.4.0, released: 2024-06-29, requires_python: '>=3.8', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.5.0.post5, released: 2024-12-06, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.5.0.post8, released: 2024-12-06, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0, source: s12}
+  - {name: causal-conv1d, version: 1.5.1, released: 2025-07-18, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0 10.0, source: s12}
+  - {name: causal-conv1d, version: 1.5.2, released: 2025-07-18, requires_python: '>=3.9', min_cuda: 11.6, sass: 5.3 6.2 7.0 7.2 8.0 8.7 9.0 10.0, source: s12}
+  - {name: causal-conv1d, version: 1.5.3.post1, released: 2025-10-10, requires_python: '>=3.9', min_cuda: 11.6, sass: 6.2 7.0 7.2 7.5 8.0 8.7 9.0 10.0 10.3 11.0 12.0 12.1, source: s12}
+  - {name: causal-conv1d, version: 1.6.0, released: 2026-01-12, requires_python: '>=3.9', min_cuda: 11.6, sass: 6.2 7.0 7.2 7.5 8.0 8.7 9.0 10.0 10.3 11.0 12.0 12.1, source: s12}
+  - {name: causal-conv1d, version: 1.6.1, released: 2026-03-10, requires_python: '>=3.9', min_cuda: 11.6, sass: 6.2 7.0 7.2 7.5 8.0 8.7 9.0 10.0 10.3 11.0 12.0 12.1, source: s12}
+  - {name: causal-conv1d, version: 1.6.2.post1, released: 2026-05-09, requires_python: '>=3.9', min_cuda: 11.6, sass: 7.5 8.0 8.7 9.0 10.0 10.3 11.0 12.0 12.1, source: s12}
+  - {name: causal-conv1d, version: 1.7.0, released: 2026-08-20, requires_python: '>=3.9', min_cuda: 11.6, sass: 7.5 8.0 8.7 9.0 10.0 10.3 11.0 12.0 12.1, source: s12}
+  - {name: torch-scatter, version: 1.3.0, released: 2019-06-29, source: s13}
+  - {name: torch-scatter, version: 1.3.1, released: 2019-07-05, source: s13}
+  - {name: torch-scatter, version: 1.3.2, released: 2019-10-14, source: s13}
+  - {name: torch-scatter, version: 1.4.0, released: 2019-11-08, source: s13}
+  - {name: torch-scatter, version: 2.0.2, released: 2020-02-04, source: s13}
+  - {name: torch-scatter, version: 2.0.3, released: 2020-02-13, requires_python: '>=3.6', source: s13}
+  - {name: torch-scatter, version: 2.0.4, released: 2020-02-22, requires_python: '>=3.6', source: s13}
+  - {name: torch-scatter, version: 2.0.5, released: 2020-06-24, requires_python: '>=3.6', source: s13}
+  - {name: torch-scatter, version: 2.0.6, released: 2021-03-03, requires_python: '>=3.6', source: s13}
+  - {name: torch-scatter, version: 2.0.7, released: 2021-06-07, requires_python: '>=3.6', source: s13}
+  - {name: torch-scatter, version: 2.0.8, released: 2021-07-29, requires_python: '>=3.6', source: s13}
+  - {name: torch-scatter, version: 2.0.9, released: 2021-10-22, requires_python: '>=3.6', source: s13}
+  - {name: torch-scatter, version: 2.1.0, released: 2022-11-24, requires_python: '>=3.7', source: s13}
+  - {name: torch-scatter, version: 2.1.1, released: 2023-03-16, requires_python: '>=3.7', source: s13}
+  - {name: torch-scatter, version: 2.1.2, released: 2023-10-06, requires_python: '>=3.8', source: s13}
+  - {name: torch-sparse, version: 0.4.0, released: 2019-05-01, source: s14}
+  - {name: torch-sparse, version: 0.4.1, released: 2019-10-14, source: s14}
+  - {name: torch-sparse, version: 0.4.2, released: 2019-10-14, source: s14}
+  - {name: torch-sparse, version: 0.4.3, released: 2019-10-14, source: s14}
+  - {name: torch-sparse, version: 0.4.4, released: 2020-02-04, source: s14}
+  - {name: torch-sparse, version: 0.5.1, released: 2020-02-14, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.0, released: 2020-02-24, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.1, released: 2020-03-23, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.3, released: 2020-05-11, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.4, released: 2020-05-22, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.5, released: 2020-06-16, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.6, released: 2020-07-01, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.7, released: 2020-08-05, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.8, released: 2020-11-02, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.9, released: 2021-03-25, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.10, released: 2021-06-17, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.11, released: 2021-07-29, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.12, released: 2021-09-08, requires_python: '>=3.6', source: s14}
+  - {name: torch-sparse, version: 0.6.13, released: 2022-03-11, requires_python: '>=3.7', source: s14}
+  - {name: torch-sparse, version: 0.6.14, released: 2022-06-30, requires_python: '>=3.7', source: s14}
+  - {name: torch-sparse, version: 0.6.15, released: 2022-08-22, requires_python: '>=3.7', source: s14}
+  - {name: torch-sparse, version: 0.6.16, released: 2022-12-22, requires_python: '>=3.7', source: s14}
+  - {name: torch-sparse, version: 0.6.17, released: 2023-03-22, requires_python: '>=3.7', source: s14}
+  - {name: torch-sparse, version: 0.6.18, released: 2023-10-06, requires_python: '>=3.8', source: s14}
+  - {name: mmcv, version: 1.0.0, released: 2020-07-08, source: s15}
+  - {name: mmcv, version: 1.0.1, released: 2020-07-09, source: s15}
+  - {name: mmcv, version: 1.0.2, released: 2020-07-09, source: s15}
+  - {name: mmcv, version: 1.0.3, released: 2020-07-17, source: s15}
+  - {name: mmcv, version: 1.0.4, released: 2020-07-25, source: s15}
+  - {name: mmcv, version: 1.0.5, released: 2020-08-03, source: s15}
+  - {name: mmcv, version: 1.1.0, released: 2020-08-19, source: s15}
+  - {name: mmcv, version: 1.1.1, released: 2020-08-25, source: s15}
+  - {name: mmcv, version: 1.1.2, released: 2020-09-03, source: s15}
+  - {name: mmcv, version: 1.1.3, released: 2020-09-21, source: s15}
+  - {name: mmcv, version: 1.1.4, released: 2020-09-28, source: s15}
+  - {name: mmcv, version: 1.1.5, released: 2020-10-09, source: s15}
+  - {name: mmcv, version: 1.1.6, released: 2020-10-28, source: s15}
+  - {name: mmcv, version: 1.2.0, released: 2020-11-09, source: s15}
+  - {name: mmcv, version: 1.2.1, released: 2020-11-26, source: s15}
+  - {name: mmcv, version: 1.2.2, released: 2020-12-16, source: s15}
+  - {name: mmcv, version: 1.2.3, released: 2020-12-26, source: s15}
+  - {name: mmcv, version: 1.2.4, released: 2020-12-28, source: s15}
+  - {name: mmcv, version: 1.2.5, released: 2021-01-04, source: s15}
+  - {name: mmcv, version: 1.2.6, released: 2021-01-21, source: s15}
+  - {name: mmcv, version: 1.2.7, released: 2021-02-20, source: s15}
+  - {name: mmcv, version: 1.3.0, released: 2021-04-04, source: s15}
+  - {name: mmcv, version: 1.3.1, released: 2021-04-16, source: s15}
+  - {name: mmcv, version: 1.3.3, released: 2021-04-30, source: s15}
+  - {name: mmcv, version: 1.3.4, released: 2021-05-14, source: s15}
+  - {name: mmcv, version: 1.3.5, released: 2021-05-26, source: s15}
+  - {name: mmcv, version: 1.3.6, released: 2021-06-12, source: s15}
+  - {name: mmcv, version: 1.3.7, released: 2021-06-17, source: s15}
+  - {name: mmcv, version: 1.3.8, released: 2021-06-26, source: s15}
+  - {name: mmcv, version: 1.3.9, released: 2021-07-10, source: s15}
+  - {name: mmcv, version: 1.3.10, released: 2021-07-27, source: s15}
+  - {name: mmcv, version: 1.3.11, released: 2021-08-12, source: s15}
+  - {name: mmcv, version: 1.3.12, released: 2021-08-24, source: s15}
+  - {name: mmcv, version: 1.3.13, released: 2021-09-10, source: s15}
+  - {name: mmcv, version: 1.3.14, released: 2021-09-24, source: s15}
+  - {name: mmcv, version: 1.3.15, released: 2021-10-16, source: s15}
+  - {name: mmcv, version: 1.3.16, released: 2021-10-25, source: s15}
+  - {name: mmcv, version: 1.3.17, released: 2021-11-11, source: s15}
+  - {name: mmcv, version: 1.3.18, released: 2021-11-25, source: s15}
+  - {name: mmcv, version: 1.4.0, released: 2021-12-03, source: s15}
+  - {name: mmcv, version: 1.4.1, released: 2021-12-16, source: s15}
+  - {name: mmcv, version: 1.4.2, released: 2021-12-25, source: s15}
+  - {name: mmcv, version: 1.4.3, released: 2022-01-13, source: s15}
+  - {name: mmcv, version: 1.4.4, released: 2022-01-26, source: s15}
+  - {name: mmcv, version: 1.4.5, released: 2022-02-15, source: s15}
+  - {name: mmcv, version: 1.4.6, released: 2022-02-26, source: s15}
+  - {name: mmcv, version: 1.4.7, released: 2022-03-22, source: s15}
+  - {name: mmcv, version: 1.4.8, released: 2022-03-29, source: s15}
+  - {name: mmcv, version: 1.5.0, released: 2022-04-22, source: s15}
+  - {name: mmcv, version: 1.5.1, released: 2022-05-17, source: s15}
+  - {name: mmcv, version: 1.5.2, released: 2022-05-30, source: s15}
+  - {name: mmcv, version: 1.5.3, released: 2022-06-15, source: s15}
+  - {name: mmcv, version: 1.6.0, released: 2022-07-12, source: s15}
+  - {name: mmcv, version: 1.6.1, released: 2022-07-26, source: s15}
+  - {name: mmcv, version: 1.6.2, released: 2022-09-29, source: s15}
+  - {name: mmcv, version: 1.7.0, released: 2022-11-03, source: s15}
+  - {name: mmcv, version: 1.7.1, released: 2023-01-03, source: s15}
+  - {name: mmcv, version: 1.7.2, released: 2023-12-29, source: s15}
+  - {name: mmcv, version: 2.0.0, released: 2023-04-06, requires_python: '>=3.7', source: s15}
+  - {name: mmcv, version: 2.0.1, released: 2023-06-29, requires_python: '>=3.7', source: s15}
+  - {name: mmcv, version: 2.1.0, released: 2023-10-17, requires_python: '>=3.7', source: s15}
+  - {name: mmcv, version: 2.2.0, released: 2024-04-24, requires_python: '>=3.7', source: s15}
+  - {name: torch-cluster, version: 1.4.0, released: 2019-05-31, source: s16}
+  - {name: torch-cluster, version: 1.4.1, released: 2019-06-04, source: s16}
+  - {name: torch-cluster, version: 1.4.2, released: 2019-06-04, source: s16}
+  - {name: torch-cluster, version: 1.4.3, released: 2019-07-27, source: s16}
+  - {name: torch-cluster, version: 1.4.4, released: 2019-08-11, source: s16}
+  - {name: torch-cluster, version: 1.4.5, released: 2019-10-14, source: s16}
+  - {name: torch-cluster, version: 1.5.2, released: 2020-03-17, requires_python: '>=3.6', source: s16}
+  - {name: torch-cluster, version: 1.5.3, released: 2020-03-24, requires_python: '>=3.6', source: s16}
+  - {name: torch-cluster, version: 1.5.4, released: 2020-04-01, requires_python: '>=3.6', source: s16}
+  - {name: torch-cluster, version: 1.5.5, released: 2020-06-23, requires_python: '>=3.6', source: s16}
+  - {name: torch-cluster, version: 1.5.6, released: 2020-07-17, requires_python: '>=3.6', source: s16}
+  - {name: torch-cluster, version: 1.5.7, released: 2020-08-05, requires_python: '>=3.6', source: s16}
+  - {name: torch-cluster, version: 1.5.8, released: 2020-10-31, requires_python: '>=3.6', source: s16}
+  - {name: torch-cluster, version: 1.5.9, released: 2021-03-01, requires_python: '>=3.6', source: s16}
+  - {name: torch-cluster, version: 1.6.0, released: 2022-03-11, requires_python: '>=3.7', source: s16}
+  - {name: torch-cluster, version: 1.6.1, released: 2023-03-16, requires_python: '>=3.7', source: s16}
+  - {name: torch-cluster, version: 1.6.2, released: 2023-10-06, requires_python: '>=3.8', source: s16}
+  - {name: torch-cluster, version: 1.6.3, released: 2023-10-12, requires_python: '>=3.8', source: s16}
+  - {name: torch-spline-conv, version: 1.0.0, released: 2018-04-30, source: s17}
+  - {name: torch-spline-conv, version: 1.0.1, released: 2018-04-30, source: s17}
+  - {name: torch-spline-conv, version: 1.0.3, released: 2018-05-25, source: s17}
+  - {name: torch-spline-conv, version: 1.0.4, released: 2018-08-13, source: s17}
+  - {name: torch-spline-conv, version: 1.0.5, released: 2019-01-24, source: s17}
+  - {name: torch-spline-conv, version: 1.0.6, released: 2019-03-06, source: s17}
+  - {name: torch-spline-conv, version: 1.1.0, released: 2019-05-01, source: s17}
+  - {name: torch-spline-conv, version: 1.1.1, released: 2019-10-14, source: s17}
+  - {name: torch-spline-conv, version: 1.2.0, released: 2020-02-29, requires_python: '>=3.6', source: s17}
+  - {name: torch-spline-conv, version: 1.2.1, released: 2021-02-22, requires_python: '>=3.6', source: s17}
+  - {name: torch-spline-conv, version: 1.2.2, released: 2023-03-16, requires_python: '>=3.7', source: s17}
+  - {name: mmcv-full, version: 1.0.0, released: 2020-07-08, source: s18}
+  - {name: mmcv-full, version: 1.0.1, released: 2020-07-09, source: s18}
+  - {name: mmcv-full, version: 1.0.2, released: 2020-07-09, source: s18}
+  - {name: mmcv-full, version: 1.0.3, released: 2020-07-17, source: s18}
+  - {name: mmcv-full, version: 1.0.4, released: 2020-07-25, source: s18}
+  - {name: mmcv-full, version: 1.0.5, released: 2020-08-03, source: s18}
+  - {name: mmcv-full, version: 1.1.0, released: 2020-08-19, source: s18}
+  - {name: mmcv-full, version: 1.1.1, released: 2020-08-25, source: s18}
+  - {name: mmcv-full, version: 1.1.2, released: 2020-09-03, source: s18}
+  - {name: mmcv-full, version: 1.1.3, released: 2020-09-21, source: s18}
+  - {name: mmcv-full, version: 1.1.4, released: 2020-09-28, source: s18}
+  - {name: mmcv-full, version: 1.1.5, released: 2020-10-09, source: s18}
+  - {name: mmcv-full, version: 1.1.6, released: 2020-10-28, source: s18}
+  - {name: mmcv-full, version: 1.2.0, released: 2020-11-09, source: s18}
+  - {name: mmcv-full, version: 1.2.1, released: 2020-11-26, source: s18}
+  - {name: mmcv-full, version: 1.2.2, released: 2020-12-16, source: s18}
+  - {name: mmcv-full, version: 1.2.3, released: 2020-12-26, status: yanked, source: s18}
+  - {name: mmcv-full, version: 1.2.4, released: 2020-12-28, source: s18}
+  - {name: mmcv-full, version: 1.2.5, released: 2021-01-04, source: s18}
+  - {name: mmcv-full, version: 1.2.6, released: 2021-01-21, source: s18}
+  - {name: mmcv-full, version: 1.2.7, released: 2021-02-20, source: s18}
+  - {name: mmcv-full, version: 1.3.0, released: 2021-04-04, source: s18}
+  - {name: mmcv-full, version: 1.3.1, released: 2021-04-16, source: s18}
+  - {name: mmcv-full, version: 1.3.3, released: 2021-04-30, source: s18}
+  - {name: mmcv-full, version: 1.3.4, released: 2021-05-14, source: s18}
+  - {name: mmcv-full, version: 1.3.5, released: 2021-05-26, source: s18}
+  - {name: mmcv-full, version: 1.3.6, released: 2021-06-12, source: s18}
+  - {name: mmcv-full, version: 1.3.7, released: 2021-06-17, source: s18}
+  - {name: mmcv-full, version: 1.3.8, released: 2021-06-26, source: s18}
+  - {name: mmcv-full, version: 1.3.9, released: 2021-07-10, source: s18}
+  - {name: mmcv-full, version: 1.3.10, released: 2021-07-27, source: s18}
+  - {name: mmcv-full, version: 1.3.11, released: 2021-08-12, source: s18}
+  - {name: mmcv-full, version: 1.3.12, released: 2021-08-24, source: s18}
+  - {name: mmcv-full, version: 1.3.13, released: 2021-09-10, source: s18}
+  - {name: mmcv-full, version: 1.3.14, released: 2021-09-24, source: s18}
+  - {name: mmcv-full, version: 1.3.15, released: 2021-10-16, source: s18}
+  - {name: mmcv-full, version: 1.3.16, released: 2021-10-25, source: s18}
+  - {name: mmcv-full, version: 1.3.17, released: 2021-11-11, source: s18}
+  - {name: mmcv-full, version: 1.3.18, released: 2021-11-25, source: s18}
+  - {name: mmcv-full, version: 1.4.0, released: 2021-12-03, source: s18}
+  - {name: mmcv-full, version: 1.4.1, released: 2021-12-16, source: s18}
+  - {name: mmcv-full, version: 1.4.2, released: 2021-12-25, source: s18}
+  - {name: mmcv-full, version: 1.4.3, released: 2022-01-13, source: s18}
+  - {name: mmcv-full, version: 1.4.4, released: 2022-01-26, source: s18}
+  - {name: mmcv-full, version: 1.4.5, released: 2022-02-15, source: s18}
+  - {name: mmcv-full, version: 1.4.6, released: 2022-02-26, source: s18}
+  - {name: mmcv-full, version: 1.4.7, released: 2022-03-22, source: s18}
+  - {name: mmcv-full, version: 1.4.8, released: 2022-03-29, source: s18}
+  - {name: mmcv-full, version: 1.5.0, released: 2022-04-22, source: s18}
+  - {name: mmcv-full, version: 1.5.1, released: 2022-05-17, source: s18}
+  - {name: mmcv-full, version: 1.5.2, released: 2022-05-30, source: s18}
+  - {name: mmcv-full, version: 1.5.3, released: 2022-06-15, source: s18}
+  - {name: mmcv-full, version: 1.6.0, released: 2022-07-12, source: s18}
+  - {name: mmcv-full, version: 1.6.1, released: 2022-07-26, source: s18}
+  - {name: mmcv-full, version: 1.6.2, released: 2022-09-29, source: s18}
+  - {name: mmcv-full, version: 1.7.0, released: 2022-11-03, source: s18}
+  - {name: mmcv-full, version: 1.7.1, released: 2023-01-03, source: s18}
+  - {name: mmcv-full, version: 1.7.2, released: 2023-12-29, source: s18}
+  - {name: deepspeed, version: 0.5.0, released: 2021-08-17, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3, source: s19}
+  - {name: deepspeed, version: 0.5.1, released: 2021-08-26, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3, source: s19}
+  - {name: deepspeed, version: 0.5.2, released: 2021-09-14, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4, source: s19}
+  - {name: deepspeed, version: 0.5.3, released: 2021-09-16, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4, source: s19}
+  - {name: deepspeed, version: 0.5.4, released: 2021-10-06, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4, source: s19}
+  - {name: deepspeed, version: 0.5.5, released: 2021-11-02, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4, source: s19}
+  - {name: deepspeed, version: 0.5.6, released: 2021-11-11, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4, source: s19}
+  - {name: deepspeed, version: 0.5.7, released: 2021-11-20, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5, source: s19}
+  - {name: deepspeed, version: 0.5.8, released: 2021-12-01, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5, source: s19}
+  - {name: deepspeed, version: 0.5.9, released: 2022-01-04, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5, source: s19}
+  - {name: deepspeed, version: 0.5.10, released: 2022-01-19, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5, source: s19}
+  - {name: deepspeed, version: 0.6.0, released: 2022-03-07, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5, source: s19}
+  - {name: deepspeed, version: 0.6.1, released: 2022-03-28, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6, source: s19}
+  - {name: deepspeed, version: 0.6.3, released: 2022-04-27, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6, source: s19}
+  - {name: deepspeed, version: 0.6.4, released: 2022-05-06, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6, source: s19}
+  - {name: deepspeed, version: 0.6.5, released: 2022-05-25, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6, source: s19}
+  - {name: deepspeed, version: 0.6.6, released: 2022-07-18, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6, source: s19}
+  - {name: deepspeed, version: 0.6.7, released: 2022-07-19, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6, source: s19}
+  - {name: deepspeed, version: 0.7.0, released: 2022-08-01, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6, source: s19}
+  - {name: deepspeed, version: 0.7.1, released: 2022-08-23, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s19}
+  - {name: deepspeed, version: 0.7.2, released: 2022-08-25, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s19}
+  - {name: deepspeed, version: 0.7.3, released: 2022-09-19, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s19}
+  - {name: deepspeed, version: 0.7.4, released: 2022-10-21, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.7.5, released: 2022-11-14, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.7.6, released: 2022-12-01, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.7.7, released: 2022-12-12, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.8.0, released: 2023-01-17, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.8.1, released: 2023-02-17, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.8.2, released: 2023-03-07, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.8.3, released: 2023-03-20, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.9.0, released: 2023-04-13, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.9.1, released: 2023-04-21, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.9.2, released: 2023-05-03, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8, source: s19}
+  - {name: deepspeed, version: 0.9.3, released: 2023-06-02, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.9.4, released: 2023-06-09, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.9.5, released: 2023-06-22, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.10.0, released: 2023-07-17, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.10.1, released: 2023-08-18, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.10.2, released: 2023-08-31, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.10.3, released: 2023-09-11, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.11.0, released: 2023-10-06, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.11.1, released: 2023-10-09, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.11.2, released: 2023-11-03, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.12.0, released: 2023-11-03, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1, source: s19}
+  - {name: deepspeed, version: 0.12.1, released: 2023-11-04, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.12.2, released: 2023-11-04, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.12.3, released: 2023-11-13, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.12.4, released: 2023-12-01, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.12.5, released: 2023-12-16, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.12.6, released: 2023-12-21, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.13.0, released: 2024-01-19, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.13.1, released: 2024-01-23, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.13.2, released: 2024-02-12, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.13.3, released: 2024-02-23, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.13.4, released: 2024-02-26, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.13.5, released: 2024-03-06, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.14.0, released: 2024-03-08, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.14.1, released: 2024-04-15, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.14.2, released: 2024-04-23, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3, source: s19}
+  - {name: deepspeed, version: 0.14.3, released: 2024-06-12, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s19}
+  - {name: deepspeed, version: 0.14.4, released: 2024-06-21, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s19}
+  - {name: deepspeed, version: 0.14.5, released: 2024-08-15, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s19}
+  - {name: deepspeed, version: 0.15.0, released: 2024-08-22, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s19}
+  - {name: deepspeed, version: 0.15.1, released: 2024-09-05, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s19}
+  - {name: deepspeed, version: 0.15.2, released: 2024-10-09, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5, source: s19}
+  - {name: deepspeed, version: 0.15.3, released: 2024-10-22, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s19}
+  - {name: deepspeed, version: 0.15.4, released: 2024-11-08, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s19}
+  - {name: deepspeed, version: 0.16.0, released: 2024-11-25, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s19}
+  - {name: deepspeed, version: 0.16.1, released: 2024-12-05, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s19}
+  - {name: deepspeed, version: 0.16.2, released: 2024-12-18, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s19}
+  - {name: deepspeed, version: 0.16.3, released: 2025-01-21, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6, source: s19}
+  - {name: deepspeed, version: 0.16.4, released: 2025-02-20, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s19}
+  - {name: deepspeed, version: 0.16.5, released: 2025-03-27, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s19}
+  - {name: deepspeed, version: 0.16.6, released: 2025-04-16, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s19}
+  - {name: deepspeed, version: 0.16.7, released: 2025-04-18, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s19}
+  - {name: deepspeed, version: 0.16.8, released: 2025-05-19, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s19}
+  - {name: deepspeed, version: 0.16.9, released: 2025-05-22, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s19}
+  - {name: deepspeed, version: 0.17.0, released: 2025-06-02, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s19}
+  - {name: deepspeed, version: 0.17.1, released: 2025-06-09, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8, source: s19}
+  - {name: deepspeed, version: 0.17.2, released: 2025-07-07, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.17.3, released: 2025-07-28, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.17.4, released: 2025-07-31, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.17.5, released: 2025-08-20, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.17.6, released: 2025-09-19, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.0, released: 2025-10-07, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.1, released: 2025-10-23, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.2, released: 2025-11-05, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.3, released: 2025-12-09, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.4, released: 2026-01-07, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.5, released: 2026-01-30, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.6, released: 2026-02-12, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.7, released: 2026-03-05, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.8, released: 2026-03-13, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.18.9, released: 2026-03-30, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.0, released: 2026-05-06, cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.1, released: 2026-05-30, requires: [torch>=2.0.0], cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.2, released: 2026-06-16, requires: [torch>=2.0.0], cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.3, released: 2026-07-23, requires: [torch>=2.0.0], cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.4, released: 2026-08-06, requires: [torch>=2.0.0], cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.5, released: 2026-08-10, requires: [torch>=2.0.0], cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.6, released: 2026-08-27, requires: [torch>=2.0.0], cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.7, released: 2026-09-16, requires: [torch>=2.0.0], cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.8, released: 2026-10-20, requires: [torch>=2.0.0], cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.19.9, released: 2026-10-29, requires: [torch>=2.0.0], cudas: 10.0 10.1 10.2 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7 11.8 12.0 12.1 12.2 12.3 12.4 12.5 12.6 12.8 12.9, source: s19}
+  - {name: deepspeed, version: 0.20.2, released: 2026-11-28, requires: [torch>=2.0.0], source: s19}
+  - {name: deepspeed, version: 0.20.3, released: 2026-12-11, requires: [torch>=2.0.0], source: s19}
+  - {name: deepspeed, version: 0.20.4, released: 2026-12-22, requires: [torch>=2.0.0], source: s19}

@@ -87,6 +87,41 @@ sources:
   nvrtc6: {cite: 'JuliaGPU/CUDA.jl:CUDACore/src/compatibility.jl', checked: 2026-12-31}
   s78: {cite: 'TensorFlow 2.21.0 and 2.22.0 run with NumPy 2.6.0, whose issubdtype is a built-in; np_dtypes.py of 2.20.0', checked: 2026-12-31}
   s79: {cite: 'MindSpore 2.0.0 run with Pillow 10; Image.ANTIALIAS in the wheels of 1.1.1, 1.10.0 and 2.0.0', checked: 2026-12-31}
+  tri1: {cite: 'https://github.com/bitsandbytes-foundation/bitsandbytes/pull/1493', checked: 2026-12-31}
+  tri2: {cite: 'https://github.com/bitsandbytes-foundation/bitsandbytes/issues/328', checked: 2026-12-31}
+  tri3: {cite: 'https://github.com/triton-lang/triton/issues/161', checked: 2026-12-31}
+  tri4: {cite: 'https://github.com/triton-lang/triton/pull/5066', checked: 2026-12-31}
+  tri5: {cite: 'https://github.com/lanl/hippynn/pull/93', checked: 2026-12-31}
+  bnb1: {cite: 'bitsandbytes-foundation/bitsandbytes:.github/scripts/build-cuda.sh, at each tag', checked: 2026-12-31}
+  ds1: {cite: 'https://github.com/deepspeedai/DeepSpeed/issues/5603', checked: 2026-12-31}
+  ds2: {cite: 'https://github.com/deepspeedai/DeepSpeed/issues/5337', checked: 2026-12-31}
+  ds3: {cite: 'the imports of deepspeedai/DeepSpeed, at each tag', checked: 2026-12-31}
+  ds4: {cite: 'https://github.com/deepspeedai/Megatron-DeepSpeed/pull/119', checked: 2026-12-31}
+  ds5: {cite: 'https://github.com/pytorch/pytorch/issues/102082', checked: 2026-12-31}
+  vllm1: {cite: 'https://github.com/HabanaAI/vllm-fork/pull/1663', checked: 2026-12-31}
+  vllm2: {cite: 'https://github.com/vllm-project/vllm/pull/29686', checked: 2026-12-31}
+  vllm3: {cite: 'https://github.com/QwenLM/Qwen3-VL/issues/2058', checked: 2026-12-31}
+  mm1: {cite: 'https://github.com/open-mmlab/mmcv/issues/1582', checked: 2026-12-31}
+  mm2: {cite: 'https://github.com/open-mmlab/mmcv/issues/2949', checked: 2026-12-31}
+  mm3: {cite: 'open-mmlab/mmcv:setup.py and its headers, at each tag', checked: 2026-12-31}
+  mm5: {cite: 'open-mmlab/mmcv:docs/en/get_started/installation.md; the imports in the published source of mmdet', checked: 2026-12-31}
+  mm4: {cite: 'https://github.com/open-mmlab/mmcv/issues/3341', checked: 2026-12-31}
+  cxx1: {cite: 'https://github.com/Dao-AILab/flash-attention/pull/2899', checked: 2026-12-31}
+  cxx2: {cite: 'https://github.com/state-spaces/mamba/pull/1000', checked: 2026-12-31}
+  cxx3: {cite: 'the setup.py in the published source', checked: 2026-12-31}
+  mamba1: {cite: 'the calls in state-spaces/mamba and the functions in Dao-AILab/causal-conv1d, at each tag', checked: 2026-12-31}
+  mamba2: {cite: 'https://github.com/vllm-project/vllm/pull/30566', checked: 2026-12-31}
+  d2: {cite: 'facebookresearch/detectron2@v0.6:detectron2/data/transforms/transform.py', checked: 2026-12-31}
+  xf1: {cite: 'https://github.com/facebookresearch/xformers/issues/1251', checked: 2026-12-31}
+  xf2: {cite: 'https://github.com/facebookresearch/xformers/issues/1329', checked: 2026-12-31}
+  trt1: {cite: 'https://github.com/NVIDIA/TensorRT/issues/3826', checked: 2026-12-31}
+  trt2: {cite: 'https://github.com/Project-MONAI/MONAI/pull/8199', checked: 2026-12-31}
+  trt3: {cite: 'https://github.com/DDTRobot/tita_rl_sim2sim2real/issues/7', checked: 2026-12-31}
+  trt4: {cite: 'https://github.com/NVIDIA/TensorRT/issues/2332', checked: 2026-12-31}
+  trt5: {cite: 'https://onnxruntime.ai/docs/execution-providers/TensorRT-ExecutionProvider.html', checked: 2026-12-31}
+  ort1: {cite: 'https://github.com/microsoft/onnxruntime/issues/21063', checked: 2026-12-31}
+  ort2: {cite: 'https://github.com/chroma-core/chroma/issues/2359', checked: 2026-12-31}
+  arm1: {cite: 'https://github.com/pytorch/pytorch/issues/168065', checked: 2026-12-31}
 pins:
   - {family: tensorflow, versions: <1.12, os: windows, python: ==3.6.0, bad: protobuf>=3.6.1, good: protobuf==3.6.0, effect: the import fails, error: 'DLL load failed: The specified procedure could not be found', source: s1 s2 s3 s4}
   - {family: tensorflow, versions: '>=0.12.1,<2.6.5', bad: protobuf>=4.21, good: protobuf<3.21, effect: the import fails, error: Descriptors cannot not be created directly, source: s5 s6 s7 s8}
@@ -116,6 +151,31 @@ pins:
   - {family: tensorflow, versions: ==2.0.*, bad: tensorflow-estimator>=2.1, good: tensorflow-estimator<2.1, effect: the import fails, error: No module named 'tensorflow_core.estimator', source: s40}
   - {family: tensorflow, versions: ==2.1.*, bad: tensorflow-estimator>=2.2, good: tensorflow-estimator<2.2, effect: the import fails, error: No module named 'tensorflow_core.estimator', source: s40}
   - {family: mindspore, versions: '>=1.1,<2.1', bad: pillow>=10, good: pillow<10, effect: the import fails, error: module 'PIL.Image' has no attribute 'ANTIALIAS', source: s79}
+  - {family: onnxruntime, versions: <1.19, bad: numpy>=2, good: numpy<2, effect: the import fails, source: ort1 ort2}
+  - {family: bitsandbytes, versions: '>=0.39,<0.45.1', bad: triton>=3.2, good: triton<3.2, effect: the import fails, error: No module named 'triton.ops', source: tri1 tri2}
+  - {family: deepspeed, versions: <0.8.2, bad: torch>=2, good: torch<2, effect: the import fails, error: No module named 'torch._six', source: ds3 ds4}
+  - {family: deepspeed, versions: '>=0.8,<0.14.4', bad: torch>=2.4, good: torch<2.4, effect: 'its import of names from torch.distributed.elastic fails', source: ds1 ds2 ds3}
+  - {family: deepspeed, versions: '>=0.8,<0.14.4', bad: numpy>=2, good: numpy<2, effect: the import fails, error: cannot import name 'BUFSIZE' from 'numpy', source: ds3}
+  - {family: deepspeed, versions: <0.9.3, bad: torch>=2.1, good: torch<2.1, effect: 'its operators are compiled as C++14, which the headers of torch refuse', source: ds5}
+  - {family: vllm, versions: '>=0.9,<0.10', bad: transformers>=4.54, good: transformers<4.54, effect: the import fails, error: is already used by a Transformers config, source: vllm1}
+  - {family: vllm, versions: <0.12, bad: transformers>=5, good: transformers<5, effect: no tokenizer loads, error: has no attribute all_special_tokens_extended, source: vllm2 vllm3}
+  - {family: mmcv, versions: <2, bad: mmdet>=2.4, good: mmcv-full, effect: 'before 2.0, mmcv is the edition without compiled operators', source: mm5}
+  - {family: mmcv, versions: <2, bad: mmdet3d, good: mmcv-full, effect: 'before 2.0, mmcv is the edition without compiled operators', source: mm5}
+  - {family: mmcv-full, versions: <1.4.6, bad: torch>=1.11, good: torch<1.11, effect: it includes a header that torch no longer has, error: 'THC/THC.h: No such file or directory', source: mm1 mm3}
+  - {family: mmcv-full, versions: <1.7.2, bad: torch>=2.1, good: torch<2.1, effect: 'it is compiled as C++14, which the headers of torch refuse', error: C++17 or later compatible compiler is required, source: mm2 mm3}
+  - {family: mmcv, versions: '>=2,<2.1', bad: torch>=2.1, good: torch<2.1, effect: 'it is compiled as C++14, which the headers of torch refuse', error: C++17 or later compatible compiler is required, source: mm2 mm3}
+  - {family: mmcv, versions: '>=2,<=2.2.0', bad: torch>=2.14, good: torch<2.14, effect: 'it is compiled as C++17, which the headers of torch refuse', error: C++20 or later compatible compiler is required, source: mm4 mm3 cxx2}
+  - {family: mmcv-full, versions: ==1.7.2, bad: torch>=2.14, good: torch<2.14, effect: 'it is compiled as C++17, which the headers of torch refuse', error: C++20 or later compatible compiler is required, source: mm4 mm3 cxx2}
+  - {family: flash-attn, versions: <=2.8.3.post2, bad: torch>=2.14, good: torch<2.14, effect: 'it is compiled as C++17, which the headers of torch refuse', error: C++20 or later compatible compiler is required, source: cxx1 cxx3}
+  - {family: causal-conv1d, versions: <=1.7.0, bad: torch>=2.14, good: torch<2.14, effect: 'it is compiled as C++17, which the headers of torch refuse', error: C++20 or later compatible compiler is required, source: cxx1 cxx3}
+  - {family: mamba-ssm, versions: <=2.3.2.post1, bad: torch>=2.14, good: torch<2.14, effect: 'it is compiled as C++17, which the headers of torch refuse', error: C++20 or later compatible compiler is required, source: cxx2 cxx3}
+  - {family: mamba-ssm, versions: '>=1.1,<1.2', bad: causal-conv1d>=1.2, good: 'causal-conv1d>=1.1,<1.2', effect: it calls causal_conv1d_fwd with other arguments, source: mamba1}
+  - {family: mamba-ssm, versions: '>=1.2', bad: causal-conv1d<1.2, good: causal-conv1d>=1.2, effect: it calls causal_conv1d_fwd with other arguments, source: mamba1}
+  - {family: mamba-ssm, versions: '>=1.2,<2.2.5', bad: causal-conv1d>=1.5.1, good: causal-conv1d<1.5.1, effect: it calls causal_conv1d_fwd with other arguments, source: mamba1}
+  - {family: mamba-ssm, versions: <2.3, bad: transformers>=5, good: transformers<5, effect: the import fails, error: cannot import name 'GreedySearchDecoderOnlyOutput', source: mamba1 mamba2}
+  - {family: detectron2, bad: pillow>=10, good: pillow<10, severity: warning, effect: 'the import of its releases fails, though not that of its main branch', error: module 'PIL.Image' has no attribute 'LINEAR', source: d2}
+  - {family: tensorrt, versions: <10, bad: onnxruntime-gpu>=1.18, good: onnxruntime-gpu<1.18, severity: warning, effect: its TensorRT provider needs TensorRT 10, source: trt5}
+  - {family: tensorrt, versions: '>=10', bad: onnxruntime-gpu<1.18, good: onnxruntime-gpu>=1.18, severity: warning, effect: its TensorRT provider needs TensorRT 8 or older, source: trt5}
 faults:
   - {id: cuda10-on-ampere, capability: '>=8.0', built_cuda: <11, through: ptx, code: gpu-too-new, effect: 'hangs or computes wrong numbers: the libraries of CUDA 10 and older do not work on it, even through PTX', source: s41 s42 s43}
   - {id: torch-cuda9-on-turing, family: torch, capability: ==7.5, built_cuda: <10, code: gpu-too-new, effect: 'fails with "cuda runtime error (11): invalid argument": Turing needs a build for CUDA 10', source: s46 s74}
@@ -137,3 +197,13 @@ faults:
   - {id: jax-0.4.35, family: jax, versions: ==0.4.35, runtime: wheels, code: package-conflict, severity: warning, effect: fails to import beside newer nvidia-cuda-nvcc wheels, install: 'jax[cuda12]==0.4.36', source: s67 s68}
   - {id: cudnn-zlib, os: windows, runtime: system, cudnn: '>=8.3,<8.6', code: library-not-on-path, severity: warning, effect: aborts with this cuDNN unless zlibwapi.dll is on PATH, fix: 'Put zlibwapi.dll into the toolkit''s bin folder, or use a cuDNN before 8.3.', source: s75 s76}
   - {id: tensorflow-2.21-cudnn, family: tensorflow, versions: ==2.21.*, runtime: system, cudnn: ==9.5, code: cudnn-mismatch, effect: cannot train a convolution with cuDNN 9.5 ("Autotuner could not find any supported configs"), fix: Install a later cuDNN; 9.24 is reported to work., source: s77}
+  - {id: triton-before-volta, family: triton, capability: <7.0, code: gpu-too-old, effect: 'does not work: it needs compute capability 7.0', fix: Do without Triton and torch.compile on this GPU., source: tri3 tri5}
+  - {id: triton-before-ampere, family: triton, versions: '>=3.3', capability: '>=7.0,<8.0', code: gpu-too-old, severity: warning, effect: 'is not supported by its makers, and uses no tensor cores', fix: 'If a kernel fails, take torch 2.6, which comes with Triton 3.2.', source: tri4}
+  - {id: bitsandbytes-kepler, family: bitsandbytes, versions: '>=0.43.1', capability: <5.0, code: gpu-too-old, effect: has no code, source: bnb1}
+  - {id: bitsandbytes-maxwell, family: bitsandbytes, versions: '>=0.48', capability: '>=5.0,<6.0', code: gpu-too-old, effect: has no code, source: bnb1}
+  - {id: xformers-blackwell, family: xformers, versions: '>=0.0.30,<0.0.33', capability: '>=12.0', code: gpu-too-new, effect: 'fails in half precision with "no kernel image is available": it chooses a kernel for Hopper', source: xf1 xf2}
+  - {id: tensorrt-pascal, family: tensorrt, versions: '>=10', capability: <7.0, code: gpu-too-old, effect: 'fails with "Unsupported SM": TensorRT 10 needs Volta or later', source: trt1}
+  - {id: tensorrt-volta, family: tensorrt, versions: '>=10.5', capability: ==7.0, code: gpu-too-old, effect: 'fails with "Target GPU SM 70 is not supported": 10.4 is the last release for Volta', source: trt2}
+  - {id: tensorrt-blackwell, family: tensorrt, versions: <10.8, capability: '>=10.0', code: gpu-too-new, effect: 'fails with "Target GPU SM is not supported by this TensorRT release"', source: trt3}
+  - {id: tensorrt-ampere, family: tensorrt, versions: <7.1, capability: '>=8.0', code: gpu-too-new, effect: fails with "Unsupported SM", source: trt4}
+  - {id: torch-on-arm, family: torch, versions: <2.11, arm: pypi, capability: '>=0', code: cpu-only-build, effect: 'cannot use the GPU: on Arm, its wheel on PyPI has no CUDA', fix: 'Take it from the index for a CUDA: add `--index-url https://download.pytorch.org/whl/cu130`.', source: arm1}

@@ -47,12 +47,10 @@ def environment_findings(
     ]
     # A CPU build works. It is worth a word only where nothing in the environment can use the GPU.
     idle = not found.managed and all(any(each.code == Code.CPU_ONLY_BUILD for each in own) for own in judged)
-    return [
-        replace(each, severity="warning") if each.code == Code.CPU_ONLY_BUILD else each
-        for own in judged
-        for each in own
-        if idle or each.code != Code.CPU_ONLY_BUILD
-    ]
+    kept = (each for own in judged for each in own if idle or each.code != Code.CPU_ONLY_BUILD)
+    # An extension is judged with each framework, and what it has against the machine is the same each time.
+    distinct = dict.fromkeys(kept)
+    return [replace(each, severity="warning") if each.code == Code.CPU_ONLY_BUILD else each for each in distinct]
 
 
 def _framework(
@@ -60,11 +58,12 @@ def _framework(
 ) -> Iterator[Finding]:
     packages = _rules.without_others(found.packages, build.name, facts)
     setup = replace(machine, python=found.python, packages=packages, device="gpu" if machine.gpus else "cpu")
+    setup = replace(setup, installed=not found.managed)
     known = _known(build, facts, _wheels(machine))
     if build.cpu or not machine.gpus:
         # Only its packages can be wrong, and a release that the facts lack is no cause for doubt.
         alone = check(replace(setup, framework=str(build), device="cpu"), facts)
-        yield from (each for each in alone if each.code == Code.PACKAGE_CONFLICT)
+        yield from (each for each in alone if each.code in (Code.PACKAGE_CONFLICT, Code.EXTENSION_MISMATCH))
         if machine.gpus:
             gpus = "".join(f" --gpu {gpu}" for gpu in machine.gpus)
             fix = f"If the GPU is wanted, `gpulab solve {build.name.removesuffix('-cpu')}{gpus}` names the build."

@@ -63,10 +63,11 @@ def read_found(search: Mapping[str, Any], facts: Facts) -> list[Found]:
 
 @cache
 def _colliding(facts: Facts) -> frozenset[str]:
-    """The packages whose version can break a framework."""
+    """The packages whose version can break a framework or an extension, and the extensions."""
     declared = {line for each in facts.frameworks for build in facts.builds(each.family) for line in build.requires}
     names = {Requirement(line).name for line in declared | {pin.bad for pin in facts.rows(Pin)}}
-    return frozenset(map(canonicalize_name, names | {name for each in facts.frameworks for name in each.companions}))
+    names |= {name for each in facts.frameworks for name in each.companions}
+    return frozenset(map(canonicalize_name, names | set(facts.extensions)))
 
 
 def _environment(raw: Mapping[str, Any], facts: Facts) -> Found:
@@ -93,7 +94,9 @@ def _environment(raw: Mapping[str, Any], facts: Facts) -> Found:
             about = "\n".join(text(item) for path, item in files.items() if path.startswith(framework.family))
             build = _build(framework, names[0], pip, about)
             installed.append(_as_conda_built(build, framework, conda, cudas, facts))
-    colliding = _colliding(facts) - {each.name for each in installed}
+    # A channel builds its extensions for its own framework, so the facts about PyPI's do not hold for them.
+    rebuilt = {name for name in map(canonicalize_name, conda) if facts.extension(name)}
+    colliding = _colliding(facts) - {each.name for each in installed} - rebuilt
     return Found(
         path=text(raw.get("path")),
         owner=text(raw.get("owner")),
