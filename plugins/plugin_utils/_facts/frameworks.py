@@ -134,7 +134,8 @@ class Fault(Record):
     built_cuda: Specifier | None = None
     runtime: Literal["wheels", "system"] | None = None
     through: Literal["ptx"] | None = None  # only where the GPU has no compiled code
-    arm: Literal["pypi"] | None = None  # only for the wheel on PyPI, and a GPU that exists only in Arm machines
+    gpus: Words = ()  # PCI ids, with `capability`
+    origin: Literal["pypi"] | None = None  # only where it is installed without naming a variant
     code: str
     severity: Literal["error", "warning"] = "error"
     effect: str

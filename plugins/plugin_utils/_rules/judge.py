@@ -205,7 +205,8 @@ def _faults(choice: Choice, question: Question, on: tuple[Gpu, Reach] | None, fa
             and (fault.python is None or python_is(fault.python, question.python))
             and all(rule is None or (value and admits(rule, minor(value))) for rule, value in ranges)
             and (fault.through is None or (on and on[1].way in ("ptx", "unknown")))
-            and (fault.arm is None or (on and on[0].chip.arm and build.origin == fault.arm and not choice.by_variant))
+            and (not fault.gpus or (on and on[0].id in fault.gpus))
+            and (fault.origin is None or (build.origin == fault.origin and not choice.by_variant))
         ):
             where = f" on the {on[0].name} (compute capability {on[0].capability})" if on else ""
             message = f"{choice.label}{where} {fault.effect}."

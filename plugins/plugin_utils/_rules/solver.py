@@ -119,7 +119,7 @@ def _with_extensions(
     usual: _Trial, choices: list[Choice], asked: Question, fitter: Fitter, facts: Facts
 ) -> tuple[_Trial, list[Finding], Callable[[Stack], Stack] | None]:
     """Search again, for a build that the extensions work with. Return it, their findings, and their part of a stack."""
-    from .extensions.checker import findings_of
+    from .extensions.checker import findings_of, machine_refusal
     from .extensions.judge import Judge
     from .extensions.selection import as_pip_would
     from .extensions.solver import extended, search
@@ -139,9 +139,12 @@ def _with_extensions(
     judge = Judge(replace(asked, cuda=None), facts)
     stays = asked.packages_read and asked.device == "cpu"
     trial, picks = (not stays and search(trials, judge)) or (usual, [])
+    python = trial.python if picks else asked.python  # a refusal must not blame a Python that nobody asked for
     if asked.packages_read or not picks:
         picks = as_pip_would(trial.bases, judge)
-    found = [each for pick in picks for each in findings_of(pick, picks, trial.bases, judge, trial.python)]
+    found = [each for pick in picks for each in findings_of(pick, picks, trial.bases, judge, python)]
+    if errors(found) and asked.spec and not asked.spec.exact:
+        found = machine_refusal(trial.bases, judge) or found
     return (
         trial,
         found,

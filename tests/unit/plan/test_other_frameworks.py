@@ -44,7 +44,9 @@ def train(framework, *packages):
 
 
 def test_a_package_that_the_facts_lack_is_neither_named_nor_changes_the_build(controller):
-    plan = controller.plan(MACHINE, lock=True, environments=train("torch", "vllm==99", "no-such==9", "cupy-cuda13x==99"))
+    plan = controller.plan(
+        MACHINE, lock=True, environments=train("torch", "vllm==99", "no-such==9", "cupy-cuda13x==99")
+    )
     assert (list(plan.findings), plan.environments[0].stack.framework) == ([], "torch==2.16.0")
 
 

@@ -59,7 +59,7 @@ def source(index, name, version, members):
 
 def test_a_wheel_tells_its_framework_and_its_gpus(index, facts, tmp_path):
     members = {
-        "vllm/_C.abi3.so": shared_object(tmp_path, links=["libc10.so", "libcudart.so.12"]).read_bytes(),
+        "vllm/_C.abi3.so": shared_object(tmp_path, links=["libc10.so", "libcudart.so.12"]),
         "vllm/_C_stable.so": elf({".nv_fatbin": fatbin([70, 80])}),
         "vllm/other.so": b"\x7fELF, and damaged, but never read",
     }
@@ -92,7 +92,9 @@ def test_a_source_tells_its_limits_and_is_not_run(index, facts):
 def test_the_framework_tells_which_triton_it_installs(index, facts):
     wheel(index.folder, {}, "triton", "3.0.0")
     for release, triton in (("2.4.0", "3.0.0"), ("2.4.1", "3.0.0"), ("2.5.0", "3.1.0")):
-        wheel(index.folder, {}, "torch", release, metadata=f"Requires-Dist: triton=={triton}; sys_platform == 'linux'\n")
+        wheel(
+            index.folder, {}, "torch", release, metadata=f"Requires-Dist: triton=={triton}; sys_platform == 'linux'\n"
+        )
     facts("update", "triton")
     assert Facts().extension_builds("triton")[0].comes_with == ">=2.4.0,<=2.4.1"
 

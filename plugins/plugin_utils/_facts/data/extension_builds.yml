@@ -21,6 +21,35 @@ sources:
   s17: {cite: 'the published files of https://pypi.org/project/torch-spline-conv/', checked: 2026-12-31}
   s18: {cite: 'the published files of https://pypi.org/project/mmcv-full/', checked: 2026-12-31}
   s19: {cite: 'the published files of https://pypi.org/project/deepspeed/', checked: 2026-12-31}
+  s20: {cite: 'the published files of https://pypi.org/project/mmsegmentation/', checked: 2026-12-31}
+  s21: {cite: 'the published files of https://pypi.org/project/mmengine/', checked: 2026-12-31}
+  s22: {cite: 'the published files of https://pypi.org/project/mmdet3d/', checked: 2026-12-31}
+  s23: {cite: 'the published files of https://pypi.org/project/mmpose/', checked: 2026-12-31}
+  s24: {cite: 'the published files of https://pypi.org/project/mmcv-lite/', checked: 2026-12-31}
+  s25: {cite: 'the published files of https://pypi.org/project/triton/', checked: 2026-12-31}
+  s26: {cite: 'the published files of https://pypi.org/project/mmcls/', checked: 2026-12-31}
+  s27: {cite: 'the published files of https://pypi.org/project/mmpretrain/', checked: 2026-12-31}
+  s28: {cite: 'the published files of https://pypi.org/project/mmrotate/', checked: 2026-12-31}
+  s29: {cite: 'the published files of https://pypi.org/project/mmocr/', checked: 2026-12-31}
+  s30: {cite: 'the published files of https://pypi.org/project/tensorrt-cu11/', checked: 2026-12-31}
+  s31: {cite: 'the published files of https://pypi.org/project/mmyolo/', checked: 2026-12-31}
+  s32: {cite: 'the published files of https://pypi.org/project/mmaction2/', checked: 2026-12-31}
+  s33: {cite: 'the published files of https://pypi.org/project/tensorrt-cu12/', checked: 2026-12-31}
+  s34: {cite: 'the published files of https://pypi.org/project/tensorrt-cu13/', checked: 2026-12-31}
+  s35: {cite: 'the published files of https://pypi.org/project/torch-geometric/', checked: 2026-12-31}
+  s36: {cite: 'the published files of https://pypi.org/project/cupy-cuda100/', checked: 2026-12-31}
+  s37: {cite: 'the published files of https://pypi.org/project/torchtext/', checked: 2026-12-31}
+  s38: {cite: 'the published files of https://pypi.org/project/cupy-cuda101/', checked: 2026-12-31}
+  s39: {cite: 'the published files of https://pypi.org/project/torchcodec/', checked: 2026-12-31}
+  s40: {cite: 'the published files of https://pypi.org/project/cupy-cuda102/', checked: 2026-12-31}
+  s41: {cite: 'the published files of https://pypi.org/project/cupy-cuda110/', checked: 2026-12-31}
+  s42: {cite: 'the published files of https://pypi.org/project/cupy-cuda111/', checked: 2026-12-31}
+  s43: {cite: 'the published files of https://pypi.org/project/cupy-cuda112/', checked: 2026-12-31}
+  s44: {cite: 'the published files of https://pypi.org/project/cupy-cuda113/', checked: 2026-12-31}
+  s45: {cite: 'the published files of https://pypi.org/project/cupy-cuda114/', checked: 2026-12-31}
+  s46: {cite: 'the published files of https://pypi.org/project/cupy-cuda115/', checked: 2026-12-31}
+  s47: {cite: 'the published files of https://pypi.org/project/cupy-cuda116/', checked: 2026-12-31}
+  s48: {cite: 'the published files of https://pypi.org/project/cupy-cuda117/', checked: 2026-12-31}
 extension_builds:
   - {name: pyg-lib, version: 0.1.0, released: 2022-11-29, origin: links, source: s8}
   - {name: pyg-lib, version: 0.2.0, released: 2023-03-22, origin: links, source: s8}
@@ -50,9 +79,172 @@ extension_builds:
   - {name: pytorch3d, version: 0.7.7, released: 2024-06-25, tag: v0.7.7, source: s10}
   - {name: pytorch3d, version: 0.7.8, released: 2024-09-13, tag: V0.7.8, source: s10}
   - {name: pytorch3d, version: 0.7.9, released: 2025-11-27, tag: v0.7.9, source: s10}
+  - {name: vllm, version: 0.1.4, released: 2023-08-25, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.8, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch>=2.0.0, transformers>=4.31.0, xformers>=0.0.21], built_for: ==2.0.*, source: s2}
+  - {name: vllm, version: 0.1.5, released: 2023-09-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.8, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch>=2.0.0, transformers>=4.33.1, xformers>=0.0.21], built_for: ==2.0.*, source: s2}
+  - {name: vllm, version: 0.1.6, released: 2023-09-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.8, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch>=2.0.0, transformers>=4.33.1, xformers>=0.0.21], built_for: ==2.0.*, source: s2}
+  - {name: vllm, version: 0.1.7, released: 2023-09-11, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.8, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch>=2.0.0, transformers>=4.33.1, xformers>=0.0.21], built_for: ==2.0.*, source: s2}
+  - {name: vllm, version: 0.2.0, released: 2023-09-28, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.8, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch>=2.0.0, transformers>=4.33.1, xformers>=0.0.22], built_for: ==2.0.*, source: s2}
+  - {name: vllm, version: 0.2.1, released: 2023-10-16, status: yanked, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.8, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch==2.0.1, transformers>=4.34.0, xformers==0.0.22], built_for: ==2.0.*, source: s2}
+  - {name: vllm, version: 0.2.1.post1, released: 2023-10-17, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.8, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch==2.0.1, transformers>=4.34.0, xformers==0.0.22], built_for: ==2.0.*, source: s2}
+  - {name: vllm, version: 0.2.2, released: 2023-11-19, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch>=2.1.0, transformers>=4.34.0, xformers>=0.0.22.post7], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.2.3, released: 2023-12-03, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch>=2.1.0, transformers>=4.34.0, xformers>=0.0.22.post7], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.2.4, released: 2023-12-11, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch>=2.1.0, transformers>=4.34.0, xformers>=0.0.22.post7], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.2.5, released: 2023-12-14, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch>=2.1.1, transformers>=4.36.0, xformers>=0.0.23], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.2.6, released: 2023-12-17, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch==2.1.2, transformers>=4.36.0, xformers==0.0.23.post1], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.2.7, released: 2024-01-04, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch==2.1.2, transformers>=4.36.0, xformers==0.0.23.post1], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.3.0, released: 2024-01-31, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch==2.1.2, transformers>=4.37.0, xformers==0.0.23.post1], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.3.1, released: 2024-02-17, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch==2.1.2, transformers>=4.37.0, triton>=2.1.0, xformers==0.0.23.post1], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.3.2, released: 2024-02-21, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch==2.1.2, transformers>=4.38.0, triton>=2.1.0, xformers==0.0.23.post1], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.3.3, released: 2024-03-01, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch==2.1.2, transformers>=4.38.0, triton>=2.1.0, xformers==0.0.23.post1], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.4.0, released: 2024-03-31, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 8.0 8.6 8.9 9.0, ptx: '', glibc: 2.14, requires: [torch==2.1.2, transformers>=4.39.1, triton>=2.1.0, xformers==0.0.23.post1], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.4.0.post1, released: 2024-04-03, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: 9.0, glibc: 2.14, requires: [torch==2.1.2, transformers>=4.39.1, triton>=2.1.0, xformers==0.0.23.post1], built_for: ==2.1.*, source: s2}
+  - {name: vllm, version: 0.4.1, released: 2024-04-24, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: 9.0, glibc: 2.14, requires: [torch==2.2.1, transformers>=4.40.0, xformers==0.0.25], built_for: ==2.2.*, source: s2}
+  - {name: vllm, version: 0.4.2, released: 2024-05-05, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0, ptx: 9.0, glibc: 2.14, requires: [torch==2.3.0, transformers>=4.40.0, xformers==0.0.26.post1], built_for: ==2.3.*, source: s2}
+  - {name: vllm, version: 0.4.3, released: 2024-06-01, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [torch==2.3.0, transformers>=4.40.0, xformers==0.0.26.post1], built_for: ==2.3.*, source: s2}
+  - {name: vllm, version: 0.5.0, released: 2024-06-11, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [torch==2.3.0, transformers>=4.40.0, xformers==0.0.26.post1], built_for: ==2.3.*, source: s2}
+  - {name: vllm, version: 0.5.0.post1, released: 2024-06-14, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [torch==2.3.0, transformers>=4.40.0, xformers==0.0.26.post1], built_for: ==2.3.*, source: s2}
+  - {name: vllm, version: 0.5.1, released: 2024-07-06, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.3.0, torchvision==0.18.0, transformers>=4.42.0, xformers==0.0.26.post1], built_for: ==2.3.*, source: s2}
+  - {name: vllm, version: 0.5.2, released: 2024-07-15, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.32, requires: [numpy<2.0.0, torch==2.3.1, torchvision==0.18.1, transformers>=4.42.4, xformers==0.0.27], built_for: ==2.3.*, source: s2}
+  - {name: vllm, version: 0.5.3, released: 2024-07-23, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.3.1, torchvision==0.18.1, transformers>=4.42.4, xformers==0.0.27], built_for: ==2.3.*, source: s2}
+  - {name: vllm, version: 0.5.3.post1, released: 2024-07-23, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.3.1, torchvision==0.18.1, transformers>=4.42.4, xformers==0.0.27], built_for: ==2.3.*, source: s2}
+  - {name: vllm, version: 0.5.4, released: 2024-08-05, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.43.2, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
+  - {name: vllm, version: 0.5.5, released: 2024-08-23, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.43.2, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
+  - {name: vllm, version: 0.6.0, released: 2024-09-05, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.43.2, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
+  - {name: vllm, version: 0.6.1, released: 2024-09-11, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.43.2, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
+  - {name: vllm, version: 0.6.1.post1, released: 2024-09-13, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.43.2, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
+  - {name: vllm, version: 0.6.1.post2, released: 2024-09-13, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.43.2, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
+  - {name: vllm, version: 0.6.2, released: 2024-09-25, requires_python: '>=3.8', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: 9.0, glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.45.0, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
   - {name: vllm, version: 0.6.3, released: 2024-10-14, requires_python: '>=3.8', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.45.0, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
+  - {name: vllm, version: 0.6.3.post1, released: 2024-10-17, requires_python: '>=3.8', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.4.0, torchvision==0.19, transformers>=4.45.2, xformers==0.0.27.post2], built_for: ==2.4.*, source: s2}
+  - {name: vllm, version: 0.6.4, released: 2024-11-15, requires_python: '>=3.8,>=3.9', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.5.1, torchvision==0.20.1, transformers>=4.45.2, xformers==0.0.28.post3], built_for: ==2.5.*, source: s2}
+  - {name: vllm, version: 0.6.4.post1, released: 2024-11-15, requires_python: '>=3.8,>=3.9', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.5.1, torchvision==0.20.1, transformers>=4.45.2, xformers==0.0.28.post3], built_for: ==2.5.*, source: s2}
+  - {name: vllm, version: 0.6.5, released: 2024-12-18, requires_python: '>=3.8,>=3.9', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.5.1, torchvision==0.20.1, transformers>=4.45.2, xformers==0.0.28.post3], built_for: ==2.5.*, source: s2}
+  - {name: vllm, version: 0.6.6, released: 2024-12-27, requires_python: '>=3.8,>=3.9', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.5.1, torchvision==0.20.1, transformers>=4.45.2, xformers==0.0.28.post3], built_for: ==2.5.*, source: s2}
+  - {name: vllm, version: 0.6.6.post1, released: 2024-12-27, requires_python: '>=3.8,>=3.9', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.5.1, torchvision==0.20.1, transformers>=4.45.2, xformers==0.0.28.post3], built_for: ==2.5.*, source: s2}
+  - {name: vllm, version: 0.7.0, released: 2025-01-27, requires_python: '>=3.8,>=3.9', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.5.1, torchvision==0.20.1, transformers>=4.45.2, xformers==0.0.28.post3], built_for: ==2.5.*, source: s2}
+  - {name: vllm, version: 0.7.1, released: 2025-02-01, requires_python: '>=3.8,>=3.9', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.5.1, torchaudio==2.5.1, torchvision==0.20.1, transformers>=4.48.2, xformers==0.0.28.post3], built_for: ==2.5.*, source: s2}
+  - {name: vllm, version: 0.7.2, released: 2025-02-06, requires_python: '>=3.8,>=3.9', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.5.1, torchaudio==2.5.1, torchvision==0.20.1, transformers>=4.48.2, xformers==0.0.28.post3], built_for: ==2.5.*, source: s2}
+  - {name: vllm, version: 0.7.3, released: 2025-02-20, requires_python: '>=3.8,>=3.9', cuda: 12.1, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.5.1, torchaudio==2.5.1, torchvision==0.20.1, transformers>=4.48.2, xformers==0.0.28.post3], built_for: ==2.5.*, source: s2}
+  - {name: vllm, version: 0.8.0, released: 2025-03-18, requires_python: '>=3.8,>=3.9', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.6.0, torchaudio==2.6.0, torchvision==0.21.0, transformers>=4.48.2, xformers==0.0.29.post2], built_for: ==2.6.*, source: s2}
+  - {name: vllm, version: 0.8.1, released: 2025-03-19, requires_python: '>=3.8,>=3.9', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.6.0, torchaudio==2.6.0, torchvision==0.21.0, transformers>=4.48.2, xformers==0.0.29.post2], built_for: ==2.6.*, source: s2}
+  - {name: vllm, version: 0.8.2, released: 2025-03-25, requires_python: '>=3.8,>=3.9', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [numpy<2.0.0, torch==2.6.0, torchaudio==2.6.0, torchvision==0.21.0, transformers>=4.48.2, xformers==0.0.29.post2], built_for: ==2.6.*, source: s2}
+  - {name: vllm, version: 0.8.3, released: 2025-04-06, requires_python: '>=3.8,>=3.9', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [torch==2.6.0, torchaudio==2.6.0, torchvision==0.21.0, transformers>=4.51.0, xformers==0.0.29.post2], built_for: ==2.6.*, source: s2}
+  - {name: vllm, version: 0.8.4, released: 2025-04-15, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [torch==2.6.0, torchaudio==2.6.0, torchvision==0.21.0, transformers>=4.51.1, xformers==0.0.29.post2], built_for: ==2.6.*, source: s2}
+  - {name: vllm, version: 0.8.5, released: 2025-04-28, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [torch==2.6.0, torchaudio==2.6.0, torchvision==0.21.0, transformers>=4.51.1, xformers==0.0.29.post2], built_for: ==2.6.*, source: s2}
+  - {name: vllm, version: 0.8.5.post1, released: 2025-05-02, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.4, sass: 7.0 7.5 8.0 8.6 8.9 9.0 9.0a, ptx: '', glibc: 2.14, requires: [torch==2.6.0, torchaudio==2.6.0, torchvision==0.21.0, transformers>=4.51.1, xformers==0.0.29.post2], built_for: ==2.6.*, source: s2}
+  - {name: vllm, version: 0.9.0, released: 2025-05-28, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.8, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a, ptx: 8.9 9.0, glibc: 2.14, requires: [torch==2.7.0, torchaudio==2.7.0, torchvision==0.22.0, transformers>=4.51.1, xformers==0.0.30], built_for: ==2.7.*, source: s2}
+  - {name: vllm, version: 0.9.0.1, released: 2025-05-30, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.8, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a, ptx: 8.9 9.0, glibc: 2.14, requires: [torch==2.7.0, torchaudio==2.7.0, torchvision==0.22.0, transformers>=4.51.1, xformers==0.0.30], built_for: ==2.7.*, source: s2}
+  - {name: vllm, version: 0.9.1, released: 2025-06-10, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.8, sass: 7.0 7.5 8.0 8.7 8.9 9.0 9.0a 10.0 10.0a, ptx: 8.9 9.0, glibc: 2.14, requires: [torch==2.7.0, torchaudio==2.7.0, torchvision==0.22.0, transformers>=4.51.1, xformers==0.0.30], built_for: ==2.7.*, source: s2}
+  - {name: vllm, version: 0.9.2, released: 2025-07-08, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.8, sass: 7.0 7.5 8.0 8.7 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.9 9.0, glibc: 2.14, requires: [torch==2.7.0, torchaudio==2.7.0, torchvision==0.22.0, transformers>=4.51.1, xformers==0.0.30], built_for: ==2.7.*, source: s2}
+  - {name: vllm, version: 0.10.0, released: 2025-07-25, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.8, sass: 7.0 7.5 8.0 8.7 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.9 9.0, glibc: 2.14, requires: [torch==2.7.1, torchaudio==2.7.1, torchvision==0.22.1, transformers>=4.53.2, xformers==0.0.31], built_for: ==2.7.*, source: s2}
+  - {name: vllm, version: 0.10.1, released: 2025-08-19, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.8, sass: 7.0 7.5 8.0 8.7 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.9 9.0, glibc: 2.14, requires: [torch==2.7.1, torchaudio==2.7.1, torchvision==0.22.1, transformers>=4.55.0, xformers==0.0.31], built_for: ==2.7.*, source: s2}
+  - {name: vllm, version: 0.10.1.1, released: 2025-08-20, requires_python: '<3.13,>=3.8,>=3.9', cuda: 12.8, sass: 7.0 7.5 8.0 8.7 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.9 9.0, glibc: 2.14, requires: [torch==2.7.1, torchaudio==2.7.1, torchvision==0.22.1, transformers>=4.55.0, xformers==0.0.31], built_for: ==2.7.*, source: s2}
+  - {name: vllm, version: 0.10.2, released: 2025-09-13, requires_python: '<3.14,>=3.8,>=3.9', cuda: 12.8, sass: 7.0 7.5 8.0 8.7 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.9 9.0, glibc: 2.14, requires: [torch==2.8.0, torchaudio==2.8.0, torchvision==0.23.0, transformers>=4.55.2, xformers==0.0.32.post1], built_for: ==2.8.*, source: s2}
+  - {name: vllm, version: 0.11.0, released: 2025-10-04, requires_python: '<3.14,>=3.8,>=3.9', cuda: 12.8, sass: 7.0 7.5 8.0 8.7 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.9 9.0, glibc: 2.14, requires: [torch==2.8.0, torchaudio==2.8.0, torchvision==0.23.0, transformers>=4.55.2, xformers==0.0.32.post1], built_for: ==2.8.*, source: s2}
+  - {name: vllm, version: 0.11.1, released: 2025-11-19, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.8, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.14, requires: [torch==2.9.0, torchaudio==2.9.0, torchvision==0.24.0, 'transformers<5,>=4.56.0', xformers==0.0.33.post1], built_for: ==2.9.*, source: s2}
+  - {name: vllm, version: 0.11.2, released: 2025-11-20, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.8, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.14, requires: [torch==2.9.0, torchaudio==2.9.0, torchvision==0.24.0, 'transformers<5,>=4.56.0', xformers==0.0.33.post1], built_for: ==2.9.*, source: s2}
+  - {name: vllm, version: 0.12.0, released: 2025-12-03, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.9.0, torchaudio==2.9.0, torchvision==0.24.0, 'transformers<5,>=4.56.0'], built_for: ==2.9.*, source: s2}
+  - {name: vllm, version: 0.13.0, released: 2025-12-19, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.9.0, torchaudio==2.9.0, torchvision==0.24.0, 'transformers<5,>=4.56.0'], built_for: ==2.9.*, source: s2}
+  - {name: vllm, version: 0.14.0, released: 2026-01-20, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.9.1, torchaudio==2.9.1, torchvision==0.24.1, 'transformers<5,>=4.56.0'], built_for: ==2.9.*, source: s2}
+  - {name: vllm, version: 0.14.1, released: 2026-01-24, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.9.1, torchaudio==2.9.1, torchvision==0.24.1, 'transformers<5,>=4.56.0'], built_for: ==2.9.*, source: s2}
+  - {name: vllm, version: 0.15.0, released: 2026-01-29, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.9.1, torchaudio==2.9.1, torchvision==0.24.1, 'transformers<5,>=4.56.0'], built_for: ==2.9.*, source: s2}
+  - {name: vllm, version: 0.15.1, released: 2026-02-05, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.9.1, torchaudio==2.9.1, torchvision==0.24.1, 'transformers<5,>=4.56.0'], built_for: ==2.9.*, source: s2}
+  - {name: vllm, version: 0.16.0, released: 2026-02-26, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.9.1, torchaudio==2.9.1, torchvision==0.24.1, 'transformers<5,>=4.56.0'], built_for: ==2.9.*, source: s2}
+  - {name: vllm, version: 0.17.0, released: 2026-03-07, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.10.0, torchaudio==2.10.0, torchvision==0.25.0, 'transformers<5,>=4.56.0'], built_for: ==2.10.*, source: s2}
+  - {name: vllm, version: 0.17.1, released: 2026-03-11, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.10.0, torchaudio==2.10.0, torchvision==0.25.0, 'transformers<5,>=4.56.0'], built_for: ==2.10.*, source: s2}
+  - {name: vllm, version: 0.18.0, released: 2026-03-20, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.10.0, torchaudio==2.10.0, torchvision==0.25.0, 'transformers<5,>=4.56.0'], built_for: ==2.10.*, source: s2}
+  - {name: vllm, version: 0.18.1, released: 2026-03-31, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.10.0, torchaudio==2.10.0, torchvision==0.25.0, 'transformers<5,>=4.56.0'], built_for: ==2.10.*, source: s2}
+  - {name: vllm, version: 0.19.0, released: 2026-04-03, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.10.0, torchaudio==2.10.0, torchvision==0.25.0, 'transformers<5,>=4.56.0'], built_for: ==2.10.*, source: s2}
+  - {name: vllm, version: 0.19.1, released: 2026-04-18, requires_python: '<3.14,>=3.10,>=3.8', cuda: 12.9, sass: 7.0 7.5 8.0 8.9 9.0 9.0a 10.0 10.0a 12.0 12.0a, ptx: 8.0 8.9 9.0, glibc: 2.31, requires: [torch==2.10.0, torchaudio==2.10.0, torchvision==0.25.0, 'transformers!=5.0.*,!=5.1.*,!=5.2.*,!=5.3.*,!=5.4.*,!=5.5.0,>=4.56.0'], built_for: ==2.10.*, source: s2}
+  - {name: vllm, version: 0.20.0, released: 2026-04-27, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 7.5 8.0 8.9 9.0, glibc: 2.35, requires: [torch==2.11.0, torchaudio==2.11.0, torchvision==0.26.0, 'transformers!=5.0.*,!=5.1.*,!=5.2.*,!=5.3.*,!=5.4.*,!=5.5.0,>=4.56.0'], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.20.1, released: 2026-05-03, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 7.5 8.0 8.9 9.0, glibc: 2.35, requires: [torch==2.11.0, torchaudio==2.11.0, torchvision==0.26.0, 'transformers!=5.0.*,!=5.1.*,!=5.2.*,!=5.3.*,!=5.4.*,!=5.5.0,>=4.56.0'], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.20.2, released: 2026-05-10, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 7.5 8.0 8.9 9.0, glibc: 2.35, requires: [torch==2.11.0, torchaudio==2.11.0, torchvision==0.26.0, 'transformers!=5.0.*,!=5.1.*,!=5.2.*,!=5.3.*,!=5.4.*,!=5.5.0,>=4.56.0'], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.21.0, released: 2026-05-15, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 7.5 8.0 8.9 9.0, glibc: 2.24, requires: [torch==2.11.0, torchaudio==2.11.0, torchvision==0.26.0, 'transformers!=5.0.*,!=5.1.*,!=5.2.*,!=5.3.*,!=5.4.*,!=5.5.0,>=4.56.0'], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.22.0, released: 2026-05-29, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 7.5 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.11.0, torchaudio==2.11.0, torchvision==0.26.0, 'transformers!=5.0.*,!=5.1.*,!=5.2.*,!=5.3.*,!=5.4.*,!=5.5.0,>=4.56.0'], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.22.1, released: 2026-06-05, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 7.5 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.11.0, torchaudio==2.11.0, torchvision==0.26.0, 'transformers!=5.0.*,!=5.1.*,!=5.2.*,!=5.3.*,!=5.4.*,!=5.5.0,>=4.56.0'], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.23.0, released: 2026-06-13, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 7.5 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.11.0, torchaudio==2.11.0, torchvision==0.26.0, 'transformers!=5.0.*,!=5.1.*,!=5.2.*,!=5.3.*,!=5.4.*,!=5.5.0,>=4.56.0'], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.24.0, released: 2026-06-30, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.11.0, torchaudio==2.11.0, torchvision==0.26.0, transformers>=5.5.3], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.25.0, released: 2026-07-11, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.11.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.26.0, transformers>=5.5.3], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.25.1, released: 2026-07-14, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.11.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.26.0, transformers>=5.5.3], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.26.0, released: 2026-07-25, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.11.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.26.0, transformers>=5.5.3], built_for: ==2.11.*, source: s2}
+  - {name: vllm, version: 0.27.0, released: 2026-08-10, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.13.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.28.0, transformers>=5.5.3], built_for: ==2.13.*, source: s2}
+  - {name: vllm, version: 0.27.1, released: 2026-08-11, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.13.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.28.0, transformers>=5.5.3], built_for: ==2.13.*, source: s2}
+  - {name: vllm, version: 0.28.0, released: 2026-08-26, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.13.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.28.0, transformers>=5.5.3], built_for: ==2.13.*, source: s2}
+  - {name: vllm, version: 0.29.0, released: 2026-09-09, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.13.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.28.0, transformers>=5.10.4], built_for: ==2.13.*, source: s2}
+  - {name: vllm, version: 0.30.0, released: 2026-09-22, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.13.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.28.0, transformers>=5.10.4], built_for: ==2.13.*, source: s2}
+  - {name: vllm, version: 0.31.0, released: 2026-10-05, requires_python: '<3.15,>=3.10,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.13.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.28.0, 'transformers<5.18.0,>=5.10.4'], built_for: ==2.13.*, source: s2}
+  - {name: vllm, version: 0.32.0, released: 2026-10-18, requires_python: '<3.15,>=3.11,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.13.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.28.0, 'transformers<5.20.0,>=5.16.1'], built_for: ==2.13.*, source: s2}
+  - {name: vllm, version: 0.33.0, released: 2026-11-02, requires_python: '<3.15,>=3.11,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.14.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.29.0, 'transformers<5.21.0,>=5.16.1'], built_for: ==2.14.*, source: s2}
+  - {name: vllm, version: 0.34.0, released: 2026-11-16, requires_python: '<3.15,>=3.11,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.14.0, torchaudio==2.11.0, torchcodec>=0.14, torchvision==0.29.0, 'transformers<5.23.0,>=5.16.1'], built_for: ==2.14.*, source: s2}
+  - {name: vllm, version: 0.35.0, released: 2026-12-08, requires_python: '<3.15,>=3.11,>=3.8', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 10.3a 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.14.0, torchaudio==2.11.1, torchcodec>=0.16, torchvision==0.29.2, 'transformers<5.26.0,>=5.16.1'], built_for: ==2.14.*, source: s2}
+  - {name: vllm, version: 0.36.0, released: 2026-12-25, requires_python: '<3.15,>=3.11', cuda: 13, sass: 7.5 8.0 8.6 8.9 9.0 9.0a 10.0 10.0f 10.3a 12.0 12.0f, ptx: 8.0 8.9 9.0, glibc: 2.28, requires: [torch==2.14.0, torchaudio==2.11.1, torchcodec>=0.16, torchvision==0.29.2, 'transformers<5.28.0,>=5.18.0'], built_for: ==2.14.*, source: s2}
+  - {name: xformers, version: 0.0.13, released: 2022-09-26, python: 3.8, requires_python: '>=3.6', cuda: 11.7, sass: 7.5 8.0 8.6, ptx: '', glibc: 2.17, requires: [torch>=1.12], built_for: ==1.12.*, source: s3}
+  - {name: xformers, version: 0.0.16, os: windows, released: 2023-01-31, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.7, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, requires: [torch==1.13.1], built_for: ==1.13.*, source: s3}
+  - {name: xformers, version: 0.0.16, released: 2023-01-31, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.7, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, glibc: 2.17, requires: [torch==1.13.1], built_for: ==1.13.*, source: s3}
+  - {name: xformers, version: 0.0.17, os: windows, released: 2023-03-28, python: 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, requires: [torch==2.0.0], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.17, released: 2023-03-28, python: 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, glibc: 2.17, requires: [torch==2.0.0], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.18, os: windows, released: 2023-03-30, python: 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, requires: [torch==2.0.0], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.18, released: 2023-03-30, python: 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, glibc: 2.17, requires: [torch==2.0.0], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.19, os: windows, released: 2023-04-28, python: 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, requires: [torch==2.0.0], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.19, released: 2023-04-28, python: 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, glibc: 2.17, requires: [torch==2.0.0], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.20, os: windows, released: 2023-05-23, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, requires: [torch==2.0.1], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.20, released: 2023-05-23, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 8.6, ptx: 5.0, glibc: 2.17, requires: [torch==2.0.1], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.21, os: windows, released: 2023-08-18, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.0.1], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.21, released: 2023-08-18, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.0.1], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.22, os: windows, released: 2023-09-27, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.0.1], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.22, released: 2023-09-27, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.8, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.0.1], built_for: ==2.0.*, source: s3}
+  - {name: xformers, version: 0.0.22.post7, os: windows, released: 2023-10-25, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.1.0], built_for: ==2.1.*, source: s3}
+  - {name: xformers, version: 0.0.22.post7, released: 2023-10-25, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.1.0], built_for: ==2.1.*, source: s3}
   - {name: xformers, version: 0.0.23, os: windows, released: 2023-12-06, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.1.1], built_for: ==2.1.*, source: s3}
   - {name: xformers, version: 0.0.23, released: 2023-12-06, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.1.1], built_for: ==2.1.*, source: s3}
+  - {name: xformers, version: 0.0.23.post1, os: windows, released: 2023-12-15, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.1.2], built_for: ==2.1.*, source: s3}
+  - {name: xformers, version: 0.0.23.post1, released: 2023-12-15, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.1.2], built_for: ==2.1.*, source: s3}
+  - {name: xformers, version: 0.0.24, os: windows, released: 2024-01-31, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.2.0], built_for: ==2.2.*, source: s3}
+  - {name: xformers, version: 0.0.24, released: 2024-01-31, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.2.0], built_for: ==2.2.*, source: s3}
+  - {name: xformers, version: 0.0.25, os: windows, released: 2024-03-15, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.2.1], built_for: ==2.2.*, source: s3}
+  - {name: xformers, version: 0.0.25, released: 2024-03-15, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.2.1], built_for: ==2.2.*, source: s3}
+  - {name: xformers, version: 0.0.25.post1, os: windows, released: 2024-03-29, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.2.2], built_for: ==2.2.*, source: s3}
+  - {name: xformers, version: 0.0.25.post1, released: 2024-03-29, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.2.2], built_for: ==2.2.*, source: s3}
+  - {name: xformers, version: 0.0.26.post1, os: windows, released: 2024-04-29, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, requires: [torch==2.3.0], built_for: ==2.3.*, source: s3}
+  - {name: xformers, version: 0.0.26.post1, released: 2024-04-29, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 12.1, sass: 5.0 6.0 6.1 7.0 7.5 8.0 9.0, ptx: 5.0 8.0, glibc: 2.17, requires: [torch==2.3.0], built_for: ==2.3.*, source: s3}
+  - {name: xformers, version: 0.0.27, os: windows, released: 2024-07-09, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.7', cuda: 12.1, sass: 6.0 7.0 7.5 8.0, ptx: 6.0 8.0, requires: [torch==2.3.1], built_for: ==2.3.*, source: s3}
+  - {name: xformers, version: 0.0.27, released: 2024-07-09, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.7', cuda: 12.1, sass: 6.0 7.0 7.5 8.0, ptx: 6.0 8.0, glibc: 2.17, requires: [torch==2.3.1], built_for: ==2.3.*, source: s3}
+  - {name: xformers, version: 0.0.27.post1, os: windows, released: 2024-07-25, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.7', cuda: 12.1, sass: 6.0 7.0 7.5 8.0, ptx: 6.0 8.0, requires: [torch==2.4.0], built_for: ==2.4.*, source: s3}
+  - {name: xformers, version: 0.0.27.post1, released: 2024-07-25, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.7', cuda: 12.1, sass: 6.0 7.0 7.5 8.0, ptx: 6.0 8.0, glibc: 2.17, requires: [torch==2.4.0], built_for: ==2.4.*, source: s3}
+  - {name: xformers, version: 0.0.27.post2, os: windows, released: 2024-07-26, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.7', cuda: 12.1, sass: 6.0 7.0 7.5 8.0, ptx: 6.0 8.0, requires: [torch==2.4.0], built_for: ==2.4.*, source: s3}
+  - {name: xformers, version: 0.0.27.post2, released: 2024-07-26, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.7', cuda: 12.1, sass: 6.0 7.0 7.5 8.0, ptx: 6.0 8.0, glibc: 2.17, requires: [torch==2.4.0], built_for: ==2.4.*, source: s3}
+  - {name: xformers, version: 0.0.28, released: 2024-09-12, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.7', cuda: 12.1, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, glibc: 2.28, requires: [torch==2.4.1], built_for: ==2.4.*, source: s3}
+  - {name: xformers, version: 0.0.28.post1, released: 2024-09-13, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.7', cuda: 12.1, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, glibc: 2.28, requires: [torch==2.4.1], built_for: ==2.4.*, source: s3}
+  - {name: xformers, version: 0.0.28.post2, released: 2024-10-22, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.1, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, glibc: 2.28, requires: [torch==2.5.0], built_for: ==2.5.*, source: s3}
+  - {name: xformers, version: 0.0.28.post3, released: 2024-10-30, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.1, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, glibc: 2.28, requires: [torch==2.5.1], built_for: ==2.5.*, source: s3}
+  - {name: xformers, version: 0.0.29, released: 2024-12-27, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.1, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, glibc: 2.28, requires: [torch==2.5.1], built_for: ==2.5.*, source: s3}
+  - {name: xformers, version: 0.0.29.post1, released: 2024-12-31, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.1, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, glibc: 2.28, requires: [torch==2.5.1], built_for: ==2.5.*, source: s3}
+  - {name: xformers, version: 0.0.29.post2, os: windows, released: 2025-02-01, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.4, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, requires: [torch==2.6.0], built_for: ==2.6.*, source: s3}
+  - {name: xformers, version: 0.0.29.post2, released: 2025-02-01, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.4, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, glibc: 2.28, requires: [torch==2.6.0], built_for: ==2.6.*, source: s3}
+  - {name: xformers, version: 0.0.29.post3, os: windows, released: 2025-02-10, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.4, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, requires: [torch==2.6.0], built_for: ==2.6.*, source: s3}
+  - {name: xformers, version: 0.0.29.post3, released: 2025-02-10, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.4, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, glibc: 2.28, requires: [torch==2.6.0], built_for: ==2.6.*, source: s3}
+  - {name: xformers, version: 0.0.30, os: windows, released: 2025-04-28, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.6, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, requires: [torch==2.7.0], built_for: ==2.7.*, source: s3}
+  - {name: xformers, version: 0.0.30, released: 2025-04-28, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.9', cuda: 12.6, sass: 6.0 7.0 7.5 8.0 9.0a, ptx: 6.0 8.0, glibc: 2.28, requires: [torch==2.7.0], built_for: ==2.7.*, source: s3}
+  - {name: xformers, version: 0.0.31, os: windows, released: 2025-06-25, requires_python: '>=3.9', requires: [torch==2.7.1], source: s3}
+  - {name: xformers, version: 0.0.31, released: 2025-06-25, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, glibc: 2.28, requires: [torch==2.7.1], built_for: ==2.7.*, source: s3}
+  - {name: xformers, version: 0.0.31.post1, os: windows, released: 2025-07-08, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, requires: [torch==2.7.1], built_for: ==2.7.*, source: s3}
+  - {name: xformers, version: 0.0.31.post1, released: 2025-07-08, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, glibc: 2.28, requires: [torch==2.7.1], built_for: ==2.7.*, source: s3}
+  - {name: xformers, version: 0.0.32.post1, os: windows, released: 2025-08-14, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, requires: [torch==2.8.0], built_for: ==2.8.*, source: s3}
+  - {name: xformers, version: 0.0.32.post1, released: 2025-08-14, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, glibc: 2.28, requires: [torch==2.8.0], built_for: ==2.8.*, source: s3}
+  - {name: xformers, version: 0.0.32.post2, os: windows, released: 2025-08-15, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, requires: [torch==2.8.0], built_for: ==2.8.*, source: s3}
+  - {name: xformers, version: 0.0.32.post2, released: 2025-08-15, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, glibc: 2.28, requires: [torch==2.8.0], built_for: ==2.8.*, source: s3}
+  - {name: xformers, version: 0.0.33, os: windows, released: 2025-11-12, requires_python: '>=3.9', sass: 7.5 8.0 9.0a 10.0a 10.3a 11.0a 12.0a 12.1a, ptx: 8.0, requires: [torch==2.9.0], built_for: ==2.9.*, source: s3}
+  - {name: xformers, version: 0.0.33, released: 2025-11-12, requires_python: '>=3.9', cuda: 13, sass: 7.5 8.0 9.0a 10.0a 10.3a 11.0a 12.0a 12.1a, ptx: 8.0, glibc: 2.28, requires: [torch==2.9.0], built_for: ==2.9.*, source: s3}
+  - {name: xformers, version: 0.0.33.post1, os: windows, released: 2025-11-13, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, requires: [torch==2.9.0], built_for: ==2.9.*, source: s3}
+  - {name: xformers, version: 0.0.33.post1, released: 2025-11-13, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, glibc: 2.28, requires: [torch==2.9.0], built_for: ==2.9.*, source: s3}
+  - {name: xformers, version: 0.0.33.post2, os: windows, released: 2025-12-04, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, requires: [torch==2.9.1], built_for: ==2.9.*, source: s3}
+  - {name: xformers, version: 0.0.33.post2, released: 2025-12-04, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, glibc: 2.28, requires: [torch==2.9.1], built_for: ==2.9.*, source: s3}
+  - {name: xformers, version: 0.0.34, os: windows, released: 2026-01-23, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, requires: [torch==2.10.0], source: s3}
+  - {name: xformers, version: 0.0.34, released: 2026-01-23, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, glibc: 2.28, requires: [torch==2.10.0], source: s3}
+  - {name: xformers, version: 0.0.35, os: windows, released: 2026-02-20, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, requires: [torch>=2.10], source: s3}
+  - {name: xformers, version: 0.0.35, released: 2026-02-20, requires_python: '>=3.9', cuda: 12.8, sass: 7.5 8.0 9.0a, ptx: 8.0, glibc: 2.28, requires: [torch>=2.10], source: s3}
+  - {name: xformers, version: 0.0.36, released: 2026-11-13, requires_python: '>=3.10', requires: [torch>=2.10], source: s3}
+  - {name: xformers, version: 0.0.36, os: windows, released: 2026-11-13, requires_python: '>=3.10', requires: [torch>=2.10], source: s3}
   - {name: bitsandbytes, version: 0.31.8, released: 2022-08-09, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s4}
   - {name: bitsandbytes, version: 0.32.0, released: 2022-08-17, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s4}
   - {name: bitsandbytes, version: 0.32.2, released: 2022-08-23, cudas: 11.0 11.1 11.2 11.3 11.4 11.5 11.6 11.7, source: s4}
@@ -180,6 +372,82 @@ extension_builds:
   - {name: mmdet, version: 3.1.0, released: 2023-06-30, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.7.1,<1.0.0'], source: s5}
   - {name: mmdet, version: 3.2.0, released: 2023-10-12, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.7.1,<1.0.0'], source: s5}
   - {name: mmdet, version: 3.3.0, released: 2024-01-05, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.7.1,<1.0.0'], source: s5}
+  - {name: flash-attn, version: 0.2.0, released: 2022-11-15, requires_python: '>=3.7', sass: 7.5 8.0, source: s6}
+  - {name: flash-attn, version: 0.2.1, released: 2022-11-22, requires_python: '>=3.7', sass: 7.5 8.0, source: s6}
+  - {name: flash-attn, version: 0.2.2, released: 2022-11-26, requires_python: '>=3.7', sass: 7.5 8.0, source: s6}
+  - {name: flash-attn, version: 0.2.3, released: 2022-12-13, requires_python: '>=3.7', sass: 7.5 8.0, source: s6}
+  - {name: flash-attn, version: 0.2.4, released: 2022-12-14, requires_python: '>=3.7', sass: 7.5 8.0, source: s6}
+  - {name: flash-attn, version: 0.2.5, released: 2022-12-21, requires_python: '>=3.7', sass: 7.5 8.0, source: s6}
+  - {name: flash-attn, version: 0.2.6.post1, released: 2022-12-28, requires_python: '>=3.7', sass: 7.5 8.0, source: s6}
+  - {name: flash-attn, version: 0.2.7, released: 2023-01-07, requires_python: '>=3.7', sass: 7.5 8.0, source: s6}
+  - {name: flash-attn, version: 0.2.8, released: 2023-01-19, requires_python: '>=3.7', sass: 7.5 8.0, source: s6}
+  - {name: flash-attn, version: 1.0.0, released: 2023-04-12, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.1, released: 2023-04-12, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.2, released: 2023-04-16, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.3, released: 2023-04-21, status: yanked, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.3.post0, released: 2023-04-21, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.4, released: 2023-04-26, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.5, released: 2023-05-12, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.6, released: 2023-05-27, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.7, released: 2023-05-30, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.8, released: 2023-07-03, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 1.0.9, released: 2023-07-17, requires_python: '>=3.7', min_cuda: 11.0, sass: 7.5 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.0.post1, released: 2023-07-17, requires_python: '>=3.7', min_cuda: 11.0, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.1, released: 2023-07-24, requires_python: '>=3.7', min_cuda: 11.0, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.2, released: 2023-07-28, requires_python: '>=3.7', min_cuda: 11.0, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.3, released: 2023-08-01, requires_python: '>=3.7', min_cuda: 11.0, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.4, released: 2023-08-01, requires_python: '>=3.7', min_cuda: 11.0, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.5, released: 2023-08-13, requires_python: '>=3.7', min_cuda: 11.0, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.6, released: 2023-08-14, requires_python: '>=3.7', min_cuda: 11.4, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.6.post2, released: 2023-08-14, requires_python: '>=3.7', min_cuda: 11.4, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.7, released: 2023-08-15, requires_python: '>=3.7', min_cuda: 11.4, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.8, released: 2023-08-17, requires_python: '>=3.7', min_cuda: 11.4, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.0.9, released: 2023-08-22, requires_python: '>=3.7', min_cuda: 11.4, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.1.0, released: 2023-08-25, requires_python: '>=3.7', min_cuda: 11.4, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.1.1, released: 2023-08-28, requires_python: '>=3.7', min_cuda: 11.4, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.1.2.post3, released: 2023-09-04, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.2.0, released: 2023-09-06, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.2.1, released: 2023-09-06, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.2.2, released: 2023-09-11, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.2.3.post2, released: 2023-09-19, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.2.4, released: 2023-09-21, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0, source: s6}
+  - {name: flash-attn, version: 2.2.4.post1, released: 2023-09-22, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.2.5, released: 2023-09-24, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.3.0, released: 2023-09-27, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.3.1.post1, released: 2023-10-04, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.3.2, released: 2023-10-09, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.3.3, released: 2023-10-24, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.3.4, released: 2023-11-20, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.3.5, released: 2023-11-27, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.3.6, released: 2023-11-28, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.4.0.post1, released: 2023-12-22, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.4.1, released: 2023-12-24, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.4.2, released: 2023-12-26, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.4.3.post1, released: 2024-01-22, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.0, released: 2024-01-23, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.1.post1, released: 2024-01-31, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.2, released: 2024-01-31, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.3, released: 2024-02-10, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.4, released: 2024-02-21, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.5, released: 2024-02-22, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.6, released: 2024-03-02, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.7, released: 2024-04-08, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.8, released: 2024-04-26, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.5.9.post1, released: 2024-05-27, requires_python: '>=3.7', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.6.0.post1, released: 2024-07-11, requires_python: '>=3.8', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.6.1, released: 2024-07-13, requires_python: '>=3.8', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.6.2, released: 2024-07-23, requires_python: '>=3.8', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.6.3, released: 2024-07-25, requires_python: '>=3.8', min_cuda: 11.6, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.7.0.post2, released: 2024-11-13, requires_python: '>=3.8', min_cuda: 11.7, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.7.1.post4, released: 2024-12-07, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.7.2.post1, released: 2024-12-08, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0, source: s6}
+  - {name: flash-attn, version: 2.7.3, released: 2025-01-12, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0 10.0 12.0, source: s6}
+  - {name: flash-attn, version: 2.7.4.post1, released: 2025-01-30, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0 10.0 12.0, source: s6}
+  - {name: flash-attn, version: 2.8.0.post2, released: 2025-06-15, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0 10.0 12.0, source: s6}
+  - {name: flash-attn, version: 2.8.1, released: 2025-07-10, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0 10.0 12.0, source: s6}
+  - {name: flash-attn, version: 2.8.2, released: 2025-07-24, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0 10.0 12.0, source: s6}
+  - {name: flash-attn, version: 2.8.3, released: 2025-08-15, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0 10.0 12.0, source: s6}
+  - {name: flash-attn, version: 2.8.3.post1, released: 2026-06-11, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0 10.0 12.0, source: s6}
   - {name: flash-attn, version: 2.8.3.post2, released: 2026-10-14, requires_python: '>=3.9', min_cuda: 11.7, sass: 8.0 9.0 10.0 12.0, source: s6}
   - {name: tensorrt, version: 8.5.1.7, released: 2022-11-01, python: 3.6 3.7 3.8 3.9 3.10, cuda: 11, source: s7}
   - {name: tensorrt, version: 8.5.2.2, released: 2022-12-12, python: 3.6 3.7 3.8 3.9 3.10, cuda: 11, source: s7}
@@ -561,3 +829,650 @@ extension_builds:
   - {name: deepspeed, version: 0.20.2, released: 2026-11-28, requires: [torch>=2.0.0], source: s19}
   - {name: deepspeed, version: 0.20.3, released: 2026-12-11, requires: [torch>=2.0.0], source: s19}
   - {name: deepspeed, version: 0.20.4, released: 2026-12-22, requires: [torch>=2.0.0], source: s19}
+  - {name: mmsegmentation, version: 0.11.0, released: 2021-02-02, asserts: ['mmcv>=1.1.4,<=1.3.0'], source: s20}
+  - {name: mmsegmentation, version: 0.12.0, released: 2021-04-04, asserts: ['mmcv>=1.1.4,<=1.4.0'], source: s20}
+  - {name: mmsegmentation, version: 0.13.0, released: 2021-05-06, asserts: ['mmcv>=1.3.1,<=1.4.0'], source: s20}
+  - {name: mmsegmentation, version: 0.14.0, released: 2021-06-03, asserts: ['mmcv>=1.3.1,<=1.4.0'], source: s20}
+  - {name: mmsegmentation, version: 0.14.1, released: 2021-06-17, asserts: ['mmcv>=1.3.1,<=1.4.0'], source: s20}
+  - {name: mmsegmentation, version: 0.15.0, released: 2021-07-04, asserts: ['mmcv>=1.3.7,<=1.4.0'], source: s20}
+  - {name: mmsegmentation, version: 0.16.0, released: 2021-08-04, asserts: ['mmcv>=1.3.7,<=1.4.0'], source: s20}
+  - {name: mmsegmentation, version: 0.17.0, released: 2021-09-01, asserts: ['mmcv>=1.3.7,<=1.4.0'], source: s20}
+  - {name: mmsegmentation, version: 0.18.0, released: 2021-10-07, asserts: ['mmcv>=1.3.13,<=1.4.0'], source: s20}
+  - {name: mmsegmentation, version: 0.19.0, released: 2021-11-02, asserts: ['mmcv>=1.3.13,<=1.4.0'], source: s20}
+  - {name: mmsegmentation, version: 0.20.0, released: 2021-12-10, asserts: ['mmcv>=1.3.13,<=1.5.0'], source: s20}
+  - {name: mmsegmentation, version: 0.20.1, released: 2021-12-14, asserts: ['mmcv>=1.3.13,<=1.5.0'], source: s20}
+  - {name: mmsegmentation, version: 0.20.2, released: 2021-12-15, asserts: ['mmcv>=1.3.13,<=1.5.0'], source: s20}
+  - {name: mmsegmentation, version: 0.21.0, released: 2022-01-29, asserts: ['mmcv>=1.3.13,<=1.5.0'], source: s20}
+  - {name: mmsegmentation, version: 0.21.1, released: 2022-02-09, asserts: ['mmcv>=1.3.13,<=1.5.0'], source: s20}
+  - {name: mmsegmentation, version: 0.22.0, released: 2022-03-04, asserts: ['mmcv>=1.3.13,<=1.5.0'], source: s20}
+  - {name: mmsegmentation, version: 0.22.1, released: 2022-03-09, asserts: ['mmcv>=1.3.13,<=1.5.0'], source: s20}
+  - {name: mmsegmentation, version: 0.23.0, released: 2022-04-01, asserts: ['mmcv>=1.3.13,<=1.5.0'], source: s20}
+  - {name: mmsegmentation, version: 0.24.0, released: 2022-04-29, asserts: ['mmcv>=1.3.13,<=1.6.0'], source: s20}
+  - {name: mmsegmentation, version: 0.24.1, released: 2022-05-01, asserts: ['mmcv>=1.3.13,<=1.6.0'], source: s20}
+  - {name: mmsegmentation, version: 0.25.0, released: 2022-06-02, asserts: ['mmcv>=1.3.13,<=1.6.0'], source: s20}
+  - {name: mmsegmentation, version: 0.26.0, released: 2022-07-01, asserts: ['mmcv>=1.3.13,<=1.6.0'], source: s20}
+  - {name: mmsegmentation, version: 0.27.0, released: 2022-07-28, asserts: ['mmcv>=1.3.13,<1.7.0'], source: s20}
+  - {name: mmsegmentation, version: 0.28.0, released: 2022-09-08, asserts: ['mmcv>=1.3.13,<1.7.0'], source: s20}
+  - {name: mmsegmentation, version: 0.29.0, released: 2022-10-10, asserts: ['mmcv>=1.3.13,<1.7.0'], source: s20}
+  - {name: mmsegmentation, version: 0.29.1, released: 2022-11-03, asserts: ['mmcv>=1.3.13,<1.8.0'], source: s20}
+  - {name: mmsegmentation, version: 0.30.0, released: 2023-01-11, asserts: ['mmcv>=1.3.13,<1.8.0'], source: s20}
+  - {name: mmsegmentation, version: 1.0.0, released: 2023-04-06, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.5.0,<1.0.0'], source: s20}
+  - {name: mmsegmentation, version: 1.1.0, released: 2023-07-04, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.5.0,<1.0.0'], source: s20}
+  - {name: mmsegmentation, version: 1.1.1, released: 2023-07-24, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.5.0,<1.0.0'], source: s20}
+  - {name: mmsegmentation, version: 1.1.2, released: 2023-09-20, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.5.0,<1.0.0'], source: s20}
+  - {name: mmsegmentation, version: 1.2.0, released: 2023-10-12, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.5.0,<1.0.0'], source: s20}
+  - {name: mmsegmentation, version: 1.2.1, released: 2023-10-17, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.5.0,<1.0.0'], source: s20}
+  - {name: mmsegmentation, version: 1.2.2, released: 2023-12-14, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.5.0,<1.0.0'], source: s20}
+  - {name: mmengine, version: 0.1.0, released: 2022-09-01, requires_python: '>=3.6', source: s21}
+  - {name: mmengine, version: 0.2.0, released: 2022-10-11, requires_python: '>=3.6', source: s21}
+  - {name: mmengine, version: 0.3.0, released: 2022-11-02, requires_python: '>=3.6', source: s21}
+  - {name: mmengine, version: 0.3.1, released: 2022-11-09, requires_python: '>=3.6', source: s21}
+  - {name: mmengine, version: 0.3.2, released: 2022-11-24, requires_python: '>=3.6', source: s21}
+  - {name: mmengine, version: 0.4.0, released: 2022-12-28, requires_python: '>=3.6', source: s21}
+  - {name: mmengine, version: 0.5.0, released: 2023-01-20, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.6.0, released: 2023-02-24, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.7.0, released: 2023-03-16, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.7.1, released: 2023-04-03, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.7.2, released: 2023-04-06, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.7.3, released: 2023-04-28, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.7.4, released: 2023-06-03, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.8.0, released: 2023-07-03, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.8.1, released: 2023-07-06, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.8.2, released: 2023-07-12, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.8.3, released: 2023-07-31, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.8.4, released: 2023-08-03, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.8.5, released: 2023-09-25, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.9.0, released: 2023-10-10, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.9.1, released: 2023-11-03, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.10.0, released: 2023-11-21, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.10.1, released: 2023-11-22, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.10.2, released: 2023-12-26, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.10.3, released: 2024-01-24, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.10.4, released: 2024-04-23, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.10.5, released: 2024-09-20, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.10.6, released: 2025-01-15, requires_python: '>=3.7', source: s21}
+  - {name: mmengine, version: 0.10.7, released: 2025-03-04, requires_python: '>=3.7', source: s21}
+  - {name: mmdet3d, version: 0.15.0, released: 2021-07-02, asserts: ['mmcv>=1.3.8,<=1.4.0', 'mmdet>=2.14.0,<=3.0.0', 'mmseg>=0.14.1,<=1.0.0'], source: s22}
+  - {name: mmdet3d, version: 0.16.0, released: 2021-08-03, asserts: ['mmcv>=1.3.8,<=1.4.0', 'mmdet>=2.14.0,<=3.0.0', 'mmseg>=0.14.1,<=1.0.0'], source: s22}
+  - {name: mmdet3d, version: 0.17.0, released: 2021-09-02, asserts: ['mmcv>=1.3.8,<=1.4.0', 'mmdet>=2.14.0,<=3.0.0', 'mmseg>=0.14.1,<=1.0.0'], source: s22}
+  - {name: mmdet3d, version: 0.17.1, released: 2021-10-08, asserts: ['mmcv>=1.3.8,<=1.4.0', 'mmdet>=2.14.0,<=3.0.0', 'mmseg>=0.14.1,<=1.0.0'], source: s22}
+  - {name: mmdet3d, version: 0.17.2, released: 2021-11-02, asserts: ['mmcv>=1.3.8,<=1.4.0', 'mmdet>=2.14.0,<=3.0.0', 'mmseg>=0.14.1,<=1.0.0'], source: s22}
+  - {name: mmdet3d, version: 0.17.3, released: 2021-12-06, asserts: ['mmcv>=1.3.8,<=1.5.0', 'mmdet>=2.14.0,<=3.0.0', 'mmseg>=0.14.1,<=1.0.0'], source: s22}
+  - {name: mmdet3d, version: 0.18.0, released: 2022-01-05, asserts: ['mmcv>=1.3.8,<=1.5.0', 'mmdet>=2.19.0,<=3.0.0', 'mmseg>=0.20.0,<=1.0.0'], source: s22}
+  - {name: mmdet3d, version: 0.18.1, released: 2022-02-09, asserts: ['mmcv>=1.3.8,<=1.5.0', 'mmdet>=2.19.0,<=3.0.0', 'mmseg>=0.20.0,<=1.0.0'], source: s22}
+  - {name: mmdet3d, version: 1.1.0, released: 2023-04-19, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.7.1,<1.0.0', 'mmdet>=3.0.0,<3.1.0'], source: s22}
+  - {name: mmdet3d, version: 1.1.1, released: 2023-05-31, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.7.1,<1.0.0', 'mmdet>=3.0.0,<3.1.0'], source: s22}
+  - {name: mmdet3d, version: 1.2.0, released: 2023-07-04, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.8.0,<1.0.0', 'mmdet>=3.0.0,<3.2.0'], source: s22}
+  - {name: mmdet3d, version: 1.3.0, released: 2023-10-19, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.8.0,<1.0.0', 'mmdet>=3.0.0rc5,<3.3.0'], source: s22}
+  - {name: mmdet3d, version: 1.4.0, released: 2024-01-08, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.8.0,<1.0.0', 'mmdet>=3.0.0rc5,<3.4.0'], source: s22}
+  - {name: mmpose, version: 0.20.0, released: 2021-11-01, asserts: ['mmcv>=1.3.8,<=1.4.0'], source: s23}
+  - {name: mmpose, version: 0.21.0, released: 2021-12-06, asserts: ['mmcv>=1.3.8,<=1.5.0'], source: s23}
+  - {name: mmpose, version: 0.22.0, released: 2022-01-05, asserts: ['mmcv>=1.3.8,<=1.5.0'], source: s23}
+  - {name: mmpose, version: 0.23.0, released: 2022-02-11, asserts: ['mmcv>=1.3.8,<=1.5.0'], source: s23}
+  - {name: mmpose, version: 0.24.0, released: 2022-03-07, asserts: ['mmcv>=1.3.8,<=1.5.0'], source: s23}
+  - {name: mmpose, version: 0.25.0, released: 2022-04-02, asserts: ['mmcv>=1.3.8,<=1.5.0'], source: s23}
+  - {name: mmpose, version: 0.25.1, released: 2022-04-22, asserts: ['mmcv>=1.3.8,<=1.6.0'], source: s23}
+  - {name: mmpose, version: 0.26.0, released: 2022-05-05, asserts: ['mmcv>=1.3.8,<=1.6.0'], source: s23}
+  - {name: mmpose, version: 0.27.0, released: 2022-06-07, asserts: ['mmcv>=1.3.8,<=1.6.0'], source: s23}
+  - {name: mmpose, version: 0.28.0, released: 2022-07-06, asserts: ['mmcv>=1.3.8,<=1.6.0'], source: s23}
+  - {name: mmpose, version: 0.28.1, released: 2022-07-28, asserts: ['mmcv>=1.3.8,<=1.7.0'], source: s23}
+  - {name: mmpose, version: 0.29.0, released: 2022-10-14, asserts: ['mmcv>=1.3.8,<=1.7.0'], source: s23}
+  - {name: mmpose, version: 1.0.0, released: 2023-04-06, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0rc4,<=2.1.0', 'mmengine>=0.6.0,<=1.0.0'], source: s23}
+  - {name: mmpose, version: 1.1.0, released: 2023-07-04, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0rc4,<=2.1.0', 'mmengine>=0.6.0,<=1.0.0'], source: s23}
+  - {name: mmpose, version: 1.2.0, released: 2023-10-12, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0rc4,<=2.2.0', 'mmengine>=0.6.0,<=1.0.0'], source: s23}
+  - {name: mmpose, version: 1.3.0, released: 2024-01-04, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0rc4,<=2.3.0', 'mmengine>=0.6.0,<=1.0.0'], source: s23}
+  - {name: mmpose, version: 1.3.1, released: 2024-01-11, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0rc4,<=2.3.0', 'mmengine>=0.6.0,<=1.0.0'], source: s23}
+  - {name: mmpose, version: 1.3.2, released: 2024-07-12, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0rc4,<=3.0.0', 'mmengine>=0.6.0,<=1.0.0'], source: s23}
+  - {name: mmcv-lite, version: 2.0.0, released: 2023-04-06, requires_python: '>=3.7', source: s24}
+  - {name: mmcv-lite, version: 2.0.1, released: 2023-06-29, requires_python: '>=3.7', source: s24}
+  - {name: mmcv-lite, version: 2.1.0, released: 2023-10-17, requires_python: '>=3.7', source: s24}
+  - {name: mmcv-lite, version: 2.2.0, released: 2024-04-24, requires_python: '>=3.7', source: s24}
+  - {name: triton, version: 1.0.0, released: 2021-07-28, python: 3.6 3.7 3.8 3.9, glibc: 2.17, source: s25}
+  - {name: triton, version: 1.1.0, released: 2021-09-28, python: 3.6 3.7 3.8 3.9, glibc: 2.17, source: s25}
+  - {name: triton, version: 1.1.1, released: 2021-10-15, python: 3.6 3.7 3.8 3.9, glibc: 2.17, source: s25}
+  - {name: triton, version: 2.0.0, released: 2023-03-20, python: 3.6 3.7 3.8 3.9 3.10 3.11, glibc: 2.17, comes_with: '>=2.0.0,<=2.0.1', source: s25}
+  - {name: triton, version: 2.1.0, released: 2023-09-01, python: 3.7 3.8 3.9 3.10 3.11, glibc: 2.17, comes_with: '>=2.1.0,<=2.1.2', source: s25}
+  - {name: triton, version: 2.2.0, released: 2024-01-10, python: 3.7 3.8 3.9 3.10 3.11 3.12, glibc: 2.17, comes_with: '>=2.2.0,<=2.2.2', source: s25}
+  - {name: triton, version: 2.3.0, released: 2024-04-05, python: 3.7 3.8 3.9 3.10 3.11 3.12, glibc: 2.17, comes_with: '>=2.3.0,<=2.3.0', source: s25}
+  - {name: triton, version: 2.3.1, released: 2024-05-27, python: 3.7 3.8 3.9 3.10 3.11 3.12, glibc: 2.17, comes_with: '>=2.3.1,<=2.3.1', source: s25}
+  - {name: triton, version: 3.0.0, released: 2024-07-19, python: 3.8 3.9 3.10 3.11 3.12, glibc: 2.17, comes_with: '>=2.4.0,<=2.4.1', source: s25}
+  - {name: triton, version: 3.1.0, released: 2024-10-14, python: 3.8 3.9 3.10 3.11 3.12, glibc: 2.17, comes_with: '>=2.5.0,<=2.5.1', source: s25}
+  - {name: triton, version: 3.2.0, released: 2025-01-22, python: 3.9 3.10 3.11 3.12 3.13, glibc: 2.17, comes_with: '>=2.6.0,<=2.6.0', source: s25}
+  - {name: triton, version: 3.3.0, released: 2025-04-09, python: 3.9 3.10 3.11 3.12 3.13 3.13t, glibc: 2.27, comes_with: '>=2.7.0,<=2.7.0', source: s25}
+  - {name: triton, version: 3.3.1, released: 2025-05-29, python: 3.9 3.10 3.11 3.12 3.13 3.13t, glibc: 2.27, comes_with: '>=2.7.1,<=2.7.1', source: s25}
+  - {name: triton, version: 3.4.0, released: 2025-07-30, python: 3.9 3.10 3.11 3.12 3.13 3.13t, requires_python: '<3.14,>=3.9', glibc: 2.27, comes_with: '>=2.8.0,<=2.8.0', source: s25}
+  - {name: triton, version: 3.5.0, released: 2025-10-13, python: 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t, requires_python: '<3.15,>=3.10', glibc: 2.27, comes_with: '>=2.9.0,<=2.9.0', source: s25}
+  - {name: triton, version: 3.5.1, released: 2025-11-11, python: 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t, requires_python: '<3.15,>=3.10', glibc: 2.27, comes_with: '>=2.9.1,<=2.9.1', source: s25}
+  - {name: triton, version: 3.6.0, released: 2026-01-20, python: 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t, requires_python: '<3.15,>=3.10', glibc: 2.27, comes_with: '>=2.10.0,<=2.11.0', source: s25}
+  - {name: triton, version: 3.7.0, released: 2026-05-07, python: 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t, requires_python: '<3.15,>=3.10', glibc: 2.27, comes_with: '>=2.12.0,<=2.12.0', source: s25}
+  - {name: triton, version: 3.7.1, released: 2026-06-17, python: 3.10 3.11 3.12 3.13 3.14 3.14t, requires_python: '<3.15,>=3.10', glibc: 2.27, comes_with: '>=2.12.1,<=2.13.0', source: s25}
+  - {name: triton, version: 3.8.0, released: 2026-08-28, python: 3.10 3.11 3.12 3.13 3.14 3.14t, requires_python: '<3.15,>=3.10', glibc: 2.27, comes_with: '>=2.14.0,<=2.14.1', source: s25}
+  - {name: triton, version: 3.9.0, released: 2026-10-27, python: 3.11 3.14t 3.15t, requires_python: '<3.16,>=3.11', glibc: 2.27, comes_with: '>=2.15.0,<=2.16.0', source: s25}
+  - {name: mmcls, version: 0.20.0, released: 2022-01-31, asserts: ['mmcv>=1.3.16,<=1.5.0'], source: s26}
+  - {name: mmcls, version: 0.20.1, released: 2022-02-07, asserts: ['mmcv>=1.4.2,<=1.5.0'], source: s26}
+  - {name: mmcls, version: 0.21.0, released: 2022-03-04, asserts: ['mmcv>=1.4.2,<=1.5.0'], source: s26}
+  - {name: mmcls, version: 0.22.0, released: 2022-03-30, asserts: ['mmcv>=1.4.2,<=1.5.0'], source: s26}
+  - {name: mmcls, version: 0.22.1, released: 2022-04-15, asserts: ['mmcv>=1.4.2,<=1.6.0'], source: s26}
+  - {name: mmcls, version: 0.23.0, released: 2022-05-01, asserts: ['mmcv>=1.4.2,<=1.6.0'], source: s26}
+  - {name: mmcls, version: 0.23.1, released: 2022-06-02, asserts: ['mmcv>=1.4.2,<=1.6.0'], source: s26}
+  - {name: mmcls, version: 0.23.2, released: 2022-07-28, asserts: ['mmcv>=1.4.2,<=1.7.0'], source: s26}
+  - {name: mmcls, version: 0.24.0, released: 2022-09-30, asserts: ['mmcv>=1.4.2,<=1.7.0'], source: s26}
+  - {name: mmcls, version: 0.24.1, released: 2022-11-01, asserts: ['mmcv>=1.4.2,<=1.9.0'], source: s26}
+  - {name: mmcls, version: 0.25.0, released: 2022-12-06, asserts: ['mmcv>=1.4.2,<=1.9.0'], source: s26}
+  - {name: mmpretrain, version: 1.0.0, released: 2023-07-05, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0,<2.1.0', 'mmengine>=0.8.0,<1.0.0'], source: s27}
+  - {name: mmpretrain, version: 1.0.1, released: 2023-07-31, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0,<2.1.0', 'mmengine>=0.8.3,<1.0.0'], source: s27}
+  - {name: mmpretrain, version: 1.0.2, released: 2023-08-15, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0,<2.1.0', 'mmengine>=0.8.3,<1.0.0'], source: s27}
+  - {name: mmpretrain, version: 1.1.0, released: 2023-10-12, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0,<2.2.0', 'mmengine>=0.8.3,<1.0.0'], source: s27}
+  - {name: mmpretrain, version: 1.1.1, released: 2023-11-16, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0,<2.2.0', 'mmengine>=0.8.3,<1.0.0'], source: s27}
+  - {name: mmpretrain, version: 1.2.0, released: 2024-01-04, requires_python: '>=3.7', asserts: ['mmcv>=2.0.0,<2.4.0', 'mmengine>=0.8.3,<1.0.0'], source: s27}
+  - {name: mmrotate, version: 0.1.0, released: 2022-02-18, asserts: ['mmcv>=1.4.5,<=1.5.0'], source: s28}
+  - {name: mmrotate, version: 0.1.1, released: 2022-03-14, asserts: ['mmcv>=1.4.5,<=1.5.0'], source: s28}
+  - {name: mmrotate, version: 0.2.0, released: 2022-04-01, asserts: ['mmcv>=1.4.5,<=1.5.0'], source: s28}
+  - {name: mmrotate, version: 0.3.0, released: 2022-04-30, asserts: ['mmcv>=1.4.5,<=1.6.0'], source: s28}
+  - {name: mmrotate, version: 0.3.1, released: 2022-06-06, asserts: ['mmcv>=1.4.5,<=1.6.0'], source: s28}
+  - {name: mmrotate, version: 0.3.2, released: 2022-07-06, asserts: ['mmcv>=1.4.5,<=1.6.0'], source: s28}
+  - {name: mmrotate, version: 0.3.3, released: 2022-10-27, asserts: ['mmcv>=1.5.3,<=1.7.0'], source: s28}
+  - {name: mmrotate, version: 0.3.4, released: 2023-02-01, asserts: ['mmcv>=1.5.3,<=1.8.0', 'mmdet>=2.25.1,<3.0.0'], source: s28}
+  - {name: mmocr, version: 0.4.0, released: 2021-12-15, asserts: ['mmcv>=1.3.8,<=1.5.0', 'mmdet>=2.14.0,<=2.20.0'], source: s29}
+  - {name: mmocr, version: 0.4.1, released: 2022-01-27, asserts: ['mmcv>=1.3.8,<=1.5.0', 'mmdet>=2.14.0,<=2.20.0'], source: s29}
+  - {name: mmocr, version: 0.5.0, released: 2022-03-31, asserts: ['mmcv>=1.3.8,<=1.5.0', 'mmdet>=2.14.0,<=3.0.0'], source: s29}
+  - {name: mmocr, version: 0.6.0, released: 2022-05-05, asserts: ['mmcv>=1.3.8,<=1.6.0', 'mmdet>=2.21.0,<=3.0.0'], source: s29}
+  - {name: mmocr, version: 0.6.1, released: 2022-08-04, asserts: ['mmcv>=1.3.8,<1.7.0', 'mmdet>=2.21.0,<3.0.0'], source: s29}
+  - {name: mmocr, version: 0.6.2, released: 2022-10-14, asserts: ['mmcv>=1.3.8,<1.7.0', 'mmdet>=2.21.0,<3.0.0'], source: s29}
+  - {name: mmocr, version: 0.6.3, released: 2022-11-03, asserts: ['mmcv>=1.3.8,<1.8.0', 'mmdet>=2.21.0,<3.0.0'], source: s29}
+  - {name: mmocr, version: 1.0.0, released: 2023-04-06, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmdet>=3.0.0rc5,<3.1.0'], source: s29}
+  - {name: mmocr, version: 1.0.1, released: 2023-07-04, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmdet>=3.0.0rc5,<3.2.0'], source: s29}
+  - {name: tensorrt-cu11, version: 10.0.1, released: 2024-04-24, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.1.0, released: 2024-06-14, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.2.0, released: 2024-07-03, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.2.0.post1, released: 2024-07-08, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.3.0, released: 2024-08-07, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.4.0, released: 2024-09-06, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.5.0, released: 2024-09-30, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.6.0, released: 2024-11-02, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.6.0.post1, released: 2024-11-21, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.6.0.post2, released: 2025-01-23, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.7.0, released: 2024-12-03, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.7.0.post1, released: 2025-01-23, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.8.0.43, released: 2025-01-24, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.9.0.34, released: 2025-03-05, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.10.0.31, released: 2025-05-01, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.11.0.33, released: 2025-05-14, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.12.0.36, released: 2025-06-12, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: tensorrt-cu11, version: 10.13.0.35, released: 2025-07-22, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 11, source: s30}
+  - {name: mmyolo, version: 0.1.0, released: 2022-09-21, asserts: ['mmcv>=2.0.0rc0,<2.1.0', 'mmengine>=0.0.0,<0.2.0', 'mmdet>=3.0.0rc0,<4.0.0'], source: s31}
+  - {name: mmyolo, version: 0.1.1, released: 2022-09-29, asserts: ['mmcv>=2.0.0rc0,<2.1.0', 'mmengine>=0.1.0,<0.2.0', 'mmdet>=3.0.0rc1,<3.1.0'], source: s31}
+  - {name: mmyolo, version: 0.1.2, released: 2022-11-03, asserts: ['mmcv>=2.0.0rc0,<2.1.0', 'mmengine>=0.3.0,<1.0.0', 'mmdet>=3.0.0rc2,<3.1.0'], source: s31}
+  - {name: mmyolo, version: 0.1.3, released: 2022-11-10, asserts: ['mmcv>=2.0.0rc0,<2.1.0', 'mmengine>=0.3.1,<1.0.0', 'mmdet>=3.0.0rc3,<3.1.0'], source: s31}
+  - {name: mmyolo, version: 0.2.0, released: 2022-12-01, asserts: ['mmcv>=2.0.0rc0,<2.1.0', 'mmengine>=0.3.1,<1.0.0', 'mmdet>=3.0.0rc3,<3.1.0'], source: s31}
+  - {name: mmyolo, version: 0.3.0, released: 2023-01-08, asserts: ['mmcv>=2.0.0rc0,<2.1.0', 'mmengine>=0.3.1,<1.0.0', 'mmdet>=3.0.0rc5,<3.1.0'], source: s31}
+  - {name: mmyolo, version: 0.4.0, released: 2023-01-18, asserts: ['mmcv>=2.0.0rc0,<2.1.0', 'mmengine>=0.3.1,<1.0.0', 'mmdet>=3.0.0rc5,<3.1.0'], source: s31}
+  - {name: mmyolo, version: 0.5.0, released: 2023-03-02, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.6.0,<1.0.0', 'mmdet>=3.0.0rc6,<3.1.0'], source: s31}
+  - {name: mmyolo, version: 0.6.0, released: 2023-08-15, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.7.1,<1.0.0', 'mmdet>=3.0.0,<4.0.0'], source: s31}
+  - {name: mmaction2, version: 0.20.0, released: 2021-10-30, asserts: ['mmcv>=1.3.6,<=1.4.0'], source: s32}
+  - {name: mmaction2, version: 0.21.0, released: 2021-12-31, asserts: ['mmcv>=1.3.6,<=1.5.0'], source: s32}
+  - {name: mmaction2, version: 0.22.0, released: 2022-03-07, asserts: ['mmcv>=1.3.6,<=1.5.0'], source: s32}
+  - {name: mmaction2, version: 0.23.0, released: 2022-04-02, asserts: ['mmcv>=1.3.6,<=1.5.0'], source: s32}
+  - {name: mmaction2, version: 0.24.0, released: 2022-05-05, asserts: ['mmcv>=1.3.6,<=1.5.0'], source: s32}
+  - {name: mmaction2, version: 0.24.1, released: 2022-07-29, asserts: ['mmcv>=1.3.6,<=1.7.0'], source: s32}
+  - {name: mmaction2, version: 1.0.0, released: 2023-04-07, asserts: ['mmcv>=2.0.0rc0,<2.1.0', 'mmengine>=0.5.0,<1.0.0'], source: s32}
+  - {name: mmaction2, version: 1.1.0, released: 2023-07-04, asserts: ['mmcv>=2.0.0rc4,<2.1.0', 'mmengine>=0.7.1,<1.0.0'], source: s32}
+  - {name: mmaction2, version: 1.2.0, released: 2023-10-12, asserts: ['mmcv>=2.0.0rc4,<2.2.0', 'mmengine>=0.7.1,<1.0.0'], source: s32}
+  - {name: tensorrt-cu12, version: 10.0.1, released: 2024-04-24, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.1.0, released: 2024-06-14, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.2.0, released: 2024-07-04, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.2.0.post1, released: 2024-07-08, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.3.0, released: 2024-08-07, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.4.0, released: 2024-09-06, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.5.0, released: 2024-09-30, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.6.0, released: 2024-11-02, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.6.0.post1, released: 2024-11-21, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.6.0.post2, released: 2025-01-23, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.7.0, released: 2024-12-03, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.7.0.post1, released: 2025-01-23, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.8.0.43, released: 2025-01-24, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.9.0.34, released: 2025-03-05, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.10.0.31, released: 2025-05-01, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.11.0.33, released: 2025-05-14, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.12.0.36, released: 2025-06-12, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.13.0.35, released: 2025-07-22, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.13.2.6, released: 2025-08-05, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.13.3.9, released: 2025-09-05, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.13.3.9.post1, released: 2025-11-07, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.14.1.48, released: 2025-11-04, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.14.1.48.post1, released: 2025-11-07, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.15.1.29, released: 2026-01-30, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.16.0.72, released: 2026-03-18, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 10.16.1.11, released: 2026-04-07, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 11.0.0.114, released: 2026-05-27, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 11.1.0.106, released: 2026-06-16, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 11.2.1.2, released: 2026-07-30, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 11.3.0.99, released: 2026-09-09, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 12, source: s33}
+  - {name: tensorrt-cu12, version: 11.4.0.106, released: 2026-10-08, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 12, source: s33}
+  - {name: tensorrt-cu13, version: 10.13.2.6, released: 2025-08-05, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 10.13.3.9, released: 2025-09-05, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 10.13.3.9.post1, released: 2025-11-07, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 10.14.1.48, released: 2025-11-04, requires_python: '>=3.6', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 10.14.1.48.post1, released: 2025-11-07, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 10.15.1.29, released: 2026-01-30, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.6', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 10.16.0.72, released: 2026-03-18, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 10.16.1.11, released: 2026-04-07, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 11.0.0.114, released: 2026-05-27, python: 3.8 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 11.1.0.106, released: 2026-06-16, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 11.2.1.2, released: 2026-07-30, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 11.3.0.99, released: 2026-09-09, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 13, source: s34}
+  - {name: tensorrt-cu13, version: 11.4.0.106, released: 2026-10-08, python: 3.8 3.9 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', cuda: 13, source: s34}
+  - {name: torch-geometric, version: 1.4.1, released: 2020-02-04, source: s35}
+  - {name: torch-geometric, version: 1.4.2, released: 2020-02-18, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 1.4.3, released: 2020-03-17, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 1.5.0, released: 2020-05-25, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 1.6.0, released: 2020-07-07, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 1.6.1, released: 2020-08-05, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 1.6.2, released: 2020-11-27, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 1.6.3, released: 2020-12-02, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 1.7.0, released: 2021-04-09, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 1.7.1, released: 2021-06-17, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 1.7.2, released: 2021-06-26, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 2.0.0, released: 2021-09-13, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 2.0.1, released: 2021-09-16, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 2.0.2, released: 2021-10-26, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 2.0.3, released: 2021-12-22, requires_python: '>=3.6', source: s35}
+  - {name: torch-geometric, version: 2.0.4, released: 2022-03-12, requires_python: '>=3.7', source: s35}
+  - {name: torch-geometric, version: 2.1.0, released: 2022-08-17, status: yanked, requires_python: '>=3.7', source: s35}
+  - {name: torch-geometric, version: 2.1.0.post1, released: 2022-08-20, requires_python: '>=3.7', source: s35}
+  - {name: torch-geometric, version: 2.2.0, released: 2022-12-01, requires_python: '>=3.7', source: s35}
+  - {name: torch-geometric, version: 2.3.0, released: 2023-03-23, requires_python: '>=3.7', source: s35}
+  - {name: torch-geometric, version: 2.3.1, released: 2023-04-27, requires_python: '>=3.7', source: s35}
+  - {name: torch-geometric, version: 2.4.0, released: 2023-10-12, requires_python: '>=3.8', source: s35}
+  - {name: torch-geometric, version: 2.5.0, released: 2024-02-16, requires_python: '>=3.8', source: s35}
+  - {name: torch-geometric, version: 2.5.1, released: 2024-03-12, requires_python: '>=3.8', source: s35}
+  - {name: torch-geometric, version: 2.5.2, released: 2024-03-20, requires_python: '>=3.8', source: s35}
+  - {name: torch-geometric, version: 2.5.3, released: 2024-04-19, requires_python: '>=3.8', source: s35}
+  - {name: torch-geometric, version: 2.6.0, released: 2024-09-13, requires_python: '>=3.8', source: s35}
+  - {name: torch-geometric, version: 2.6.1, released: 2024-09-26, requires_python: '>=3.8', source: s35}
+  - {name: torch-geometric, version: 2.7.0, released: 2025-10-15, requires_python: '>=3.10', source: s35}
+  - {name: torch-geometric, version: 2.8.0, released: 2026-06-05, requires_python: '>=3.10', source: s35}
+  - {name: torch-geometric, version: 2.8.0.post1, released: 2026-07-20, requires_python: '>=3.10', source: s35}
+  - {name: torch-geometric, version: 2.8.1, released: 2026-10-12, requires_python: '>=3.10', source: s35}
+  - {name: cupy-cuda100, version: 8.6.0, os: windows, released: 2021-03-25, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 10.0, requires: [numpy>=1.15], source: s36}
+  - {name: cupy-cuda100, version: 8.6.0, released: 2021-03-25, python: 3.5 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 10.0, requires: [numpy>=1.15], source: s36}
+  - {name: cupy-cuda100, version: 9.0.0, os: windows, released: 2021-04-22, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: [numpy>=1.17], source: s36}
+  - {name: cupy-cuda100, version: 9.0.0, released: 2021-04-22, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: [numpy>=1.17], source: s36}
+  - {name: cupy-cuda100, version: 9.1.0, os: windows, released: 2021-05-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: [numpy>=1.17], source: s36}
+  - {name: cupy-cuda100, version: 9.1.0, released: 2021-05-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: [numpy>=1.17], source: s36}
+  - {name: cupy-cuda100, version: 9.2.0, os: windows, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.23,>=1.17'], source: s36}
+  - {name: cupy-cuda100, version: 9.2.0, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.23,>=1.17'], source: s36}
+  - {name: cupy-cuda100, version: 9.3.0, os: windows, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.24,>=1.17'], source: s36}
+  - {name: cupy-cuda100, version: 9.3.0, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.24,>=1.17'], source: s36}
+  - {name: cupy-cuda100, version: 9.4.0, os: windows, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.24,>=1.17'], source: s36}
+  - {name: cupy-cuda100, version: 9.4.0, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.24,>=1.17'], source: s36}
+  - {name: cupy-cuda100, version: 9.5.0, os: windows, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.24,>=1.17'], source: s36}
+  - {name: cupy-cuda100, version: 9.5.0, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.24,>=1.17'], source: s36}
+  - {name: cupy-cuda100, version: 9.6.0, os: windows, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.24,>=1.17'], source: s36}
+  - {name: cupy-cuda100, version: 9.6.0, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.0, requires: ['numpy<1.24,>=1.17'], source: s36}
+  - {name: torchtext, version: 0.7.0, released: 2020-07-28, python: 3.6 3.7 3.8, requires_python: '>=3.5', glibc: 2.14, built_for: ==1.6.*, source: s37}
+  - {name: torchtext, version: 0.8.0, released: 2020-10-27, python: 3.6 3.7 3.8, requires_python: '>=3.5', glibc: 2.14, built_for: ==1.7.*, source: s37}
+  - {name: torchtext, version: 0.8.1, released: 2020-12-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', glibc: 2.14, requires: [torch==1.7.1], built_for: ==1.7.*, source: s37}
+  - {name: torchtext, version: 0.9.0, os: windows, released: 2021-03-04, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', requires: [torch==1.8.0], built_for: ==1.8.*, source: s37}
+  - {name: torchtext, version: 0.9.0, released: 2021-03-04, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', glibc: 2.14, requires: [torch==1.8.0], built_for: ==1.8.*, source: s37}
+  - {name: torchtext, version: 0.9.1, os: windows, released: 2021-03-25, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', requires: [torch==1.8.1], built_for: ==1.8.*, source: s37}
+  - {name: torchtext, version: 0.9.1, released: 2021-03-25, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', glibc: 2.14, requires: [torch==1.8.1], built_for: ==1.8.*, source: s37}
+  - {name: torchtext, version: 0.10.0, os: windows, released: 2021-06-15, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', requires: [torch==1.9.0], built_for: ==1.9.*, source: s37}
+  - {name: torchtext, version: 0.10.0, released: 2021-06-15, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', glibc: 2.14, requires: [torch==1.9.0], built_for: ==1.9.*, source: s37}
+  - {name: torchtext, version: 0.10.1, os: windows, released: 2021-09-20, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', requires: [torch==1.9.1], built_for: ==1.9.*, source: s37}
+  - {name: torchtext, version: 0.10.1, released: 2021-09-20, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', glibc: 2.14, requires: [torch==1.9.1], built_for: ==1.9.*, source: s37}
+  - {name: torchtext, version: 0.11.0, os: windows, released: 2021-10-21, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', requires: [torch==1.10.0], built_for: ==1.10.*, source: s37}
+  - {name: torchtext, version: 0.11.0, released: 2021-10-21, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', glibc: 2.14, requires: [torch==1.10.0], built_for: ==1.10.*, source: s37}
+  - {name: torchtext, version: 0.11.1, os: windows, released: 2021-12-15, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', requires: [torch==1.10.1], built_for: ==1.10.*, source: s37}
+  - {name: torchtext, version: 0.11.1, released: 2021-12-15, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', glibc: 2.14, requires: [torch==1.10.1], built_for: ==1.10.*, source: s37}
+  - {name: torchtext, version: 0.11.2, os: windows, released: 2022-01-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', requires: [torch==1.10.2], built_for: ==1.10.*, source: s37}
+  - {name: torchtext, version: 0.11.2, released: 2022-01-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5', glibc: 2.14, requires: [torch==1.10.2], built_for: ==1.10.*, source: s37}
+  - {name: torchtext, version: 0.12.0, os: windows, released: 2022-03-10, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', requires: [torch==1.11.0], built_for: ==1.11.*, source: s37}
+  - {name: torchtext, version: 0.12.0, released: 2022-03-10, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', glibc: 2.14, requires: [torch==1.11.0], built_for: ==1.11.*, source: s37}
+  - {name: torchtext, version: 0.13.0, os: windows, released: 2022-06-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', requires: [torch==1.12.0], built_for: ==1.12.*, source: s37}
+  - {name: torchtext, version: 0.13.0, released: 2022-06-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', glibc: 2.14, requires: [torch==1.12.0], built_for: ==1.12.*, source: s37}
+  - {name: torchtext, version: 0.13.1, os: windows, released: 2022-08-05, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', requires: [torch==1.12.1], built_for: ==1.12.*, source: s37}
+  - {name: torchtext, version: 0.13.1, released: 2022-08-05, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', glibc: 2.14, requires: [torch==1.12.1], built_for: ==1.12.*, source: s37}
+  - {name: torchtext, version: 0.14.0, os: windows, released: 2022-10-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', requires: [torch==1.13.0], built_for: ==1.13.*, source: s37}
+  - {name: torchtext, version: 0.14.0, released: 2022-10-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', glibc: 2.14, requires: [torch==1.13.0], built_for: ==1.13.*, source: s37}
+  - {name: torchtext, version: 0.14.1, os: windows, released: 2022-12-15, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', requires: [torch==1.13.1], built_for: ==1.13.*, source: s37}
+  - {name: torchtext, version: 0.14.1, released: 2022-12-15, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', glibc: 2.14, requires: [torch==1.13.1], built_for: ==1.13.*, source: s37}
+  - {name: torchtext, version: 0.15.0, os: windows, released: 2023-03-15, status: yanked, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', requires: [torch==2.0.0], built_for: ==2.0.*, source: s37}
+  - {name: torchtext, version: 0.15.1, os: windows, released: 2023-03-15, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', requires: [torch==2.0.0], built_for: ==2.0.*, source: s37}
+  - {name: torchtext, version: 0.15.1, released: 2023-03-15, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', glibc: 2.14, requires: [torch==2.0.0], built_for: ==2.0.*, source: s37}
+  - {name: torchtext, version: 0.15.2, os: windows, released: 2023-05-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', requires: [torch==2.0.1], built_for: ==2.0.*, source: s37}
+  - {name: torchtext, version: 0.15.2, released: 2023-05-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', glibc: 2.14, requires: [torch==2.0.1], built_for: ==2.0.*, source: s37}
+  - {name: torchtext, version: 0.16.0, os: windows, released: 2023-10-04, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', requires: [torch==2.1.0], built_for: ==2.1.*, source: s37}
+  - {name: torchtext, version: 0.16.0, released: 2023-10-04, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', glibc: 2.14, requires: [torch==2.1.0], built_for: ==2.1.*, source: s37}
+  - {name: torchtext, version: 0.16.1, os: windows, released: 2023-11-15, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', requires: [torch==2.1.1], built_for: ==2.1.*, source: s37}
+  - {name: torchtext, version: 0.16.1, released: 2023-11-15, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', glibc: 2.14, requires: [torch==2.1.1], built_for: ==2.1.*, source: s37}
+  - {name: torchtext, version: 0.16.2, os: windows, released: 2023-12-14, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', requires: [torch==2.2.0], built_for: ==2.2.*, source: s37}
+  - {name: torchtext, version: 0.16.2, released: 2023-12-14, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', glibc: 2.14, requires: [torch==2.2.0], built_for: ==2.2.*, source: s37}
+  - {name: torchtext, version: 0.17.0, os: windows, released: 2024-01-30, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', requires: [torch==2.2.0], built_for: ==2.2.*, source: s37}
+  - {name: torchtext, version: 0.17.0, released: 2024-01-30, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', glibc: 2.14, requires: [torch==2.2.0], built_for: ==2.2.*, source: s37}
+  - {name: torchtext, version: 0.17.1, os: windows, released: 2024-02-22, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', requires: [torch==2.2.1], built_for: ==2.2.*, source: s37}
+  - {name: torchtext, version: 0.17.1, released: 2024-02-22, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', glibc: 2.14, requires: [torch==2.2.1], built_for: ==2.2.*, source: s37}
+  - {name: torchtext, version: 0.17.2, os: windows, released: 2024-03-27, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', requires: [torch==2.2.2], built_for: ==2.2.*, source: s37}
+  - {name: torchtext, version: 0.17.2, released: 2024-03-27, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', glibc: 2.14, requires: [torch==2.2.2], built_for: ==2.2.*, source: s37}
+  - {name: torchtext, version: 0.18.0, os: windows, released: 2024-04-24, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', requires: [torch>=2.3.0], built_for: ==2.3.*, source: s37}
+  - {name: torchtext, version: 0.18.0, released: 2024-04-24, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', glibc: 2.14, requires: [torch>=2.3.0], built_for: ==2.3.*, source: s37}
+  - {name: cupy-cuda101, version: 8.6.0, os: windows, released: 2021-03-25, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 10.1, requires: [numpy>=1.15], source: s38}
+  - {name: cupy-cuda101, version: 8.6.0, released: 2021-03-25, python: 3.5 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 10.1, requires: [numpy>=1.15], source: s38}
+  - {name: cupy-cuda101, version: 9.0.0, os: windows, released: 2021-04-22, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: [numpy>=1.17], source: s38}
+  - {name: cupy-cuda101, version: 9.0.0, released: 2021-04-22, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: [numpy>=1.17], source: s38}
+  - {name: cupy-cuda101, version: 9.1.0, os: windows, released: 2021-05-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: [numpy>=1.17], source: s38}
+  - {name: cupy-cuda101, version: 9.1.0, released: 2021-05-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: [numpy>=1.17], source: s38}
+  - {name: cupy-cuda101, version: 9.2.0, os: windows, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.23,>=1.17'], source: s38}
+  - {name: cupy-cuda101, version: 9.2.0, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.23,>=1.17'], source: s38}
+  - {name: cupy-cuda101, version: 9.3.0, os: windows, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.24,>=1.17'], source: s38}
+  - {name: cupy-cuda101, version: 9.3.0, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.24,>=1.17'], source: s38}
+  - {name: cupy-cuda101, version: 9.4.0, os: windows, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.24,>=1.17'], source: s38}
+  - {name: cupy-cuda101, version: 9.4.0, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.24,>=1.17'], source: s38}
+  - {name: cupy-cuda101, version: 9.5.0, os: windows, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.24,>=1.17'], source: s38}
+  - {name: cupy-cuda101, version: 9.5.0, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.24,>=1.17'], source: s38}
+  - {name: cupy-cuda101, version: 9.6.0, os: windows, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.24,>=1.17'], source: s38}
+  - {name: cupy-cuda101, version: 9.6.0, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.1, requires: ['numpy<1.24,>=1.17'], source: s38}
+  - {name: torchcodec, version: 0.0.1, released: 2024-08-01, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.8', glibc: 2.17, built_for: ==2.4.*, source: s39}
+  - {name: torchcodec, version: 0.0.2, released: 2024-08-08, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.8', glibc: 2.17, built_for: ==2.4.*, source: s39}
+  - {name: torchcodec, version: 0.0.3, released: 2024-08-15, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.8', glibc: 2.17, built_for: ==2.4.*, source: s39}
+  - {name: torchcodec, version: 0.1.0, released: 2024-11-20, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.8', glibc: 2.17, built_for: ==2.5.*, source: s39}
+  - {name: torchcodec, version: 0.1.1, released: 2024-12-04, python: 3.9 3.10 3.11 3.12, requires_python: '>=3.8', glibc: 2.17, built_for: ==2.5.*, source: s39}
+  - {name: torchcodec, version: 0.2.0, released: 2025-02-05, python: 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', glibc: 2.17, built_for: ==2.6.*, source: s39}
+  - {name: torchcodec, version: 0.2.1, released: 2025-03-12, python: 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', glibc: 2.17, built_for: ==2.6.*, source: s39}
+  - {name: torchcodec, version: 0.3.0, released: 2025-04-24, python: 3.9 3.10 3.11 3.12 3.13 3.13t, requires_python: '>=3.8', glibc: 2.28, built_for: ==2.7.*, source: s39}
+  - {name: torchcodec, version: 0.4.0, released: 2025-05-16, python: 3.9 3.10 3.11 3.12 3.13 3.13t, requires_python: '>=3.8', glibc: 2.28, built_for: ==2.7.*, source: s39}
+  - {name: torchcodec, version: 0.5, released: 2025-07-23, python: 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', glibc: 2.28, built_for: ==2.7.*, source: s39}
+  - {name: torchcodec, version: 0.6.0, released: 2025-08-07, python: 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', glibc: 2.28, built_for: ==2.8.*, source: s39}
+  - {name: torchcodec, version: 0.7.0, os: windows, released: 2025-09-08, python: 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', built_for: ==2.8.*, source: s39}
+  - {name: torchcodec, version: 0.7.0, released: 2025-09-08, python: 3.9 3.10 3.11 3.12 3.13, requires_python: '>=3.8', glibc: 2.28, built_for: ==2.8.*, source: s39}
+  - {name: torchcodec, version: 0.8.0, os: windows, released: 2025-10-16, python: 3.10 3.11 3.12 3.13, requires_python: '>=3.8', built_for: ==2.9.*, source: s39}
+  - {name: torchcodec, version: 0.8.0, released: 2025-10-16, python: 3.10 3.11 3.12 3.13, requires_python: '>=3.8', glibc: 2.28, built_for: ==2.9.*, source: s39}
+  - {name: torchcodec, version: 0.8.1, os: windows, released: 2025-10-28, python: 3.10 3.11 3.12 3.13, requires_python: '>=3.8', built_for: ==2.9.*, source: s39}
+  - {name: torchcodec, version: 0.8.1, released: 2025-10-28, python: 3.10 3.11 3.12 3.13, requires_python: '>=3.8', glibc: 2.28, built_for: ==2.9.*, source: s39}
+  - {name: torchcodec, version: 0.9.0, os: windows, released: 2025-12-04, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', built_for: ==2.9.*, source: s39}
+  - {name: torchcodec, version: 0.9.0, released: 2025-12-04, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', glibc: 2.28, built_for: ==2.9.*, source: s39}
+  - {name: torchcodec, version: 0.9.1, os: windows, released: 2025-12-10, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', built_for: ==2.9.*, source: s39}
+  - {name: torchcodec, version: 0.9.1, released: 2025-12-10, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.8', glibc: 2.28, built_for: ==2.9.*, source: s39}
+  - {name: torchcodec, version: 0.10.0, os: windows, released: 2026-01-22, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', built_for: ==2.10.*, source: s39}
+  - {name: torchcodec, version: 0.10.0, released: 2026-01-22, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', glibc: 2.28, built_for: ==2.10.*, source: s39}
+  - {name: torchcodec, version: 0.11.0, os: windows, released: 2026-03-24, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', built_for: ==2.11.*, source: s39}
+  - {name: torchcodec, version: 0.11.0, released: 2026-03-24, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', cuda: 13, glibc: 2.28, built_for: ==2.11.*, source: s39}
+  - {name: torchcodec, version: 0.11.1, os: windows, released: 2026-04-14, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', built_for: ==2.11.*, source: s39}
+  - {name: torchcodec, version: 0.11.1, released: 2026-04-14, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', glibc: 2.28, built_for: ==2.11.*, source: s39}
+  - {name: torchcodec, version: 0.12.0, os: windows, released: 2026-05-14, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', source: s39}
+  - {name: torchcodec, version: 0.12.0, released: 2026-05-14, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', glibc: 2.28, source: s39}
+  - {name: torchcodec, version: 0.13.0, os: windows, released: 2026-05-21, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', source: s39}
+  - {name: torchcodec, version: 0.13.0, released: 2026-05-21, python: 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t, requires_python: '>=3.10', glibc: 2.28, source: s39}
+  - {name: torchcodec, version: 0.14.0, os: windows, released: 2026-06-03, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', source: s39}
+  - {name: torchcodec, version: 0.14.0, released: 2026-06-03, python: 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t, requires_python: '>=3.10', cuda: 13, sass: 7.5 8.0 8.6 9.0 10.0 12.0, ptx: 12.0, glibc: 2.28, source: s39}
+  - {name: torchcodec, version: 0.15.0, os: windows, released: 2026-07-15, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', source: s39}
+  - {name: torchcodec, version: 0.15.0, released: 2026-07-15, python: 3.10 3.11 3.12 3.13 3.14 3.14t, requires_python: '>=3.10', cuda: 13, sass: 7.5 8.0 8.6 9.0 10.0 12.0, ptx: 12.0, glibc: 2.28, source: s39}
+  - {name: torchcodec, version: 0.16.0, os: windows, released: 2026-08-13, python: 3.10 3.11 3.12 3.13 3.14, requires_python: '>=3.10', source: s39}
+  - {name: torchcodec, version: 0.16.0, released: 2026-08-13, python: 3.10 3.11 3.12 3.13 3.14 3.14t, requires_python: '>=3.10', cuda: 13, sass: 7.5 8.0 8.6 9.0 10.0 12.0, ptx: 12.0, glibc: 2.27, source: s39}
+  - {name: torchcodec, version: 0.17.0, os: windows, released: 2026-09-30, python: 3.11 3.12 3.13 3.14, requires_python: '>=3.10', source: s39}
+  - {name: torchcodec, version: 0.17.0, released: 2026-09-30, python: 3.10 3.11 3.12 3.13 3.14 3.14t, requires_python: '>=3.10', cuda: 13, sass: 7.5 8.0 8.6 9.0 10.0 12.0, ptx: 12.0, glibc: 2.27, source: s39}
+  - {name: torchcodec, version: 1.0.0, os: windows, released: 2026-12-02, requires_python: '>=3.11', source: s39}
+  - {name: torchcodec, version: 1.0.0, released: 2026-12-02, requires_python: '>=3.11', cuda: 13, sass: 7.5 8.0 8.6 9.0 10.0 12.0, ptx: 12.0, glibc: 2.27, source: s39}
+  - {name: cupy-cuda102, version: 8.6.0, os: windows, released: 2021-03-25, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 10.2, requires: [numpy>=1.15], source: s40}
+  - {name: cupy-cuda102, version: 8.6.0, released: 2021-03-25, python: 3.5 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 10.2, requires: [numpy>=1.15], source: s40}
+  - {name: cupy-cuda102, version: 9.0.0, os: windows, released: 2021-04-22, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: [numpy>=1.17], source: s40}
+  - {name: cupy-cuda102, version: 9.0.0, released: 2021-04-22, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: [numpy>=1.17], source: s40}
+  - {name: cupy-cuda102, version: 9.1.0, os: windows, released: 2021-05-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: [numpy>=1.17], source: s40}
+  - {name: cupy-cuda102, version: 9.1.0, released: 2021-05-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: [numpy>=1.17], source: s40}
+  - {name: cupy-cuda102, version: 9.2.0, os: windows, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.23,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 9.2.0, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.23,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 9.3.0, os: windows, released: 2021-08-20, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.24,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 9.3.0, released: 2021-08-20, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.24,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 9.4.0, os: windows, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.24,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 9.4.0, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.24,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 9.5.0, os: windows, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.24,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 9.5.0, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.24,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 9.6.0, os: windows, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.24,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 9.6.0, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 10.2, requires: ['numpy<1.24,>=1.17'], source: s40}
+  - {name: cupy-cuda102, version: 10.0.0, os: windows, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.24,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.0.0, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.24,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.1.0, os: windows, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.24,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.1.0, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.24,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.2.0, os: windows, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.2.0, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.3.0, os: windows, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.3.0, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.3.1, os: windows, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.3.1, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.4.0, os: windows, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.4.0, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.5.0, os: windows, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.5.0, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.6.0, os: windows, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 10.6.0, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.25,>=1.18'], source: s40}
+  - {name: cupy-cuda102, version: 11.0.0, os: windows, released: 2022-07-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.0.0, released: 2022-07-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.1.0, os: windows, released: 2022-09-01, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.1.0, released: 2022-09-01, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.2.0, os: windows, released: 2022-10-06, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.2.0, released: 2022-10-06, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.3.0, os: windows, released: 2022-11-11, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.3.0, released: 2022-11-11, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.4.0, os: windows, released: 2022-12-08, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.4.0, released: 2022-12-08, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.5.0, os: windows, released: 2023-01-19, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.5.0, released: 2023-01-19, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.26,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.6.0, os: windows, released: 2023-03-02, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.27,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 11.6.0, released: 2023-03-02, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 10.2, requires: ['numpy<1.27,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 12.0.0, os: windows, released: 2023-03-30, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 10.2, requires: ['numpy<1.27,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 12.0.0, released: 2023-03-30, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 10.2, glibc: 2.17, requires: ['numpy<1.27,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 12.1.0, os: windows, released: 2023-05-25, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 10.2, requires: ['numpy<1.27,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 12.1.0, released: 2023-05-25, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 10.2, glibc: 2.17, requires: ['numpy<1.27,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 12.2.0, os: windows, released: 2023-08-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 10.2, requires: ['numpy<1.27,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 12.2.0, released: 2023-08-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 10.2, glibc: 2.17, requires: ['numpy<1.27,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 12.3.0, os: windows, released: 2023-12-07, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', cuda: 10.2, requires: ['numpy<1.29,>=1.20'], source: s40}
+  - {name: cupy-cuda102, version: 12.3.0, released: 2023-12-07, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', cuda: 10.2, glibc: 2.17, requires: ['numpy<1.29,>=1.20'], source: s40}
+  - {name: cupy-cuda110, version: 8.6.0, released: 2021-03-25, python: 3.5 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 11.0, requires: [numpy>=1.15], source: s41}
+  - {name: cupy-cuda110, version: 9.0.0, os: windows, released: 2021-04-22, python: 3.8, requires_python: '>=3.6.0', cuda: 11.0, requires: [numpy>=1.17], source: s41}
+  - {name: cupy-cuda110, version: 9.3.0, os: windows, released: 2021-08-20, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.0, requires: ['numpy<1.24,>=1.17'], source: s41}
+  - {name: cupy-cuda110, version: 9.3.0, released: 2021-08-20, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.0, requires: ['numpy<1.24,>=1.17'], source: s41}
+  - {name: cupy-cuda110, version: 9.4.0, os: windows, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.0, requires: ['numpy<1.24,>=1.17'], source: s41}
+  - {name: cupy-cuda110, version: 9.4.0, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.0, requires: ['numpy<1.24,>=1.17'], source: s41}
+  - {name: cupy-cuda110, version: 9.5.0, os: windows, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.0, requires: ['numpy<1.24,>=1.17'], source: s41}
+  - {name: cupy-cuda110, version: 9.5.0, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.0, requires: ['numpy<1.24,>=1.17'], source: s41}
+  - {name: cupy-cuda110, version: 9.6.0, os: windows, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.0, requires: ['numpy<1.24,>=1.17'], source: s41}
+  - {name: cupy-cuda110, version: 9.6.0, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.0, requires: ['numpy<1.24,>=1.17'], source: s41}
+  - {name: cupy-cuda110, version: 10.0.0, os: windows, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.24,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.0.0, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.24,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.1.0, os: windows, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.24,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.1.0, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.24,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.2.0, os: windows, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.2.0, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.3.0, os: windows, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.3.0, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.3.1, os: windows, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.3.1, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.4.0, os: windows, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.4.0, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.5.0, os: windows, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.5.0, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.6.0, os: windows, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 10.6.0, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.25,>=1.18'], source: s41}
+  - {name: cupy-cuda110, version: 11.0.0, os: windows, released: 2022-07-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.0.0, released: 2022-07-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.1.0, os: windows, released: 2022-09-01, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.1.0, released: 2022-09-01, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.2.0, os: windows, released: 2022-10-06, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.2.0, released: 2022-10-06, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.3.0, os: windows, released: 2022-11-11, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.3.0, released: 2022-11-11, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.4.0, os: windows, released: 2022-12-08, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.4.0, released: 2022-12-08, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.5.0, os: windows, released: 2023-01-19, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.5.0, released: 2023-01-19, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.26,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.6.0, os: windows, released: 2023-03-02, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.27,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 11.6.0, released: 2023-03-02, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.0, requires: ['numpy<1.27,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 12.0.0, os: windows, released: 2023-03-30, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.0, requires: ['numpy<1.27,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 12.0.0, released: 2023-03-30, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.0, glibc: 2.17, requires: ['numpy<1.27,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 12.1.0, os: windows, released: 2023-05-25, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.0, requires: ['numpy<1.27,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 12.1.0, released: 2023-05-25, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.0, glibc: 2.17, requires: ['numpy<1.27,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 12.2.0, os: windows, released: 2023-08-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.0, requires: ['numpy<1.27,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 12.2.0, released: 2023-08-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.0, glibc: 2.17, requires: ['numpy<1.27,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 12.3.0, os: windows, released: 2023-12-07, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', cuda: 11.0, requires: ['numpy<1.29,>=1.20'], source: s41}
+  - {name: cupy-cuda110, version: 12.3.0, released: 2023-12-07, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', cuda: 11.0, glibc: 2.17, requires: ['numpy<1.29,>=1.20'], source: s41}
+  - {name: cupy-cuda111, version: 8.6.0, released: 2021-03-25, python: 3.5 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 11.1, requires: [numpy>=1.15], source: s42}
+  - {name: cupy-cuda111, version: 9.0.0, os: windows, released: 2021-04-22, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.1, requires: [numpy>=1.17], source: s42}
+  - {name: cupy-cuda111, version: 9.0.0, released: 2021-04-22, python: 3.6, requires_python: '>=3.6.0', cuda: 11.1, requires: [numpy>=1.17], source: s42}
+  - {name: cupy-cuda111, version: 9.3.0, os: windows, released: 2021-08-20, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.1, requires: ['numpy<1.24,>=1.17'], source: s42}
+  - {name: cupy-cuda111, version: 9.3.0, released: 2021-08-20, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.1, requires: ['numpy<1.24,>=1.17'], source: s42}
+  - {name: cupy-cuda111, version: 9.4.0, os: windows, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.1, requires: ['numpy<1.24,>=1.17'], source: s42}
+  - {name: cupy-cuda111, version: 9.4.0, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.1, requires: ['numpy<1.24,>=1.17'], source: s42}
+  - {name: cupy-cuda111, version: 9.5.0, os: windows, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.1, requires: ['numpy<1.24,>=1.17'], source: s42}
+  - {name: cupy-cuda111, version: 9.5.0, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.1, requires: ['numpy<1.24,>=1.17'], source: s42}
+  - {name: cupy-cuda111, version: 9.6.0, os: windows, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.1, requires: ['numpy<1.24,>=1.17'], source: s42}
+  - {name: cupy-cuda111, version: 9.6.0, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.1, requires: ['numpy<1.24,>=1.17'], source: s42}
+  - {name: cupy-cuda111, version: 10.0.0, os: windows, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.24,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.0.0, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.24,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.1.0, os: windows, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.24,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.1.0, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.24,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.2.0, os: windows, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.2.0, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.3.0, os: windows, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.3.0, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.3.1, os: windows, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.3.1, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.4.0, os: windows, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.4.0, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.5.0, os: windows, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.5.0, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.6.0, os: windows, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 10.6.0, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.25,>=1.18'], source: s42}
+  - {name: cupy-cuda111, version: 11.0.0, os: windows, released: 2022-07-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.0.0, released: 2022-07-28, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.1.0, os: windows, released: 2022-09-01, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.1.0, released: 2022-09-01, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.2.0, os: windows, released: 2022-10-06, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.2.0, released: 2022-10-06, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.3.0, os: windows, released: 2022-11-11, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.3.0, released: 2022-11-11, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.4.0, os: windows, released: 2022-12-08, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.4.0, released: 2022-12-08, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.5.0, os: windows, released: 2023-01-19, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.5.0, released: 2023-01-19, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.26,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.6.0, os: windows, released: 2023-03-02, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.27,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 11.6.0, released: 2023-03-02, python: 3.7 3.8 3.9 3.10 3.11, requires_python: '>=3.7', cuda: 11.1, requires: ['numpy<1.27,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 12.0.0, os: windows, released: 2023-03-30, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.1, requires: ['numpy<1.27,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 12.0.0, released: 2023-03-30, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.1, glibc: 2.17, requires: ['numpy<1.27,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 12.1.0, os: windows, released: 2023-05-25, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.1, requires: ['numpy<1.27,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 12.1.0, released: 2023-05-25, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.1, glibc: 2.17, requires: ['numpy<1.27,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 12.2.0, os: windows, released: 2023-08-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.1, requires: ['numpy<1.27,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 12.2.0, released: 2023-08-08, python: 3.8 3.9 3.10 3.11, requires_python: '>=3.8', cuda: 11.1, glibc: 2.17, requires: ['numpy<1.27,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 12.3.0, os: windows, released: 2023-12-07, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', cuda: 11.1, requires: ['numpy<1.29,>=1.20'], source: s42}
+  - {name: cupy-cuda111, version: 12.3.0, released: 2023-12-07, python: 3.8 3.9 3.10 3.11 3.12, requires_python: '>=3.8', cuda: 11.1, glibc: 2.17, requires: ['numpy<1.29,>=1.20'], source: s42}
+  - {name: cupy-cuda112, version: 8.6.0, os: windows, released: 2021-03-25, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 11.2, requires: [numpy>=1.15], source: s43}
+  - {name: cupy-cuda112, version: 8.6.0, released: 2021-03-25, python: 3.5 3.6 3.7 3.8 3.9, requires_python: '>=3.5.0', cuda: 11.2, requires: [numpy>=1.15], source: s43}
+  - {name: cupy-cuda112, version: 9.0.0, os: windows, released: 2021-04-22, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: [numpy>=1.17], source: s43}
+  - {name: cupy-cuda112, version: 9.0.0, released: 2021-04-22, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: [numpy>=1.17], source: s43}
+  - {name: cupy-cuda112, version: 9.1.0, os: windows, released: 2021-05-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: [numpy>=1.17], source: s43}
+  - {name: cupy-cuda112, version: 9.1.0, released: 2021-05-27, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: [numpy>=1.17], source: s43}
+  - {name: cupy-cuda112, version: 9.2.0, os: windows, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.23,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 9.2.0, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.23,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 9.3.0, os: windows, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.24,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 9.3.0, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.24,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 9.4.0, os: windows, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.24,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 9.4.0, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.24,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 9.5.0, os: windows, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.24,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 9.5.0, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.24,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 9.6.0, os: windows, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.24,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 9.6.0, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.2, requires: ['numpy<1.24,>=1.17'], source: s43}
+  - {name: cupy-cuda112, version: 10.0.0, os: windows, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.24,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.0.0, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.24,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.1.0, os: windows, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.24,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.1.0, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.24,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.2.0, os: windows, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.2.0, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.3.0, os: windows, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.3.0, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.3.1, os: windows, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.3.1, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.4.0, os: windows, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.4.0, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.5.0, os: windows, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.5.0, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.6.0, os: windows, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda112, version: 10.6.0, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.2, requires: ['numpy<1.25,>=1.18'], source: s43}
+  - {name: cupy-cuda113, version: 9.2.0, os: windows, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.23,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 9.2.0, released: 2021-06-24, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.23,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 9.3.0, os: windows, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.24,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 9.3.0, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.24,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 9.4.0, os: windows, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.24,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 9.4.0, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.24,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 9.5.0, os: windows, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.24,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 9.5.0, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.24,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 9.6.0, os: windows, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.24,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 9.6.0, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.3, requires: ['numpy<1.24,>=1.17'], source: s44}
+  - {name: cupy-cuda113, version: 10.0.0, os: windows, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.24,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.0.0, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.24,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.1.0, os: windows, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.24,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.1.0, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.24,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.2.0, os: windows, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.2.0, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.3.0, os: windows, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.3.0, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.3.1, os: windows, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.3.1, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.4.0, os: windows, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.4.0, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.5.0, os: windows, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.5.0, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.6.0, os: windows, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda113, version: 10.6.0, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.3, requires: ['numpy<1.25,>=1.18'], source: s44}
+  - {name: cupy-cuda114, version: 9.3.0, os: windows, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.4, requires: ['numpy<1.24,>=1.17'], source: s45}
+  - {name: cupy-cuda114, version: 9.3.0, released: 2021-08-05, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.4, requires: ['numpy<1.24,>=1.17'], source: s45}
+  - {name: cupy-cuda114, version: 9.4.0, os: windows, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.4, requires: ['numpy<1.24,>=1.17'], source: s45}
+  - {name: cupy-cuda114, version: 9.4.0, released: 2021-08-26, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.4, requires: ['numpy<1.24,>=1.17'], source: s45}
+  - {name: cupy-cuda114, version: 9.5.0, os: windows, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.4, requires: ['numpy<1.24,>=1.17'], source: s45}
+  - {name: cupy-cuda114, version: 9.5.0, released: 2021-09-30, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.4, requires: ['numpy<1.24,>=1.17'], source: s45}
+  - {name: cupy-cuda114, version: 9.6.0, os: windows, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.4, requires: ['numpy<1.24,>=1.17'], source: s45}
+  - {name: cupy-cuda114, version: 9.6.0, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.4, requires: ['numpy<1.24,>=1.17'], source: s45}
+  - {name: cupy-cuda114, version: 10.0.0, os: windows, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.24,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.0.0, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.24,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.1.0, os: windows, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.24,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.1.0, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.24,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.2.0, os: windows, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.2.0, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.3.0, os: windows, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.3.0, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.3.1, os: windows, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.3.1, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.4.0, os: windows, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.4.0, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.5.0, os: windows, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.5.0, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.6.0, os: windows, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda114, version: 10.6.0, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.4, requires: ['numpy<1.25,>=1.18'], source: s45}
+  - {name: cupy-cuda115, version: 9.6.0, os: windows, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.5, requires: ['numpy<1.24,>=1.17'], source: s46}
+  - {name: cupy-cuda115, version: 9.6.0, released: 2021-11-10, python: 3.6 3.7 3.8 3.9, requires_python: '>=3.6.0', cuda: 11.5, requires: ['numpy<1.24,>=1.17'], source: s46}
+  - {name: cupy-cuda115, version: 10.0.0, os: windows, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.24,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.0.0, released: 2021-12-09, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.24,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.1.0, os: windows, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.24,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.1.0, released: 2022-01-20, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.24,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.2.0, os: windows, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.2.0, released: 2022-02-25, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.3.0, os: windows, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.3.0, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.3.1, os: windows, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.3.1, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.4.0, os: windows, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.4.0, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.5.0, os: windows, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.5.0, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.6.0, os: windows, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda115, version: 10.6.0, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.5, requires: ['numpy<1.25,>=1.18'], source: s46}
+  - {name: cupy-cuda116, version: 10.3.0, os: windows, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda116, version: 10.3.0, released: 2022-03-31, status: yanked, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda116, version: 10.3.1, os: windows, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda116, version: 10.3.1, released: 2022-04-08, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda116, version: 10.4.0, os: windows, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda116, version: 10.4.0, released: 2022-04-27, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda116, version: 10.5.0, os: windows, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda116, version: 10.5.0, released: 2022-05-26, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda116, version: 10.6.0, os: windows, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda116, version: 10.6.0, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.6, requires: ['numpy<1.25,>=1.18'], source: s47}
+  - {name: cupy-cuda117, version: 10.6.0, os: windows, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.7, requires: ['numpy<1.25,>=1.18'], source: s48}
+  - {name: cupy-cuda117, version: 10.6.0, released: 2022-06-30, python: 3.7 3.8 3.9 3.10, requires_python: '>=3.7', cuda: 11.7, requires: ['numpy<1.25,>=1.18'], source: s48}

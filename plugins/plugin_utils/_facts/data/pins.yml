@@ -111,6 +111,7 @@ sources:
   cxx3: {cite: 'the setup.py in the published source', checked: 2026-12-31}
   mamba1: {cite: 'the calls in state-spaces/mamba and the functions in Dao-AILab/causal-conv1d, at each tag', checked: 2026-12-31}
   mamba2: {cite: 'https://github.com/vllm-project/vllm/pull/30566', checked: 2026-12-31}
+  codec: {cite: 'meta-pytorch/torchcodec:README.md', checked: 2026-12-31}
   d2: {cite: 'facebookresearch/detectron2@v0.6:detectron2/data/transforms/transform.py', checked: 2026-12-31}
   xf1: {cite: 'https://github.com/facebookresearch/xformers/issues/1251', checked: 2026-12-31}
   xf2: {cite: 'https://github.com/facebookresearch/xformers/issues/1329', checked: 2026-12-31}
@@ -159,7 +160,7 @@ pins:
   - {family: deepspeed, versions: <0.9.3, bad: torch>=2.1, good: torch<2.1, effect: 'its operators are compiled as C++14, which the headers of torch refuse', source: ds5}
   - {family: vllm, versions: '>=0.9,<0.10', bad: transformers>=4.54, good: transformers<4.54, effect: the import fails, error: is already used by a Transformers config, source: vllm1}
   - {family: vllm, versions: <0.12, bad: transformers>=5, good: transformers<5, effect: no tokenizer loads, error: has no attribute all_special_tokens_extended, source: vllm2 vllm3}
-  - {family: mmcv, versions: <2, bad: mmdet>=2.4, good: mmcv-full, effect: 'before 2.0, mmcv is the edition without compiled operators', source: mm5}
+  - {family: mmcv, versions: <2, bad: mmdet>=2.3, good: mmcv-full, effect: 'before 2.0, mmcv is the edition without compiled operators', source: mm5}
   - {family: mmcv, versions: <2, bad: mmdet3d, good: mmcv-full, effect: 'before 2.0, mmcv is the edition without compiled operators', source: mm5}
   - {family: mmcv-full, versions: <1.4.6, bad: torch>=1.11, good: torch<1.11, effect: it includes a header that torch no longer has, error: 'THC/THC.h: No such file or directory', source: mm1 mm3}
   - {family: mmcv-full, versions: <1.7.2, bad: torch>=2.1, good: torch<2.1, effect: 'it is compiled as C++14, which the headers of torch refuse', error: C++17 or later compatible compiler is required, source: mm2 mm3}
@@ -173,6 +174,7 @@ pins:
   - {family: mamba-ssm, versions: '>=1.2', bad: causal-conv1d<1.2, good: causal-conv1d>=1.2, effect: it calls causal_conv1d_fwd with other arguments, source: mamba1}
   - {family: mamba-ssm, versions: '>=1.2,<2.2.5', bad: causal-conv1d>=1.5.1, good: causal-conv1d<1.5.1, effect: it calls causal_conv1d_fwd with other arguments, source: mamba1}
   - {family: mamba-ssm, versions: <2.3, bad: transformers>=5, good: transformers<5, effect: the import fails, error: cannot import name 'GreedySearchDecoderOnlyOutput', source: mamba1 mamba2}
+  - {family: torchcodec, versions: '>=0.12', bad: torch<2.11, good: torch>=2.11, effect: its library does not load, source: codec}
   - {family: detectron2, bad: pillow>=10, good: pillow<10, severity: warning, effect: 'the import of its releases fails, though not that of its main branch', error: module 'PIL.Image' has no attribute 'LINEAR', source: d2}
   - {family: tensorrt, versions: <10, bad: onnxruntime-gpu>=1.18, good: onnxruntime-gpu<1.18, severity: warning, effect: its TensorRT provider needs TensorRT 10, source: trt5}
   - {family: tensorrt, versions: '>=10', bad: onnxruntime-gpu<1.18, good: onnxruntime-gpu>=1.18, severity: warning, effect: its TensorRT provider needs TensorRT 8 or older, source: trt5}
@@ -206,4 +208,5 @@ faults:
   - {id: tensorrt-volta, family: tensorrt, versions: '>=10.5', capability: ==7.0, code: gpu-too-old, effect: 'fails with "Target GPU SM 70 is not supported": 10.4 is the last release for Volta', source: trt2}
   - {id: tensorrt-blackwell, family: tensorrt, versions: <10.8, capability: '>=10.0', code: gpu-too-new, effect: 'fails with "Target GPU SM is not supported by this TensorRT release"', source: trt3}
   - {id: tensorrt-ampere, family: tensorrt, versions: <7.1, capability: '>=8.0', code: gpu-too-new, effect: fails with "Unsupported SM", source: trt4}
-  - {id: torch-on-arm, family: torch, versions: <2.11, arm: pypi, capability: '>=0', code: cpu-only-build, effect: 'cannot use the GPU: on Arm, its wheel on PyPI has no CUDA', fix: 'Take it from the index for a CUDA: add `--index-url https://download.pytorch.org/whl/cu130`.', source: arm1}
+  - {id: torch-on-arm, family: torch, versions: <2.11, origin: pypi, capability: '>=9.0', gpus: 2342 2348 2941 31c2, code: cpu-only-build, effect: 'cannot use the GPU: that is in an Arm machine, and its wheel for Arm on PyPI has no CUDA', fix: 'Take it from the index for a CUDA, such as `--index-url https://download.pytorch.org/whl/cu128`.', note: 'The GPUs are the GH200, GB200 and GB300.', source: arm1}
+  - {id: torch-on-arm-index, family: torch, capability: '>=9.0', gpus: 2342 2348 2941 31c2, built_cuda: <12.8, code: not-covered, severity: warning, effect: 'needs a wheel for Arm, and the facts know those only from CUDA 12.8 on', fix: Take a build for CUDA 12.8 or later., source: arm1}

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 from ..._core.findings import Code, Finding, Proposal, errors
 from ..._core.versions import version
 from ..._facts import Build, Facts
 from ..choices import Choice
 from ..model import Setup
-from ..nearest import nearest_build, take
+from ..nearest import Suits, nearest_build, take
 from ..proposals import proposals_of, proposing
 from ..question import Question, read_cuda, with_frameworks_of
 from ..requirement import FrameworkSpec
@@ -22,6 +23,7 @@ from .named import Named, Pick
 from .selection import Bases, as_pip_would, narrowed
 from .sources import address, command, is_easy
 
+_TRIED = 12  # releases, for each of which all builds of the framework are searched
 _judge = lru_cache(maxsize=8)(Judge)
 
 
@@ -61,6 +63,13 @@ def findings_of(pick: Pick, chosen: Sequence[Pick], bases: Bases, judge: Judge, 
     return [each if certain else replace(each, severity="warning") for each in found if each.code != NOT_COVERED]
 
 
+def machine_refusal(bases: Bases, judge: Judge) -> list[Finding]:
+    """Find why an extension cannot work with any build of its framework. The `bases` serve only for the fixes."""
+    chosen, python = as_pip_would({}, judge), judge.question.python
+    wrong = ((pick, errors(judge.alone(pick, python))) for pick in chosen)
+    return [each for pick, found in wrong if found for each in _with_fixes(found, pick, chosen, bases, judge, python)]
+
+
 def extensions_suit(choice: Choice, question: Question, facts: Facts) -> bool:
     return _suit(choice, _judge(question, facts))
 
@@ -94,9 +103,10 @@ def _with_fixes(
     if base and errors(beside):
         releases = [*_other_wheel(pick, base, judge, python), *releases]
         if not question.wheel and not errors(judge.alone(pick, python)):
-            kept = tuple(each for each in question.packages if each.name.lower() not in base.framework.companions)
-            build = nearest_build(base, replace(question, packages=kept), facts, lambda each: _suit(each, judge))
+            build = _nearest_build(base, judge, lambda each: _suit(each, judge))
             builds += [take(build, question)] if build else []
+    if base and not releases and not builds and not question.wheel and errors(found):
+        releases = _both(pick, chosen, base, judge, python)
     last = Proposal(extension.otherwise or f"Do without {extension.name} here, or give it an environment of its own.")
     fixed = []
     for finding in found:
@@ -124,17 +134,41 @@ def _other_wheel(pick: Pick, base: Choice, judge: Judge, python: str | None) -> 
 def _nearest_release(
     pick: Pick, chosen: Sequence[Pick], base: Choice | None, judge: Judge, python: str | None
 ) -> Pick | None:
-    """Find the closest release that works, the newer one first. One that needs no compiling goes before all others."""
-    question, own = judge.question, version(pick.build.version)
+    """Find the closest release that works. One that needs no compiling goes before all others."""
+    ordered = list(_alternatives(pick, chosen, judge, python))
+    if base is None:
+        return next(iter(ordered), None)
+    question = replace(judge.question, python=python)
+    ordered.sort(key=lambda each: not is_easy(each, base, question, judge.facts))
+    return next((each for each in ordered if is_sound(judge.beside(each, base, python))), None)
+
+
+def _both(pick: Pick, chosen: Sequence[Pick], base: Choice, judge: Judge, python: str | None) -> list[Proposal]:
+    """Propose another release of the extension together with the build of the framework that it needs."""
+    for other in islice(_alternatives(pick, chosen, judge, python), _TRIED):
+        if build := _nearest_build(base, judge, lambda each, other=other: is_sound(judge.beside(other, each, python))):  # type: ignore[misc]
+            commands = f"`{build.command(python)}`, then `{command(other, build, judge.question, judge.facts)}`"
+            return [Proposal(f"Take {build.label} with {other.label}: {commands}.")]
+    return []
+
+
+def _alternatives(pick: Pick, chosen: Sequence[Pick], judge: Judge, python: str | None) -> Iterator[Pick]:
+    """List the other releases that suit the machine and the other extensions: the closest first, then the newer."""
+    own = version(pick.build.version)
     every = [each for each in judge.picks(Named(pick.extension)) if each.listed and each.label != pick.label]
-    every = [each for each in every if each.kind == pick.kind]
     place = sum(version(each.build.version) > own for each in every)
-    ordered = [every[at] for at in sorted(range(len(every)), key=lambda at: abs(at - place + 0.4))]
-    if base:
-        ordered.sort(key=lambda each: not is_easy(each, base, replace(question, python=python), judge.facts))
     others = [each for each in chosen if each.named != pick.named]
-    fitting = (each for each in ordered if not base or is_sound(judge.beside(each, base, python)))
-    return next((each for each in fitting if is_sound(judge.alone(each, python)) and judge.agree(each, others)), None)
+    closest = [every[at] for at in sorted(range(len(every)), key=lambda at: abs(at - place + 0.6))]
+    for each in sorted(closest, key=lambda each: not is_sound(judge.alone(each, python))):
+        found = judge.alone(each, python)
+        if not errors(found) and all(one.code != NOT_COVERED for one in found) and judge.agree(each, others):
+            yield each
+
+
+def _nearest_build(base: Choice, judge: Judge, suits: Suits) -> Choice | None:
+    """Find another build of the framework. Its companions change with it."""
+    kept = tuple(each for each in judge.question.packages if each.name.lower() not in base.framework.companions)
+    return nearest_build(base, replace(judge.question, packages=kept), judge.facts, suits)
 
 
 def is_sound(found: Sequence[Finding]) -> bool:

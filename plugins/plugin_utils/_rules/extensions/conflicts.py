@@ -60,7 +60,7 @@ def declared_conflicts(pick: Pick, present: Present) -> Iterator[Finding]:
 def hidden_conflicts(pick: Pick, present: Present, question: Question, facts: Facts) -> Iterator[Finding]:
     """Find what pip installs without a word, and what fails later."""
     for line, words in _outside(pick.build.asserts, present):
-        yield _conflict(pick, f"refuses to be imported without {line}, and this is {words}.", line)
+        yield _conflict(pick, f"refuses to be imported without {line}, and this is {words}.", installable(line, facts))
     for pin in pins_of(pick, question, facts):
         name = requirement(pin.bad).name
         for words in (words for line, words in present.get(name, ()) if _shared(line, pin.bad) == {True}):
@@ -69,6 +69,16 @@ def hidden_conflicts(pick: Pick, present: Present, question: Question, facts: Fa
             code = Code.EXTENSION_MISMATCH if compiled else Code.PACKAGE_CONFLICT
             finding = Finding(code, pin.severity, message, "", pin.source)
             yield proposing(finding, install(pin.good)) if _is_free(name, pick, facts) else finding
+
+
+def installable(line: str, facts: Facts) -> str:
+    """Name the distribution that serves a check for a module: mmcv<2 is mmcv-full, and mmseg is mmsegmentation."""
+    wanted = requirement(line)
+    own = facts.extension(wanted.name)
+    if own and (own.plain is None or _shared(line, wanted.name + own.plain) != {True}):
+        return line
+    other = next((each.name for each in facts.extensions.values() if each.module == wanted.name), wanted.name)
+    return other + line.removeprefix(wanted.name)
 
 
 def pins_of(pick: Pick, question: Question, facts: Facts) -> list[Pin]:

@@ -15,7 +15,7 @@ from ..verdicts import NOT_COVERED, not_covered
 from . import conflicts
 from .binaries import wheel_findings
 from .named import Named, Pick, picks
-from .sources import source_findings
+from .sources import age_findings, source_findings
 
 _ADD_IT = "Check its spelling, upgrade gpulab, or add it under `extension_builds` in a facts file (--facts)."
 
@@ -34,6 +34,7 @@ class Judge:
         """List the releases that it admits, newest first."""
         if named not in self._picks:
             found, day = picks(named, self.question.os.wheels, self.facts), str(self.question.as_of or "9")
+            found = [each for each in found if each.kind == found[0].kind]  # never back to an edition without GPU code
             self._picks[named] = [each for each in found if (each.build.released or "") <= day] or found
         return self._picks[named]
 
@@ -49,7 +50,7 @@ class Judge:
             checked = self.facts.extension(requirement(line).name)
             if checked and checked.kind != "plain" and checked.name not in named:
                 message = f"{pick.label} needs {line}, which is not named, and so is not judged."
-                found.append(not_covered(message, f"Add `{line}` to the packages."))
+                found.append(not_covered(message, f"Add `{conflicts.installable(line, self.facts)}` to the packages."))
         return found
 
     def alone(self, pick: Pick, python: str | None) -> list[Finding]:
@@ -78,6 +79,8 @@ class Judge:
         found = list(wheel_findings(pick, base, question, facts))
         if pick.kind in ("source", "jit") and not errors(found):
             found += source_findings(pick, base, question, facts)
+        elif pick.kind == "plain":
+            found += age_findings(pick, base, facts)
         if base.label not in self._frameworks:
             self._frameworks[base.label] = conflicts.of_framework(base, question, facts)
         if not errors(found):

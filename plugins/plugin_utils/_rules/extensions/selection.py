@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from ..._core.findings import Code, errors
 from ..._core.versions import admits, requirement
@@ -25,7 +26,8 @@ def narrowed(spec: FrameworkSpec, judge: Judge) -> FrameworkSpec:
     for named in _in_order(judge):
         if named.extension.family == spec.framework.family:
             usable = (each for each in judge.picks(named) if _installs(each, judge))
-            kept = ([each for each in left if _is_made_for(pick, spec.name, each)] for pick in usable)
+            ordered = chain(usable, judge.picks(named))
+            kept = ([each for each in left if _is_made_for(pick, spec.name, each)] for pick in ordered)
             left = next(filter(None, kept), left)
     return spec if left[:1] == every[:1] else replace(spec, specifier=f"{spec.specifier},<={left[0]}".lstrip(","))
 

@@ -17,7 +17,7 @@ from ..verdicts import not_covered
 from .binaries import offers, prebuilt, prebuilt_findings
 from .named import Pick
 
-# A source is not taken to compile against a framework that is this much newer, unless its makers have done so.
+# A release is not taken to work with a framework that is this much newer, unless its makers have built it for that.
 _FORESEEN = timedelta(days=730)
 
 
@@ -31,18 +31,24 @@ def source_findings(pick: Pick, base: Choice, question: Question, facts: Facts) 
         return
     if question.packages_read or base.runtime == "none":
         return  # a run brings its own compiler, and what is installed has been compiled
-    day, own = released(base.build, facts), pick.build.released
-    if not row and day and own and day > to_date(own) + _FORESEEN:
-        message = f"The facts do not say whether {pick.label} works with {base.label}, which is over two years newer."
-        yield not_covered(message, f"`gpulab solve {base.build.name} --with '{pick.label}'` names a build of its time.")
+    yield from () if row else age_findings(pick, base, facts)
     if question.cuda:
         yield from _nvcc(pick, base, question, facts, fetched=fetched)
     elif cuda := base.build.cuda:
         when = "compiles its operators when they are first used" if pick.kind == "jit" else "is published as source"
-        needs = f"{when}. Compiling needs a C++ compiler, and nvcc of CUDA {major(cuda)}, which {base.label} does not bring"
+        needs = (
+            f"{when}. Compiling needs a C++ compiler, and nvcc of CUDA {major(cuda)}, which {base.label} does not bring"
+        )
         needs = "fetches a wheel from its makers, but its setup.py stops if there is no nvcc" if fetched else needs
         fix = either(_makers_wheel(pick, base, question, facts), use_cuda(minor(cuda)))
         yield Finding(Code.BUILD_TOOLS_MISSING, "warning", f"{pick.label} {needs}.", fix, pick.build.source)
+
+
+def age_findings(pick: Pick, base: Choice, facts: Facts) -> Iterator[Finding]:
+    day, own = released(base.build, facts), pick.build.released
+    if day and own and day > to_date(own) + _FORESEEN:
+        message = f"The facts do not say whether {pick.label} works with {base.label}, which is over two years newer."
+        yield not_covered(message, f"`gpulab solve {base.build.name} --with '{pick.label}'` names a build of its time.")
 
 
 def is_easy(pick: Pick, base: Choice, question: Question, facts: Facts) -> bool:
