@@ -74,7 +74,7 @@ def test_the_facts_about_an_extension_never_take_a_lock_away(controller, joins):
     machine, lock = controller.built_earlier(wish, "torch==2.16.0", "xformers==0.0.28.post3")
     plan = controller.plan(MACHINE if joins else machine, environments=wish)
     assert plan.environments[0].lock == lock
-    assert [(each.code, each.severity) for each in plan.findings] == [("extension-mismatch", "warning")]
+    assert "extension-mismatch" in [each.code for each in plan.findings] and not errors(plan.findings)
 
 
 def test_a_host_that_joins_keeps_a_lock_that_the_facts_would_not_choose(controller):

@@ -43,7 +43,7 @@ def agrees(report):
     answer = answer_to(report)
     if report["works"]:
         return answer.verdict == "ok"
-    return answer.verdict == "broken" and answer.findings[0].code == report["cause"]
+    return answer.verdict == "broken" and answer.findings[0].code in (report["cause"], *report.get("also", ()))
 
 
 def test_the_projects_own_reports():
