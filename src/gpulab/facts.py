@@ -25,7 +25,9 @@ def update(parser: Parser) -> int:
 
 
 def _run(parser: Parser, *, writing: bool) -> int:
-    which = "torch for its latest releases, 'torch>=2.5' for all of those. By default, every one."
+    which = (
+        "torch for its latest releases, 'torch>=2.5' for all of those, or an extension such as vllm. By default, all."
+    )
     parser.add_argument("frameworks", nargs="*", metavar="FRAMEWORK", help=which)
     parser.add_argument("--index-url", metavar="URL", help="A mirror of PyPI's simple index.")
     parser.add_shared("--json")

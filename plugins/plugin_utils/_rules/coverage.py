@@ -41,6 +41,8 @@ def uncovered_packages(choices: Sequence[Choice], question: Question, facts: Fac
         if canonicalize_name(package.name) not in judged
         and (canonicalize_name(package.name) not in ruled or package.url)
     ]
+    extended = (each for each in question.packages if each.extras and canonicalize_name(each.name) in judged)
+    whys += [f"The facts do not say what the extras of {each} install." for each in extended]
     return [not_covered(why, _READ_IT) for why in whys if why]
 
 

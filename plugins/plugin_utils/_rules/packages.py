@@ -5,7 +5,7 @@ from __future__ import annotations
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from .._core.findings import Code, Finding, Proposal
+from .._core.findings import Code, Finding, Proposal, Severity
 from .._core.versions import admits, requirement, samples, version
 from .._facts import Facts, Pin
 from .choices import Choice
@@ -63,6 +63,7 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
                 good = [each.good for each in known if _same(package, requirement(each.good))]
                 finding = Finding(Code.PACKAGE_CONFLICT, "error", message, "", choice.build.source)
                 found.append(proposing(finding, install(declared, *good)))
+        found += _other_edition(package, choice, question)
         local = next((clause.version.partition("+")[2] for clause in package.specifier), "")
         companion = canonicalize_name(package.name) in choice.framework.companions
         if companion and local and choice.build.variant and local != choice.build.variant:
@@ -72,6 +73,17 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
             # Without its local version, an inventory's companion comes from the framework's own index.
             found.append(proposing(finding, Proposal(fix, packages=(package.name,))))
     return found
+
+
+def _other_edition(package: Requirement, choice: Choice, question: Question) -> list[Finding]:
+    """Find the edition without CUDA beside the one with it. Whichever pip unpacks last is imported."""
+    name, own = canonicalize_name(package.name), choice.build.name
+    if choice.runtime == "none" or name not in choice.framework.cpu_editions or own != f"{name}-gpu":
+        return []
+    message = f"{name} and {choice.label} have the same files, so the one without CUDA may be imported."
+    fix = f"Leave out {name}. If it is installed, uninstall both, and then install {own} again."
+    severity: Severity = "warning" if question.packages_read else "error"
+    return [Finding(Code.PACKAGE_CONFLICT, severity, message, fix, choice.framework.source)]
 
 
 def exclude_each_other(one: Requirement, other: Requirement) -> bool:

@@ -225,7 +225,7 @@ def _with_variant(spec: FrameworkSpec, cuda: str | None, packages: tuple[Require
     for package in map(str.lower, map(str, packages)):
         # JAX takes its GPU support from a second package, and conda picks PyTorch's build by one.
         if spec.framework.backend and (
-            match := re.match(rf"{spec.framework.backend}==(\d+(?:\.\d+)*)\+(cuda[\w.]+)", package)
+            match := re.match(rf"{spec.framework.backend}==(\d+(?:\.\d+)*)(?:\.dev\d+)?\+(cuda[\w.]+)", package)
         ):
             return replace(spec, variant=match[2], backend=match[1])
         if spec.framework.backend and (match := re.match(r"jax.(cuda\d+).(?:plugin|pjrt)", package)):

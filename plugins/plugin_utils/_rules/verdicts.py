@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._core.findings import Code, Finding, Verdict, errors
+from .._core.findings import About, Code, Finding, Verdict, errors
 from .model import Answer, Stack
 
 NOT_COVERED = Code.NOT_COVERED
@@ -14,11 +14,11 @@ NOT_COVERED = Code.NOT_COVERED
 _ORDER = (
     Code.PYTHON_MISMATCH,
     Code.OS_UNSUPPORTED,
-    Code.EXTENSION_MISMATCH,
     Code.PACKAGE_CONFLICT,
     Code.DRIVER_DROPPED_GPU,
     Code.DRIVER_FLAVOR,
     Code.CPU_ONLY_BUILD,
+    Code.EXTENSION_MISMATCH,
     Code.GPU_TOO_NEW,
     Code.GPU_TOO_OLD,
     Code.CUDA_MISMATCH,
@@ -40,6 +40,8 @@ def verdict(findings: list[Finding]) -> Verdict:
 
 def answer(findings: Iterable[Finding], stack: Stack | None = None) -> Answer:
     def rank(finding: Finding) -> tuple[bool, int]:
+        if finding.subject and finding.subject.kind == About.TOOLKIT:  # it stops the compiler, so nothing is installed
+            return finding.severity != "error", 0
         return finding.severity != "error", _ORDER.index(finding.code) if finding.code in _ORDER else len(_ORDER)
 
     ordered = sorted(dict.fromkeys(findings), key=rank)

@@ -6,6 +6,7 @@ import pytest
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.versions import numbers
 from ansible_collections.gpulab.stack.plugins.plugin_utils._facts import files, schema
+from ansible_collections.gpulab.stack.plugins.plugin_utils._facts.extensions import ExtensionBuild, Prebuilt
 
 FACTS = _facts.Facts()
 PATHS = sorted(files.DATA.glob("*.yml"))
@@ -40,7 +41,7 @@ def test_every_entry_has_a_source_a_date_and_a_key_of_its_own(path):
         assert len({tuple(getattr(row, name) for name in kind.KEY) for row in rows}) == len(rows)
 
 
-@pytest.mark.parametrize("name", sorted({framework.file for framework in FACTS.frameworks}))
+@pytest.mark.parametrize("name", sorted({"extension_builds", *(framework.file for framework in FACTS.frameworks)}))
 def test_a_file_of_builds_is_rewritten_unchanged(name):
     path = files.DATA / f"{name}.yml"
     assert files.dump(files.read(path)) == path.read_text()
@@ -53,6 +54,13 @@ def test_every_build_has_a_toolkit_and_a_place_to_get_it():
         for build in builds:
             assert not build.cuda or FACTS.cuda_matching(build.cuda), build
             assert {"pypi": True, "index": framework.index, "links": framework.links, "url": build.files}[build.origin]
+
+
+def test_every_entry_about_an_extension_names_one():
+    frameworks = {"any", *(framework.family for framework in FACTS.frameworks)}
+    named = {row.name for kind in (Prebuilt, ExtensionBuild) for row in FACTS.rows(kind)}
+    named |= {row.family for kind in (_facts.Pin, _facts.Fault) for row in FACTS.rows(kind)} - frameworks
+    assert named == set(FACTS.extensions)
 
 
 def test_the_ranges_of_chips_and_toolkits_agree():

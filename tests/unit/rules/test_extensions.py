@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 import time
 from dataclasses import replace
 
@@ -35,7 +37,7 @@ FLASH_URL = "https://example.org/flash_attn-2.7.4.post1%2Bcu12torch2.4cxx11abiTR
         ("vllm==0.6.3 gpu:a100", "ok"),
         ("vllm==0.6.3 gpu:5090", "gpu-too-new"),
         ("vllm==0.6.3 gpu:p100", "gpu-too-old"),
-        ("vllm==0.6.3 with:xformers==0.0.23", "extension-mismatch package-conflict"),
+        ("vllm==0.6.3 with:xformers==0.0.23", "package-conflict extension-mismatch"),
         ("vllm==0.6.3 with:numpy==2.1.0", "package-conflict"),
         ("vllm==0.9.2 with:transformers==4.54.0", "package-conflict"),
         ("torch==2.4.0+cu121 with:vllm==0.6.3 os:windows", "os-unsupported"),
@@ -57,7 +59,10 @@ FLASH_URL = "https://example.org/flash_attn-2.7.4.post1%2Bcu12torch2.4cxx11abiTR
         ("torch==2.0.1 with:detectron2 cuda:11.8", "ok"),
         ("torch==2.0.1 with:detectron2 cuda:10.1", "cuda-mismatch"),
         ("torch==2.0.1 with:'pytorch3d @ git+https://example.org/pytorch3d' cuda:12.2", "cuda-mismatch"),
-        ("torch==1.13.1 with:pytorch3d==0.7.2 cuda:11.7 gpu:4090", "gpu-too-new"),
+        ("torch==1.13.1 with:pytorch3d==0.7.2 cuda:11.7 gpu:4090", "ok"),
+        ("torch==2.0.1+cu118 with:pytorch3d==0.7.4 cuda:11.7 gpu:4090", "gpu-too-new"),
+        ("torch==1.9.0+cu111 with:mmdet3d==0.16.0 with:mmcv-full==1.4.0 cuda:12.2", "cuda-mismatch"),
+        ("torch==2.1.2+cu121 with:deepspeed==0.12.6 os:windows", "os-unsupported"),
         ("torch==2.1.2 with:deepspeed==0.9.5 cuda:12.2", "cuda-mismatch"),
         ("torch==2.1.2 with:deepspeed==0.14.5 cuda:12.2", "ok"),
         ("torch==2.4.0 with:deepspeed==0.14.0", "package-conflict"),
@@ -107,6 +112,8 @@ def test_check(line, expected):
         ("torch==2.4.0 with:'detectron2 @ git+https://example.org/detectron2'", "detectron2 is given by its address"),
         ("torch==2.9.0 with:pytorch3d==0.6.1", "two years newer"),
         ("torch==2.1.2 with:mmdet==3.3.0", "mmcv"),
+        ("torch==2.4.0 with:flash-attn==2.6.3 with:flash-attn==2.5.8", "flash-attn==2.6.3,==2.5.8"),
+        ("torch==2.4.0 with:mamba-ssm[causal-conv1d]==2.2.4", "extras of mamba-ssm"),
         ("with:deepspeed cuda:12.2", "torch, which is not named"),
     ],
 )
@@ -128,6 +135,7 @@ def test_what_was_not_looked_at_is_unknown_by_name(line, named):
         ("torch==2.4.0+cu121 with:triton os:windows", "triton-windows"),
         ("torch==2.7.0+cu128 with:xformers==0.0.30 gpu:5090", "with xformers==0.0.33"),
         ("torch==1.13.1 with:mmdet==2.28.2 with:mmcv==2.0.0", "pip install 'mmcv-full>=1.3.17,<=1.8.0'"),
+        ("torch==2.4.0a0+07cecf4168 with:torch-scatter==2.1.2+pt24cu124", "torch-scatter==2.1.2 --no-build-isolation"),
         ("tensorrt==10.5.0 gpu:v100", "tensorrt==10.4.0"),
     ],
 )
@@ -190,6 +198,14 @@ def test_a_project_with_many_requirements_is_answered_quickly():
     assert solve(asked, FACTS).verdict == "ok"
     assert check(asked, FACTS).findings
     assert time.process_time() - start < 5
+
+
+def test_a_question_without_further_packages_loads_nothing_about_extensions():
+    script = (
+        "import sys; from gpulab.cli import main; main(['check', 'torch==2.5.1', '--gpu', '3090']);"
+        "sys.exit(any('.extensions' in name for name in sys.modules if 'gpulab' in name))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False, capture_output=True).returncode == 0
 
 
 def test_a_lab_adds_a_release_or_keeps_its_own_word_on_a_package(tmp_path):

@@ -135,15 +135,13 @@ class Chooser:
         return choice
 
     def _solve(self, setup: Setup, locked: Sequence[Lock]) -> Answer:
-        """Solve, but let no package lead away from a build that is locked already."""
-        usual = _rules.solve(replace(setup, packages=_rules.without_extensions(setup.packages, self.facts)), self.facts)
-        answer = _rules.solve(setup, self.facts)
-        known = [
-            each
-            for each in (answer, usual)
-            if each.stack and any(_same_build(each.stack, _stack(lock)) for lock in locked)
-        ]
-        return known[0] if known else answer
+        """Solve, but let no extension lead away from a build that is locked already."""
+        answers = [_rules.solve(each, self.facts) for each in (setup, self._without_extensions(setup))]
+        same = (each for each in answers for lock in locked if each.stack and _same_build(each.stack, _stack(lock)))
+        return next(same, answers[0])
+
+    def _without_extensions(self, setup: Setup) -> Setup:
+        return replace(setup, packages=_rules.without_extensions(setup.packages, self.facts))
 
     def _retained(
         self, retained: retained_lock.RetainedLock, environment: Environment, wish: Mapping[str, Any], setup: Setup
@@ -192,7 +190,7 @@ class Chooser:
 
     def _installed_stack(self, environment: Environment, setup: Setup, framework: str, lost: Lock) -> Stack | None:
         def solved(wanted: str | None) -> Stack | None:
-            answer = _rules.solve(replace(setup, framework=wanted), self.facts)
+            answer = _rules.solve(replace(self._without_extensions(setup), framework=wanted), self.facts)
             return None if errors(answer.findings) else answer.stack
 
         if setup.wheel:

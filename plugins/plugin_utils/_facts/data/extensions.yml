@@ -56,7 +56,7 @@ extensions:
   - {name: mmcv-lite, family: torch, kind: plain, module: mmcv, source: s1}
   - {name: mmengine, family: torch, kind: plain, source: s1}
   - {name: mmdet, family: torch, kind: plain, texts: mmdet/__init__.py, source: s1}
-  - {name: mmdet3d, family: torch, kind: plain, texts: mmdet3d/__init__.py, source: s1}
+  - {name: mmdet3d, family: torch, kind: source, plain: '>=1.1', texts: mmdet3d/__init__.py, source: s1}
   - {name: mmpose, family: torch, kind: plain, texts: mmpose/__init__.py, source: s1}
   - {name: mmcls, family: torch, kind: plain, texts: mmcls/__init__.py, source: s1}
   - {name: mmpretrain, family: torch, kind: plain, texts: mmpretrain/__init__.py, source: s1}

@@ -10,12 +10,13 @@ sources:
   s6: {cite: 'tensorflow/docs:site/en/install/source_windows.md', checked: 2026-12-25}
   s7: {cite: 'the binaries of tensorflow-gpu 1.0.1, 1.1.0, 1.3.0 and 1.8.0', checked: 2026-12-25}
   s8: {cite: 'https://github.com/tensorflow/tensorflow/issues/44832', checked: 2026-12-25}
+  s9: {cite: 'https://github.com/microsoft/onnxruntime/issues/23833', checked: 2026-12-31}
 frameworks:
   - {family: torch, file: torch, names: torch, aliases: pytorch pytorch-gpu torch-gpu, index: 'https://download.pytorch.org/whl/{variant}', companions: torchvision torchaudio, libraries: cudart cublas, source: s1}
   - {family: tensorflow, file: tensorflow, names: tensorflow tensorflow-gpu tensorflow-cpu, aliases: tf tf-gpu tf-nightly tf-nightly-gpu tensorflow-intel, cpu_name: tensorflow-cpu, libraries: cudart cublas cufft curand cusolver, ptx_for_all: <2.3, source: s2 s7 s8}
   - {family: jax, file: jax, names: jax, aliases: jaxlib, backend: jaxlib, tools: ptxas, links: 'https://storage.googleapis.com/jax-releases/jax_cuda_releases.html', libraries: cudart cublas cufft cusolver, source: s3}
   - {family: mindspore, file: mindspore, names: mindspore mindspore-gpu, libraries: cudart cublas curand cusolver, source: s4}
-  - {family: onnxruntime, names: onnxruntime onnxruntime-gpu, libraries: cudart cublas, source: s5}
+  - {family: onnxruntime, names: onnxruntime onnxruntime-gpu, cpu_editions: onnxruntime, libraries: cudart cublas, source: s5 s9}
   - {family: paddlepaddle, names: paddlepaddle paddlepaddle-gpu, aliases: paddle paddle-gpu, libraries: cudart cublas, source: s5}
   - {family: cupy-cuda11x, names: cupy-cuda11x, libraries: cudart cublas, source: s5}
   - {family: cupy-cuda12x, names: cupy-cuda12x, libraries: cudart cublas, source: s5}

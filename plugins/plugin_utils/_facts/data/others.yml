@@ -20,6 +20,8 @@ builds:
   - {name: onnxruntime-gpu, version: 1.3.0, os: windows, status: yanked, cuda: 10.1, cudnn: 7.6.5, cudnn_rule: major, note: PyPI no longer has it., source: s8}
   - {name: onnxruntime-gpu, version: 1.4.0, os: linux, status: yanked, cuda: 10.1, cudnn: 7.6.5, cudnn_rule: major, note: PyPI no longer has it., source: s8}
   - {name: onnxruntime-gpu, version: 1.4.0, os: windows, status: yanked, cuda: 10.1, cudnn: 7.6.5, cudnn_rule: major, note: PyPI no longer has it., source: s8}
+  - {name: onnxruntime-gpu, version: 1.5.1, os: linux, status: yanked, cuda: 10.2, cudnn: 8.0.3, cudnn_rule: major, note: PyPI no longer has it., source: s8}
+  - {name: onnxruntime-gpu, version: 1.5.1, os: windows, status: yanked, cuda: 10.2, cudnn: 8.0.3, cudnn_rule: major, note: PyPI no longer has it., source: s8}
   - {name: onnxruntime-gpu, version: 1.6.0, os: linux, status: yanked, cuda: 10.2, cudnn: 8.0.3, cudnn_rule: major, note: PyPI no longer has it., source: s8}
   - {name: onnxruntime-gpu, version: 1.6.0, os: windows, status: yanked, cuda: 10.2, cudnn: 8.0.3, cudnn_rule: major, note: PyPI no longer has it., source: s8}
   - {name: onnxruntime-gpu, version: 1.7.0, os: linux, status: yanked, cuda: 11.0, cudnn: 8.0, cudnn_rule: major, note: PyPI no longer has it., source: s8}
@@ -66,6 +68,8 @@ builds:
   - {name: onnxruntime-gpu, version: 1.19.2, os: windows, released: 2024-09-04, python: 3.8 3.9 3.10 3.11 3.12, cuda: 12.0, cudnn: 9, cudnn_rule: major, requires: [numpy>=1.21.6], source: s1 s4}
   - {name: onnxruntime-gpu, version: 1.20.0, os: linux, released: 2024-11-01, python: 3.10 3.11 3.12 3.13 3.13t, cuda: 12.0, cudnn: 9, cudnn_rule: major, glibc: 2.28, requires: [numpy>=1.21.6], source: s1 s4}
   - {name: onnxruntime-gpu, version: 1.20.0, os: windows, released: 2024-11-01, python: 3.10 3.11 3.12 3.13, cuda: 12.0, cudnn: 9, cudnn_rule: major, requires: [numpy>=1.21.6], source: s1 s4}
+  - {name: onnxruntime-gpu, version: 1.20.1, os: linux, status: yanked, cuda: 12.0, cudnn: 9, cudnn_rule: major, note: PyPI no longer has it., source: s4}
+  - {name: onnxruntime-gpu, version: 1.20.1, os: windows, status: yanked, cuda: 12.0, cudnn: 9, cudnn_rule: major, note: PyPI no longer has it., source: s4}
   - {name: onnxruntime-gpu, version: 1.20.2, os: linux, released: 2025-03-07, python: 3.10 3.11 3.12 3.13 3.13t, cuda: 12.2, cudnn: 9, cudnn_rule: major, sass: 5.2 6.0 6.1 7.0 7.5 8.0 8.6 8.9 9.0, ptx: 5.2 6.0 6.1 7.0 7.5 8.0, glibc: 2.27, requires: [numpy>=1.21.6], source: s7 s1 s4}
   - {name: onnxruntime-gpu, version: 1.20.2, os: windows, released: 2025-03-07, python: 3.10 3.11 3.12 3.13, cuda: 12.0, cudnn: 9, cudnn_rule: major, requires: [numpy>=1.21.6], source: s1 s4}
   - {name: onnxruntime-gpu, version: 1.21.0, os: linux, released: 2025-03-07, python: 3.10 3.11 3.12 3.13 3.13t, cuda: 12.2, cudnn: 9, cudnn_rule: major, glibc: 2.28, requires: [numpy>=1.21.6], source: s1}

@@ -98,6 +98,8 @@ sources:
   ds3: {cite: 'the imports of deepspeedai/DeepSpeed, at each tag', checked: 2026-12-31}
   ds4: {cite: 'https://github.com/deepspeedai/Megatron-DeepSpeed/pull/119', checked: 2026-12-31}
   ds5: {cite: 'https://github.com/pytorch/pytorch/issues/102082', checked: 2026-12-31}
+  ds6: {cite: 'https://github.com/deepspeedai/DeepSpeed/issues/4179', checked: 2026-12-31}
+  ds7: {cite: 'the published files of https://pypi.org/project/deepspeed/', checked: 2026-12-31}
   vllm1: {cite: 'https://github.com/HabanaAI/vllm-fork/pull/1663', checked: 2026-12-31}
   vllm2: {cite: 'https://github.com/vllm-project/vllm/pull/29686', checked: 2026-12-31}
   vllm3: {cite: 'https://github.com/QwenLM/Qwen3-VL/issues/2058', checked: 2026-12-31}
@@ -203,6 +205,8 @@ faults:
   - {id: triton-before-ampere, family: triton, versions: '>=3.3', capability: '>=7.0,<8.0', code: gpu-too-old, severity: warning, effect: 'is not supported by its makers, and uses no tensor cores', fix: 'If a kernel fails, take torch 2.6, which comes with Triton 3.2.', source: tri4}
   - {id: bitsandbytes-kepler, family: bitsandbytes, versions: '>=0.43.1', capability: <5.0, code: gpu-too-old, effect: has no code, source: bnb1}
   - {id: bitsandbytes-maxwell, family: bitsandbytes, versions: '>=0.48', capability: '>=5.0,<6.0', code: gpu-too-old, effect: has no code, source: bnb1}
+  - {id: deepspeed-windows, family: deepspeed, versions: <0.14.5, os: windows, code: os-unsupported, effect: 'cannot be installed by pip on Windows ("Unable to pre-compile async_io")', fix: Run it in WSL2 (`wsl --install`)., source: ds6 ds7}
+  - {id: deepspeed-windows-wheels, family: deepspeed, versions: '>=0.14.5,!=0.16.3,!=0.16.4,!=0.16.5', os: windows, code: os-unsupported, severity: warning, effect: has a wheel for Windows for one Python at most, fix: 'Take deepspeed==0.16.5, or run it in WSL2.', source: ds7}
   - {id: xformers-blackwell, family: xformers, versions: '>=0.0.30,<0.0.33', capability: '>=12.0', code: gpu-too-new, effect: 'fails in half precision with "no kernel image is available": it chooses a kernel for Hopper', source: xf1 xf2}
   - {id: tensorrt-pascal, family: tensorrt, versions: '>=10', capability: <7.0, code: gpu-too-old, effect: 'fails with "Unsupported SM": TensorRT 10 needs Volta or later', source: trt1}
   - {id: tensorrt-volta, family: tensorrt, versions: '>=10.5', capability: ==7.0, code: gpu-too-old, effect: 'fails with "Target GPU SM 70 is not supported": 10.4 is the last release for Volta', source: trt2}

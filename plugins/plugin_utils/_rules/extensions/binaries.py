@@ -10,6 +10,7 @@ from ..._facts import Build, Facts
 from ..._facts.extensions import Abi, FrameworkAbi, Prebuilt
 from ..choices import Choice
 from ..question import Question
+from ..verdicts import not_covered
 from .named import Pick
 
 _UNDEFINED = 'Its import fails with "undefined symbol".'
@@ -24,6 +25,11 @@ def wheel_findings(pick: Pick, base: Choice, question: Question, facts: Facts) -
         needed = pinned[0] if pinned else own.name + built_for
         yield _mismatch(pick, f"is compiled for {needed}, and does not load in {base.label}.")
         return
+    if built_for and _is_own_build(base) and not tag.abi:
+        yield _mismatch(pick, f"is compiled for the published {own.name}, and {base.label} is someone's own build.")
+    if base.runtime == "none" and build.sass and question.device == "cpu":
+        message = f"{pick.label} is for GPUs, and the facts do not say whether it works with {base.label}."
+        yield not_covered(message, f"Leave out {build.name}, or take a build of {own.name} for a GPU.")
     if base.runtime == "none" or not own.cuda:
         return
     cuda = tag.cuda or build.cuda
@@ -33,7 +39,7 @@ def wheel_findings(pick: Pick, base: Choice, question: Question, facts: Facts) -
     elif cuda and major(cuda) != major(own.cuda):
         yield _mismatch(pick, f"is compiled for CUDA {cuda}, and {base.label} for {own.cuda}.")
     elif build.cudas and pick.kind == "wheel":
-        yield from _library(pick, base, question)
+        yield from library_findings(pick, base, question)
     elif question.os.wheels == "linux":
         # A wheel on PyPI is compiled with the framework's build on PyPI.
         usual = next((each for each in facts.builds(own.name) if _is_on_pypi(each, own.version)), own)
@@ -44,7 +50,7 @@ def wheel_findings(pick: Pick, base: Choice, question: Question, facts: Facts) -
 def prebuilt(pick: Pick, base: Choice, question: Question, facts: Facts) -> Prebuilt | None:
     """Find the wheel that the makers of a source offer for this build of the framework."""
     cuda, python = base.build.cuda or "0", question.python
-    for row in offers(pick, facts):
+    for row in () if _is_own_build(base) else offers(pick, facts):
         served = [major(each) == major(cuda) if pick.extension.links is None else each == cuda for each in row.cudas]
         if (
             _built_with(row, base)
@@ -101,11 +107,15 @@ def _abi(pick: Pick, abi: Abi | None, base: Choice, facts: Facts, source: str = 
         yield _mismatch(pick, why, source=source)
 
 
-def _library(pick: Pick, base: Choice, question: Question) -> Iterator[Finding]:
-    """Judge a wheel that has one library for each CUDA."""
+def library_findings(pick: Pick, base: Choice | None, question: Question) -> Iterator[Finding]:
+    """Judge a wheel that has one library for each CUDA: against the framework, or without one against the machine."""
     extension, build = pick.extension, pick.build
-    cuda, whose = base.build.cuda, f"{base.label} uses"
-    if extension.cuda_of_machine is not None and admits(extension.cuda_of_machine, build.version):
+    of_machine = extension.cuda_of_machine is not None and admits(extension.cuda_of_machine, build.version)
+    if pick.kind != "wheel" or not build.cudas or of_machine != (base is None):
+        return
+    if base:
+        cuda, whose = base.build.cuda, f"{base.label} uses"
+    else:
         cuda, whose = None if question.packages_read else question.cuda, "the machine has"
     if not cuda:
         return
@@ -113,6 +123,11 @@ def _library(pick: Pick, base: Choice, question: Question) -> Iterator[Finding]:
     if not any(major(each) == major(cuda) if by_major else each == minor(cuda) for each in build.cudas):
         message = f"{pick.label} has libraries for CUDA {listed(build.cudas)}, and {whose} {cuda}."
         yield Finding(Code.CUDA_MISMATCH, "error", message, "", build.source)
+
+
+def _is_own_build(base: Choice) -> bool:
+    """Tell whether a framework's local version is a commit, as in NVIDIA's containers."""
+    return not (base.build.local or "cu").startswith(("cu", "cpu"))
 
 
 def _built_with(row: Prebuilt, base: Choice) -> str | None:

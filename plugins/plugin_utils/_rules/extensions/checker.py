@@ -60,7 +60,11 @@ def findings_of(pick: Pick, chosen: Sequence[Pick], bases: Bases, judge: Judge, 
         return found
     # A lock reads the packages themselves, and a run proves them. Of a source, nobody here knows how it was compiled.
     certain = question.installed and (pick.kind != "source" or pick.named.tag.is_understood)
-    return [each if certain else replace(each, severity="warning") for each in found if each.code != NOT_COVERED]
+    return [
+        each if certain and each.code != Code.OS_UNSUPPORTED else replace(each, severity="warning")
+        for each in found
+        if each.code != NOT_COVERED
+    ]
 
 
 def machine_refusal(bases: Bases, judge: Judge) -> list[Finding]:
@@ -79,8 +83,10 @@ def _by_its_name(spec: FrameworkSpec) -> Choice | None:
     if not (spec.framework and spec.exact):
         return None
     cuda = read_cuda(spec.variant) if re.fullmatch(r"cu\d{2,3}", spec.variant or "") else None
-    build = Build(name=spec.name, version=version(spec.exact).base_version, cuda=cuda, source="")
-    return Choice(spec.framework, replace(build, variant=spec.variant or ""), "bundled", from_wheel=True)
+    build = Build(name=spec.name, version=spec.exact, cuda=cuda, source="")
+    return Choice(
+        spec.framework, replace(build, variant=spec.variant or "", local=spec.variant), "bundled", from_wheel=True
+    )
 
 
 def _suit(choice: Choice, judge: Judge) -> bool:

@@ -13,7 +13,7 @@ from ..judge import judge
 from ..question import Question
 from ..verdicts import NOT_COVERED, not_covered
 from . import conflicts
-from .binaries import wheel_findings
+from .binaries import library_findings, wheel_findings
 from .named import Named, Pick, picks
 from .sources import age_findings, source_findings
 
@@ -62,6 +62,7 @@ class Judge:
             self._alone[key] = [
                 *_doubts(pick, self.facts),
                 *_on_the_machine(pick, question, self.facts),
+                *library_findings(pick, None, question),
                 *conflicts.declared_conflicts(pick, packages),
                 *conflicts.hidden_conflicts(pick, packages, question, self.facts),
             ]

@@ -70,17 +70,13 @@ class Pick:
 
 
 def named_extensions(packages: Iterable[Requirement], facts: Facts) -> tuple[Named, ...]:
-    """Return one entry for each extension. Of two requirements for it, an exact one counts."""
+    """Return one entry for each extension."""
     found: dict[str, Named] = {}
     for package in packages:
         if extension := facts.extension(canonicalize_name(package.name)):
             named = _read(package, extension)
             earlier = found.setdefault(extension.name, named)
-            if named.exact and (not earlier.exact or (named.exact == earlier.exact and named.tag.text)):
-                found[extension.name] = named
-            elif not earlier.exact and named != earlier:
-                both = ",".join(filter(None, (earlier.specifier, named.specifier)))
-                found[extension.name] = replace(earlier, specifier=both)
+            found[extension.name] = _merged(earlier, named)
     return tuple(found.values())
 
 
@@ -99,6 +95,15 @@ def picks(named: Named, os: str, facts: Facts) -> list[Pick]:
     ordered = sorted(by_version.values(), key=lambda each: named.extension.kind == "wheel" and each.os != os)
     blank = ExtensionBuild(name=named.extension.name, version=named.exact or "9999", source=named.extension.source)
     return [Pick(named, each) for each in ordered] or [Pick(named, blank, listed=False)]
+
+
+def _merged(one: Named, other: Named) -> Named:
+    """Merge two requirements for one extension. If they exclude each other, the result admits no release."""
+    for exact, rest in sorted([(one, other), (other, one)], key=lambda pair: not pair[0].tag.text):
+        if exact.exact and admits(rest.specifier, exact.exact):
+            return exact
+    both = ",".join(dict.fromkeys(filter(None, (one.specifier, other.specifier))))
+    return Named(one.extension, both, by_address=one.by_address or other.by_address)
 
 
 def _read(package: Requirement, extension: Extension) -> Named:

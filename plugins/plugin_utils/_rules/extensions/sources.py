@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 from datetime import timedelta
 
-from ..._core.findings import Code, Finding, errors, listed
+from ..._core.findings import About, Code, Finding, Subject, errors, listed
 from ..._core.versions import major, minor, older, version
 from ..._facts import Facts
 from ..choices import Choice, released, to_date
@@ -106,7 +106,8 @@ def _nvcc(pick: Pick, base: Choice, question: Question, facts: Facts, *, fetched
         why = f"must be compiled with nvcc of CUDA {wanted} to match {base.label}"
     else:
         if not fetched:
-            gpus = () if build.sass else question.gpus  # one with a list of its own does not ask for the GPU's code
+            # PyTorch asks nvcc for the GPU's code, but for none newer than its own. Some sources have their own list.
+            gpus = question.gpus if older(nvcc, cuda) and not build.sass else ()
             yield from errors(toolkit_findings(nvcc, gpus, None, facts))
             yield from header_findings(nvcc, question.os, facts)
             yield from () if question.compiler else default_compiler_findings(nvcc, question.os, facts)
@@ -114,7 +115,8 @@ def _nvcc(pick: Pick, base: Choice, question: Question, facts: Facts, *, fetched
     toolkit = f'Install the CUDA {cuda} toolkit (`gpulab_cuda: ["{cuda}"]`), and set CUDA_HOME to it.'
     skip = pick.extension.other_nvcc if major(nvcc) == major(cuda) else ""
     fix = either(_makers_wheel(pick, base, question, facts), toolkit, skip)
-    yield Finding(Code.CUDA_MISMATCH, "error", f"{pick.label} {why}, and the machine has {nvcc}.", fix, build.source)
+    message = f"{pick.label} {why}, and the machine has {nvcc}."
+    yield Finding(Code.CUDA_MISMATCH, "error", message, fix, build.source, Subject(About.TOOLKIT, nvcc))
 
 
 def _makers_wheel(pick: Pick, base: Choice, question: Question, facts: Facts) -> str:
