@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
+from typing import Literal
 
 from packaging.metadata import parse_email
 from packaging.requirements import InvalidRequirement, Requirement
@@ -24,6 +25,7 @@ from . import stated
 from .compare import Change, Survey, gpu_code, listed, spelt
 from .index import Index, Release
 
+System = Literal["linux", "windows"]
 # Besides the framework and other extensions, the dependencies that people collide with.
 _FOLLOWED = ("numpy", "transformers")
 # An extension may be published just before the release of the framework that it is built for.
@@ -54,7 +56,7 @@ def survey_extension(
         if pinned := [each for each, line in pinning if line.specifier.contains(version)]:
             values["comes_with"] = f">={min(pinned)},<={max(pinned)}"
         for system in systems:
-            blank = ExtensionBuild(name=extension.name, version=release.version, os=system, source="")  # type: ignore[arg-type]
+            blank = ExtensionBuild(name=extension.name, version=release.version, os=system, source="")
             build = known.get((version, system), blank)
             news = {
                 key: value for key, value in (listed(build, release) | values).items() if spelt(build, key) != value
@@ -77,19 +79,19 @@ def _releases(extension: Extension, index: Index) -> list[Release]:
     return list({Version(each.version): each for each in (*usable, *index.sources(extension.name))}.values())
 
 
-def _read(extension: Extension, release: Release, facts: Facts, index: Index) -> tuple[list[str], Entry]:
+def _read(extension: Extension, release: Release, facts: Facts, index: Index) -> tuple[list[System], Entry]:
     """Return the systems that a file serves, and the fields that it fills."""
     members = index.members(release, ("PKG-INFO", "*.dist-info/METADATA", *extension.texts))
     records = [text for name, text in members.items() if name == "PKG-INFO" or name.endswith("info/METADATA")]
     metadata, _ = parse_email(records[0] if records else "")
-    system = "windows" if release.os == "windows" else "linux"
+    system: System = "windows" if release.os == "windows" else "linux"
     lines = list(_applying(metadata.get("requires_dist", ()), system))
     values = stated.limits("\n".join(text for text in members.values() if text not in records))
     values["requires"] = _followed(lines, extension, facts)
     values["requires_python"] = _range(metadata.get("requires_python"))
     values["cuda"] = cuda_in_names(extension.name, None, map(str, lines)) or _cuda_of_parts(lines)
     values |= _of_bindings(extension, release, index)
-    systems = [system]
+    systems: list[System] = [system]
     if extension.kind == "wheel":
         values |= _of_binaries(extension, release, lines, facts, index)
         values["cudas"] = stated.cudas_in(members)

@@ -25,7 +25,7 @@ from .systems import Os, read_os
 from .verdicts import not_covered
 
 if TYPE_CHECKING:
-    from .extensions.named import Named
+    from .named_extensions import Named
 
 # What follows a version in a package's name or a download page: 535.183.01-0ubuntu1, 3.10.12+, 12.4 Update 1.
 _PACKAGING = r"(?:-\d(?:[a-z+~][\w.+~]*)?|\+| update ?\d)?"
@@ -104,7 +104,7 @@ def _with_extension_as_package(setup: Setup, facts: Facts) -> Setup:
 def _extensions(packages: tuple[Requirement, ...], facts: Facts) -> tuple[Named, ...]:
     if not packages:
         return ()
-    from .extensions.named import named_extensions
+    from .named_extensions import named_extensions
 
     return named_extensions(packages, facts)
 

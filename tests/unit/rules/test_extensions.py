@@ -203,7 +203,7 @@ def test_a_project_with_many_requirements_is_answered_quickly():
 def test_a_question_without_further_packages_loads_nothing_about_extensions():
     script = (
         "import sys; from gpulab.cli import main; main(['check', 'torch==2.5.1', '--gpu', '3090']);"
-        "sys.exit(any('.extensions' in name for name in sys.modules if 'gpulab' in name))"
+        "sys.exit(any('extensions' in name for name in sys.modules if 'gpulab' in name))"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False, capture_output=True).returncode == 0
 

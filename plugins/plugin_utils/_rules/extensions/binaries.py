@@ -9,9 +9,9 @@ from ..._core.versions import admits, major, minor, numbers, older, version
 from ..._facts import Build, Facts
 from ..._facts.extensions import Abi, FrameworkAbi, Prebuilt
 from ..choices import Choice
+from ..named_extensions import Pick
 from ..question import Question
 from ..verdicts import not_covered
-from .named import Pick
 
 _UNDEFINED = 'Its import fails with "undefined symbol".'
 

@@ -13,13 +13,13 @@ from ..._core.versions import version
 from ..._facts import Build, Facts
 from ..choices import Choice
 from ..model import Setup
+from ..named_extensions import Named, Pick
 from ..nearest import Suits, nearest_build, take
 from ..proposals import proposals_of, proposing
 from ..question import Question, read_cuda, with_frameworks_of
 from ..requirement import FrameworkSpec
 from ..verdicts import NOT_COVERED
 from .judge import Judge
-from .named import Named, Pick
 from .selection import Bases, as_pip_would, narrowed
 from .sources import address, command, is_easy
 

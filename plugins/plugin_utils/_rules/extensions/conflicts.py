@@ -12,10 +12,10 @@ from ..._core.findings import Code, Finding
 from ..._core.versions import admits, requirement
 from ..._facts import Facts, Pin
 from ..choices import Choice
+from ..named_extensions import Pick
 from ..packages import pins, shares
 from ..proposals import install, proposing
 from ..question import Question
-from .named import Pick
 
 # For each name, what the environment has of it: a requirement, and the words for it.
 Present = dict[str, list[tuple[str, str]]]

@@ -10,11 +10,11 @@ from ..._core.versions import admits, requirement, version
 from ..._facts import Facts
 from ..choices import Choice
 from ..judge import judge
+from ..named_extensions import Named, Pick, picks
 from ..question import Question
 from ..verdicts import NOT_COVERED, not_covered
 from . import conflicts
 from .binaries import library_findings, wheel_findings
-from .named import Named, Pick, picks
 from .sources import age_findings, source_findings
 
 _ADD_IT = "Check its spelling, upgrade gpulab, or add it under `extension_builds` in a facts file (--facts)."

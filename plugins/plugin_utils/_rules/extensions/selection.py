@@ -9,11 +9,11 @@ from itertools import chain
 from ..._core.findings import Code, errors
 from ..._core.versions import admits, requirement
 from ..choices import Choice, releases
+from ..named_extensions import Named, Pick
 from ..requirement import FrameworkSpec
 from . import conflicts
 from .binaries import prebuilt
 from .judge import Judge
-from .named import Named, Pick
 
 Bases = Mapping[str | None, Choice]  # the build of each framework, by family
 

@@ -11,11 +11,11 @@ from ..._core.findings import errors, listed
 from ..._core.versions import requirement
 from ..choices import Choice
 from ..model import Stack
+from ..named_extensions import Pick
 from ..packages import tightest
 from .checker import is_sound
 from .conflicts import pins_of
 from .judge import Judge
-from .named import Pick
 from .selection import Bases, working
 from .sources import command, is_easy
 

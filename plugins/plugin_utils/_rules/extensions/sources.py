@@ -11,11 +11,11 @@ from ..._core.versions import major, minor, older, version
 from ..._facts import Facts
 from ..choices import Choice, released, to_date
 from ..compilers import default_compiler_findings, header_findings
+from ..named_extensions import Pick
 from ..question import Question
 from ..toolkit import either, toolkit_findings, use_cuda
 from ..verdicts import not_covered
 from .binaries import offers, prebuilt, prebuilt_findings
-from .named import Pick
 
 # A release is not taken to work with a framework that is this much newer, unless its makers have built it for that.
 _FORESEEN = timedelta(days=730)

@@ -10,10 +10,10 @@ from urllib.parse import unquote
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from ..._core.versions import admits, version, version_or_none, within
-from ..._facts import Facts
-from ..._facts.extensions import Abi, Extension, ExtensionBuild
-from ..._facts.wheels.libraries import dotted
+from .._core.versions import admits, version, version_or_none, within
+from .._facts import Facts
+from .._facts.extensions import Abi, Extension, ExtensionBuild
+from .._facts.wheels.libraries import dotted
 
 
 @dataclass(frozen=True)
