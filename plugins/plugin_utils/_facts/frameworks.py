@@ -22,6 +22,7 @@ class Framework(Record):
     libraries: Words = ()  # the CUDA libraries that it loads: cudart, cublas
     backend: str | None = None  # the distribution that holds its GPU code, where that is another
     tools: Words = ()  # programs of the toolkit that it runs, which conda-forge's cudatoolkit lacks
+    compiler: str | None = None  # the library of the toolkit that compiles its kernels as it runs
     ptx_for_all: Specifier | None = None  # releases whose build emits PTX beside all compiled code
 
 

@@ -86,11 +86,12 @@ def picks(named: Named, os: str, facts: Facts) -> list[Pick]:
     admitted = [each for each in builds if admits(named.specifier, each.version)]
     if not named.exact:
         admitted = [each for each in admitted if each.status == "published"]
-    elif not admitted and not version(named.exact).is_prerelease:
+    elif not admitted and (asked := named.exact) == version(named.exact).base_version:
         # People write 2.5 for 2.5.9, 2.7.4 for 2.7.4.post1, and TensorRT's 8.6.1.6 for what PyPI calls 8.6.1.
-        asked = version(named.exact).base_version
         alike = ((each, version(each.version).base_version) for each in builds)
-        admitted = [each for each, own in alike if within(own, asked) or (asked.count(".") == 3 and within(asked, own))]
+        admitted = [
+            each for each, own in alike if within(own, asked) or (named.extension.bindings and within(asked, own))
+        ]
     by_version = {each.version: each for each in admitted} | {each.version: each for each in admitted if each.os == os}
     ordered = sorted(by_version.values(), key=lambda each: named.extension.kind == "wheel" and each.os != os)
     blank = ExtensionBuild(name=named.extension.name, version=named.exact or "9999", source=named.extension.source)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from .._core.findings import Code, Finding, Proposal, errors
 from .._core.versions import minor, version
-from .._facts import Facts
+from .._facts import Facts, Framework
 from .choices import Choice, by_preference, releases, ways
 from .fitting import Fitter
 from .judge import judge
@@ -28,7 +28,7 @@ def with_fixes(
 ) -> list[Finding]:
     if not errors(found):
         return found
-    other = nearest_build(failed, question, facts, suits)
+    other = nearest_build(failed, question, facts, suits) or _nearest_kin(failed, question, facts, suits)
     same = other and (other.label, other.runtime) == (failed.label, failed.runtime)
     if same and all(each.fix for each in errors(found)):
         return found  # only a pin speaks against it, and the finding's own fix says which
@@ -96,8 +96,7 @@ def with_fixes_beside(
 
 def _nearest_beside(spec: FrameworkSpec, chosen: Sequence[Choice], question: Question, facts: Facts) -> Choice | None:
     """Find the same release with another extra, or else any release. CuPy has a distribution for each CUDA."""
-    stem = spec.name.partition("-cuda")[0]
-    kin = [each for each in facts.frameworks if each.family.startswith(f"{stem}-cuda")]
+    kin = _kin(spec.name, facts)
     config = [FrameworkSpec(each.names[0], each) for each in kin] or [FrameworkSpec(spec.name, spec.framework)]
     rest = tuple(each for each in question.packages if framework_of(each, facts) != spec.framework)
     question = replace(question, packages=rest)
@@ -105,6 +104,16 @@ def _nearest_beside(spec: FrameworkSpec, chosen: Sequence[Choice], question: Que
     same = [replace(each, specifier=spec.specifier, exact=spec.exact) for each in config]
     fits = (fitter.fit(each, chosen, question) for each in (*same, *config))
     return next((fit.choice for fit in fits if fit), None)
+
+
+def _kin(name: str, facts: Facts) -> list[Framework]:
+    return [each for each in facts.frameworks if each.family.startswith(f"{name.partition('-cuda')[0]}-cuda")]
+
+
+def _nearest_kin(failed: Choice, question: Question, facts: Facts, suits: Suits | None) -> Choice | None:
+    """Find a build in the distribution for another CUDA."""
+    kin = (Choice(each, replace(failed.build, name=each.names[0]), "system") for each in _kin(failed.build.name, facts))
+    return next(filter(None, (nearest_build(each, question, facts, suits) for each in kin)), None)
 
 
 def nearest_build(failed: Choice, question: Question, facts: Facts, suits: Suits | None = None) -> Choice | None:

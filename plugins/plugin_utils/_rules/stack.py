@@ -39,7 +39,8 @@ def completed(choice: Choice, question: Question, facts: Facts) -> Question:
         toolkit = None if "." in build.cuda else facts.cuda(build.cuda)
         cuda = toolkit.minor if toolkit else build.cuda
         # A framework that compiles its kernels needs a toolkit that knows the GPU.
-        known = [gpu.chip.first_cuda or cuda for gpu in question.gpus if choice.framework.tools]
+        compiles = choice.framework.tools or choice.framework.compiler
+        known = [gpu.chip.first_cuda or cuda for gpu in question.gpus if compiles]
         cuda = max([cuda, *(each for each in known if major(each) == major(cuda) > 10)], key=numbers)
     cudnn = question.cudnn
     if build.cudnn and cuda and "." not in (cudnn or ""):

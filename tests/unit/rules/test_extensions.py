@@ -93,6 +93,7 @@ FLASH_URL = "https://example.org/flash_attn-2.7.4.post1%2Bcu12torch2.4cxx11abiTR
         ("tensorrt==8.6.1.6 gpu:1080ti", "ok"),
         ("tensorrt==10.13.2.6 driver:550", "driver-too-old"),
         ("cupy-cuda111 cuda:11.1", "ok"),
+        ("cupy-cuda12x==13.4.1 cuda:12.6 gpu:5090", "gpu-too-new"),
         ("cupy-cuda102 cuda:11.4", "cuda-mismatch"),
     ],
 )
@@ -107,6 +108,8 @@ def test_check(line, expected):
     ("line", "named"),
     [
         ("torch==2.4.0 with:flash-attn==99", "flash-attn==99"),
+        ("torch==2.1.0 with:xformers==0.0.22.post99", "xformers==0.0.22.post99"),
+        ("torch==2.4.0 with:vllm==0.6.3.9", "vllm==0.6.3.9"),
         ("torch==2.4.0 with:xformers>99", "xformers>99"),
         ("torch==2.4.0 with:xformers==0.0.23+1254a16.d20240801", "own build"),
         ("torch==2.4.0 with:'detectron2 @ git+https://example.org/detectron2'", "detectron2 is given by its address"),
@@ -136,6 +139,7 @@ def test_what_was_not_looked_at_is_unknown_by_name(line, named):
         ("torch==2.7.0+cu128 with:xformers==0.0.30 gpu:5090", "with xformers==0.0.33"),
         ("torch==1.13.1 with:mmdet==2.28.2 with:mmcv==2.0.0", "pip install 'mmcv-full>=1.3.17,<=1.8.0'"),
         ("torch==2.4.0a0+07cecf4168 with:torch-scatter==2.1.2+pt24cu124", "torch-scatter==2.1.2 --no-build-isolation"),
+        ("cupy-cuda12x==13.6.0 cuda:13.0", "cupy-cuda13x==13.6.0"),
         ("tensorrt==10.5.0 gpu:v100", "tensorrt==10.4.0"),
     ],
 )
@@ -173,6 +177,10 @@ def test_every_extension_can_be_solved_for(name):
     assert FACTS.extension_builds(name)
     answer = solve(setup(f"torch with:{name} gpu:v100" if "cupy" in name else f"torch with:{name} gpu:a100"), FACTS)
     assert re.search(rf"goes with .*{name}==", answer.stack.reason)
+
+
+def test_cupy_gets_a_cuda_that_knows_the_gpu():
+    assert solve(setup("cupy-cuda12x gpu:5090"), FACTS).stack.cuda == "12.8"
 
 
 def test_solve_refuses_what_cannot_work():

@@ -11,6 +11,7 @@ sources:
   s7: {cite: 'the binaries of tensorflow-gpu 1.0.1, 1.1.0, 1.3.0 and 1.8.0', checked: 2026-12-25}
   s8: {cite: 'https://github.com/tensorflow/tensorflow/issues/44832', checked: 2026-12-25}
   s9: {cite: 'https://github.com/microsoft/onnxruntime/issues/23833', checked: 2026-12-31}
+  s10: {cite: 'https://github.com/cupy/cupy/issues/9121', checked: 2026-12-31}
 frameworks:
   - {family: torch, file: torch, names: torch, aliases: pytorch pytorch-gpu torch-gpu, index: 'https://download.pytorch.org/whl/{variant}', companions: torchvision torchaudio, libraries: cudart cublas, source: s1}
   - {family: tensorflow, file: tensorflow, names: tensorflow tensorflow-gpu tensorflow-cpu, aliases: tf tf-gpu tf-nightly tf-nightly-gpu tensorflow-intel, cpu_name: tensorflow-cpu, libraries: cudart cublas cufft curand cusolver, ptx_for_all: <2.3, source: s2 s7 s8}
@@ -19,7 +20,7 @@ frameworks:
   - {family: onnxruntime, names: onnxruntime onnxruntime-gpu, cpu_editions: onnxruntime, libraries: cudart cublas, source: s5 s9}
   - {family: paddlepaddle, names: paddlepaddle paddlepaddle-gpu, aliases: paddle paddle-gpu, libraries: cudart cublas, source: s5}
   - {family: cupy-cuda11x, names: cupy-cuda11x, libraries: cudart cublas, source: s5}
-  - {family: cupy-cuda12x, names: cupy-cuda12x, libraries: cudart cublas, source: s5}
+  - {family: cupy-cuda12x, names: cupy-cuda12x, libraries: cudart cublas, compiler: nvrtc, source: s5 s10}
   - {family: cupy-cuda13x, names: cupy-cuda13x, libraries: cudart cublas, source: s5}
 cpu_only:
   - {name: torch, versions: '>=1.7', os: windows, why: 'on Windows, plain pip installs the build without CUDA', source: s5}

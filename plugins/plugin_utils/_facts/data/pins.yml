@@ -124,6 +124,8 @@ sources:
   trt5: {cite: 'https://onnxruntime.ai/docs/execution-providers/TensorRT-ExecutionProvider.html', checked: 2026-12-31}
   ort1: {cite: 'https://github.com/microsoft/onnxruntime/issues/21063', checked: 2026-12-31}
   ort2: {cite: 'https://github.com/chroma-core/chroma/issues/2359', checked: 2026-12-31}
+  cupy1: {cite: 'https://github.com/cupy/cupy/issues/9121', checked: 2026-12-31}
+  cupy2: {cite: 'https://github.com/xsuite/xsuite/issues/684', checked: 2026-12-31}
   arm1: {cite: 'https://github.com/pytorch/pytorch/issues/168065', checked: 2026-12-31}
 pins:
   - {family: tensorflow, versions: <1.12, os: windows, python: ==3.6.0, bad: protobuf>=3.6.1, good: protobuf==3.6.0, effect: the import fails, error: 'DLL load failed: The specified procedure could not be found', source: s1 s2 s3 s4}
@@ -208,6 +210,8 @@ faults:
   - {id: deepspeed-windows, family: deepspeed, versions: <0.14.5, os: windows, code: os-unsupported, effect: 'cannot be installed by pip on Windows ("Unable to pre-compile async_io")', fix: Run it in WSL2 (`wsl --install`)., source: ds6 ds7}
   - {id: deepspeed-windows-wheels, family: deepspeed, versions: '>=0.14.5,!=0.16.3,!=0.16.4,!=0.16.5', os: windows, code: os-unsupported, severity: warning, effect: has a wheel for Windows for one Python at most, fix: 'Take deepspeed==0.16.5, or run it in WSL2.', source: ds7}
   - {id: xformers-blackwell, family: xformers, versions: '>=0.0.30,<0.0.33', capability: '>=12.0', code: gpu-too-new, effect: 'fails in half precision with "no kernel image is available": it chooses a kernel for Hopper', source: xf1 xf2}
+  - {id: cupy-blackwell, family: cupy-cuda12x, capability: '>=10.0', cuda: <12.8, code: gpu-too-new, effect: 'fails with "no kernel image is available": the CUDA that compiles its kernels is older than the GPU', fix: Use CUDA 12.8 or 12.9., source: cupy1}
+  - {id: cupy-cuda11-blackwell, family: cupy-cuda11x, capability: '>=10.0', code: gpu-too-new, effect: fails with "no kernel image is available", fix: 'Use cupy-cuda12x, with CUDA 12.8 or 12.9.', source: cupy2}
   - {id: tensorrt-pascal, family: tensorrt, versions: '>=10', capability: <7.0, code: gpu-too-old, effect: 'fails with "Unsupported SM": TensorRT 10 needs Volta or later', source: trt1}
   - {id: tensorrt-volta, family: tensorrt, versions: '>=10.5', capability: ==7.0, code: gpu-too-old, effect: 'fails with "Target GPU SM 70 is not supported": 10.4 is the last release for Volta', source: trt2}
   - {id: tensorrt-blackwell, family: tensorrt, versions: <10.8, capability: '>=10.0', code: gpu-too-new, effect: 'fails with "Target GPU SM is not supported by this TensorRT release"', source: trt3}
