@@ -15,12 +15,14 @@ class Framework(Record):
     names: Words  # the distributions that belong to it
     aliases: Words = ()  # what else people call it
     cpu_name: str | None = None  # the distribution that solve takes for the CPU
+    cpu_editions: Words = ()  # distributions that never have CUDA, and have the same files as NAME-gpu
     index: Url | None = None  # the vendor's index; {variant} stands for cu126 or cpu
     links: Url | None = None  # the vendor's list of wheels
     companions: Words = ()  # distributions that must come from the same place as the framework
     libraries: Words = ()  # the CUDA libraries that it loads: cudart, cublas
     backend: str | None = None  # the distribution that holds its GPU code, where that is another
     tools: Words = ()  # programs of the toolkit that it runs, which conda-forge's cudatoolkit lacks
+    compiler: str | None = None  # the library of the toolkit that compiles its kernels as it runs
     ptx_for_all: Specifier | None = None  # releases whose build emits PTX beside all compiled code
 
 
@@ -101,7 +103,7 @@ class CpuOnly(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Pin(Record):
-    """A dependency that is known to break some releases."""
+    """A dependency that is known to break some releases of a framework or an extension."""
 
     FILE, TABLE, KEY = "pins", "pins", ("family", "versions", "os", "bad")
 
@@ -134,6 +136,8 @@ class Fault(Record):
     built_cuda: Specifier | None = None
     runtime: Literal["wheels", "system"] | None = None
     through: Literal["ptx"] | None = None  # only where the GPU has no compiled code
+    gpus: Words = ()  # PCI ids, with `capability`
+    origin: Literal["pypi"] | None = None  # only where it is installed without naming a variant
     code: str
     severity: Literal["error", "warning"] = "error"
     effect: str

@@ -15,6 +15,7 @@ from .._core.findings import InputError
 from .._core.records import refuse_newer
 from . import (  # noqa: F401 (they hold tables)
     conda,
+    extensions,
     hardware,
     images,
     notation,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from .._core.findings import Code, Finding, Proposal
+from .._core.findings import Code, Finding, Proposal, Severity
 from .._core.versions import admits, requirement, samples, version
 from .._facts import Facts, Pin
 from .choices import Choice
@@ -29,8 +29,8 @@ def tightest(requirements: list[str]) -> tuple[str, ...]:
     """Drop each constraint that another implies: beside numpy<1.20, numpy<1.24 says nothing."""
     kept: list[str] = []
     for each in requirements:
-        if not any(_shares(requirement(other), requirement(each)) == {True} for other in kept):
-            kept = [other for other in kept if _shares(requirement(each), requirement(other)) != {True}] + [each]
+        if not any(shares(requirement(other), requirement(each)) == {True} for other in kept):
+            kept = [other for other in kept if shares(requirement(each), requirement(other)) != {True}] + [each]
     return tuple(kept)
 
 
@@ -49,7 +49,7 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
     # A package may name the framework again.
     itself = [] if choice.from_wheel or version(build.version).is_prerelease else [f"{build.name}=={build.version}"]
     for package in question.packages:
-        hits = [pin for pin in known if _shares(package, requirement(pin.bad)) == {True}]
+        hits = [pin for pin in known if shares(package, requirement(pin.bad)) == {True}]
         for pin in hits[:1]:
             message = f"{package} breaks {choice.label}: {pin.effect}" + (f' ("{pin.error}").' if pin.error else ".")
             good = [each.good for each in known if _same(package, requirement(each.good))] or [pin.good]
@@ -57,12 +57,13 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
                 proposing(Finding(Code.PACKAGE_CONFLICT, pin.severity, message, "", pin.source), install(*good))
             )
         for declared in (*build.requires, *itself) if not hits else ():
-            if _shares(package, requirement(declared)) == {False}:
+            if shares(package, requirement(declared)) == {False}:
                 because = "" if declared in itself else f" goes with {declared}, which"
                 message = f"{choice.label}{because} rules out {package}."
                 good = [each.good for each in known if _same(package, requirement(each.good))]
                 finding = Finding(Code.PACKAGE_CONFLICT, "error", message, "", choice.build.source)
                 found.append(proposing(finding, install(declared, *good)))
+        found += _other_edition(package, choice, question)
         local = next((clause.version.partition("+")[2] for clause in package.specifier), "")
         companion = canonicalize_name(package.name) in choice.framework.companions
         if companion and local and choice.build.variant and local != choice.build.variant:
@@ -74,15 +75,26 @@ def package_findings(choice: Choice, question: Question, facts: Facts) -> list[F
     return found
 
 
+def _other_edition(package: Requirement, choice: Choice, question: Question) -> list[Finding]:
+    """Find the edition without CUDA beside the one with it. Whichever pip unpacks last is imported."""
+    name, own = canonicalize_name(package.name), choice.build.name
+    if choice.runtime == "none" or name not in choice.framework.cpu_editions or own != f"{name}-gpu":
+        return []
+    message = f"{name} and {choice.label} have the same files, so the one without CUDA may be imported."
+    fix = f"Leave out {name}. If it is installed, uninstall both, and then install {own} again."
+    severity: Severity = "warning" if question.packages_read else "error"
+    return [Finding(Code.PACKAGE_CONFLICT, severity, message, fix, choice.framework.source)]
+
+
 def exclude_each_other(one: Requirement, other: Requirement) -> bool:
-    return _shares(one, other) == {False}
+    return shares(one, other) == {False}
 
 
 def _same(one: Requirement, other: Requirement) -> bool:
     return canonicalize_name(one.name) == canonicalize_name(other.name)
 
 
-def _shares(package: Requirement, other: Requirement) -> set[bool]:
+def shares(package: Requirement, other: Requirement) -> set[bool]:
     """Whether the versions that `package` admits are inside the other's range: all, none or some."""
     if not _same(package, other):
         return set()
