@@ -137,8 +137,8 @@ def test_tensorflow_2_10_computes_and_finds_the_real_cuda_runtime(lab, session, 
 
 def test_a_running_job_keeps_its_generation_through_two_upgrades_and_a_removal(session):
     lock = session.artifacts.lock(LockRequest("job", platform="win-64", conda_specs=("python=3.12",)))
-    where, builder = Layout(PREFIX), session.builder()
-    recipe = {**builder.send(session.remote, lock), "vital": ["python.exe"], "compile": False}
+    where = Layout(PREFIX)
+    recipe = {**session.send(lock)[1], "vital": ["python.exe"], "compile": False}
 
     def build(identity, **changes):
         record = {"id": identity, "lock": lock.id, "framework": ""}
@@ -179,7 +179,7 @@ def test_a_running_job_keeps_its_generation_through_two_upgrades_and_a_removal(s
 def test_peoples_files_venvs_and_recorded_paths_outlive_their_generation(session):
     lock = session.artifacts.lock(LockRequest("made", platform="win-64", conda_specs=("python=3.12",)))
     where, host = Layout(PREFIX), session.host
-    recipe = {**session.builder().send(session.remote, lock), "vital": ["python.exe"], "compile": False, "delete": [1]}
+    recipe = {**session.send(lock)[1], "vital": ["python.exe"], "compile": False, "delete": [1]}
 
     def build(identity):
         given = {"prefix": PREFIX, "name": "made", "check": None, "replaces": None, "recipe": recipe}
@@ -274,8 +274,8 @@ def test_jupyter_fits_for_a_user_with_a_long_name_and_starts_despite_pythonhome(
         session.builder(),
     )
     assert builder.host.prefix.python_home
-    recipe = {**builder.send(session.remote, lock), "vital": ["python.exe"]}
-    builder.build(session.remote, "train", {"id": "one", "lock": lock.id, "framework": ""}, recipe)
+    run, recipe = session.send(lock)
+    builder.installer.build(run, "train", lock, {"id": "one", "framework": ""}, recipe | {"vital": ["python.exe"]})
 
     # Wine has no limit, so this measures what was written.
     written = session.host.run(["find", f"{DRIVE}/users", "-path", "*/gpulab/*", "-printf", r"C:/users/%P\n"]).stdout
@@ -293,7 +293,7 @@ def test_jupyter_fits_for_a_user_with_a_long_name_and_starts_despite_pythonhome(
 def test_the_real_conda_works_after_it_was_copied_from_its_installers_folder(lab, long_name):
     where = Layout(LONG_PREFIX)
     conda = long_name.artifacts.lock(LockRequest("_conda", platform="win-64", conda_specs=("conda",)))
-    packages = long_name.builder().send(long_name.remote, conda)["conda"]
+    packages = long_name.send(conda)[1]["conda"]
     listing = "@EXPLICIT\n" + "".join("{url}#{md5}\n".format(**package) for package in packages)
     tools = long_name.probe() and long_name.remote._python.rpartition("\\")[0]
     create = rf'"{tools}\micromamba.exe" create -qy --no-rc --offline --no-pyc -r "{where.private}" -p %TARGET%'
@@ -333,7 +333,7 @@ def test_a_rollback_brings_back_the_default_toolkit_and_the_next_run_keeps_it(la
     wanting(lab, session, "9.0.176").converge("cuda_toolkit")
     run = wanting(lab, session, "9.0.176")
     assert (host := run.probe()).windows.variables["machine"]["CUDA_PATH"] == rf"{TOOLKITS}\v9.0"
-    assert not any(turn.failures for turn in rollback.go_back(run, rollback.chosen(run, host), hold=True))
+    assert not any(turn.failures for turn in rollback.roll_back(run, rollback.chosen(run, host), hold=True))
     assert (host := run.probe()).windows.variables["machine"]["CUDA_PATH"] == rf"{TOOLKITS}\v8.0"
     assert run.plan(host).steps == []
 

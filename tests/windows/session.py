@@ -8,8 +8,9 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import pr
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.needs import Files
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations.builder import Builder
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Step
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Run, Step
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.executor import converge
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
@@ -66,3 +67,10 @@ class Session:
         builder.system.first_steps(builder, any_step)
         self.lock_store.fill(builder.pending_locks, self.artifacts)
         carry_out(builder.system.first_steps(builder, any_step), self.remote, locks=builder.lock_store)
+
+    def send(self, lock):
+        """Brings a lock's files to the host. Returns the run, and the part of a recipe that names them."""
+        installer = self.builder().installer
+        run = Run(self.remote, Files(installer.needs(lock), self.artifacts), self.lock_store, None, {})
+        run.files.fetch()
+        return run, installer.send(run, lock)
