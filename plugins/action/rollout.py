@@ -12,7 +12,7 @@ from ..plugin_utils._components.step import ROLES
 from ..plugin_utils._config.mirrors import Mirrors
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._core.files import check_writable
-from ..plugin_utils._core.findings import Finding, GpulabError, InputError, errors, megabytes, printable
+from ..plugin_utils._core.findings import Code, Finding, GpulabError, InputError, errors, megabytes, printable
 from ..plugin_utils._engine import summary
 from ..plugin_utils._fleet.rollout import uninstall, waves
 from ..plugin_utils._fleet.rollout.job import Job
@@ -188,8 +188,10 @@ class ActionModule(RolloutAction):
 
     def _fail(self) -> dict[str, Any]:
         row = self.row(self.name)
-        reasons = map(str, errors(map(Finding.from_json, row.findings)))
-        return {"failed": True, "status": row.status, "msg": printable("\n".join([row.status, *reasons]))}
+        found = errors(map(Finding.from_json, row.findings))
+        # Ansible's recap and exit status tell the two apart, and so do `ignore_unreachable` and AWX.
+        outcome = "unreachable" if {each.code for each in found} == {Code.UNREACHABLE} else "failed"
+        return {outcome: True, "status": row.status, "msg": printable("\n".join([row.status, *map(str, found)]))}
 
     def _prune_caches(self, shares: list[dict[str, Any]]) -> str:
         from ..plugin_utils._artifacts.prune import prune_cache

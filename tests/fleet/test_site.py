@@ -37,11 +37,11 @@ def play(tmp_path):
         (inventory / "hosts.yml").write_text("all: {hosts: {me: {ansible_connection: local}}}")
         (tmp_path / "own.yml").write_text(OWN)
 
-        def play(*arguments):
+        def play(*arguments, status=0):
             command = [Path(sys.executable).with_name("ansible-playbook"), "-i", inventory, *arguments]
             options = {"env": ENVIRONMENT | {"HOME": str(tmp_path)}, "cwd": tmp_path, "stdin": subprocess.DEVNULL}
             done = subprocess.run(command, capture_output=True, text=True, **options)
-            assert done.returncode == 0, done.stdout + done.stderr
+            assert done.returncode == status, done.stdout + done.stderr
             return done.stdout + done.stderr
 
         play.inventory, play.folder = inventory, tmp_path
@@ -61,6 +61,13 @@ def test_tags_select_roles_and_the_facts_reach_the_users_tasks(play):
     assert "TASK [gpulab.stack.cuda_toolkit :" in said and (play.toolkit / "bin/nvcc").exists()
     assert str(play.toolkit) in said.rpartition('"has ')[2]
     assert recap(play("gpulab.stack.site", "--tags=cuda_toolkit"))["me"]["changed"] == 0
+
+
+def test_a_host_that_is_down_is_unreachable_to_ansible_and_stops_no_other(play):
+    hosts = "all: {hosts: {down: {ansible_host: 127.0.0.1, ansible_port: 1}, me: {ansible_connection: local}}}"
+    (play.inventory / "hosts.yml").write_text(hosts)
+    counts = recap(play("gpulab.stack.site", status=4))
+    assert (counts["down"]["unreachable"], counts["down"]["failed"], counts["me"]["changed"]) == (1, 0, 1)
 
 
 def test_a_host_that_a_condition_leaves_out_does_not_stop_the_others_and_any_name_serves(play):
