@@ -132,7 +132,7 @@ def test_a_driver_goes_back_by_plain_ansible_and_site_leaves_it(fleet):
     assert fleet.drivers()["south01"] == OLD
     again = fleet.lab.playbook("site.yml", "-lsouth01", check=True).stdout
     assert f"The driver was rolled back, and stays at {OLD}" in again
-    assert "ok=1 " in again
+    assert "TASK [gpulab.stack." not in again and "changed=0 " in again  # no role ran
 
 
 def test_two_runs_at_once_change_the_host_once(fleet):

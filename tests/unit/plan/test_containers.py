@@ -186,7 +186,7 @@ def test_a_mirror_stands_for_docker_hub_alone(image, pulled):
         ({}, {"container_base": "--privileged"}, "not an image's name"),
         ({}, {"container_base": "ubuntu:22.04 AS other"}, "not an image's name"),
         ({}, {"container_base": "develop"}, "has no tag"),
-        ({"container_registry": "mirror"}, {}, "a user of Docker Hub"),
+        ({"container_registry": "mirror"}, {}, "a user name on Docker Hub"),
         ({"container_registry": "https://ada:secret@m.example.org"}, {}, "docker login"),
         ({"container_archive": "https://m.example.org/base.tar"}, {}, "lacks its checksum"),
         ({"container_archive": "nowhere.tar"}, {}, "not a file"),
