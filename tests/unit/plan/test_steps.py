@@ -11,6 +11,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.needs import Files
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source.lookup import look_up_builds
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations.builder import Builder
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations.wording import package_changes
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import About, GpulabError, Subject
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
@@ -107,13 +108,29 @@ def test_another_build_names_what_it_replaces_and_what_it_deletes(controller):
     assert step.title == (
         "build train with torch==2.6.0+cu124 in place of torch==2.5.1+cu118, and delete its generation 1 (torch==2.4.1)"
     )
-    installs, _, lock, replaces, why = step.details
+    installs, _, lock, replaces, _, why = step.details
     assert installs.startswith("Installs: torch==2.6.0+cu124, Python 3.11.9, CUDA 12.4")
     assert lock == f"Lock: {plan.environments[0].lock.id} of {controller.today}, with 2 packages."
     assert replaces.startswith("Replaces: torch==2.5.1+cu118, Python 3.11.9, CUDA 11.8")
     assert replaces.endswith(f"lock {old.lock.id}. That stays on the host as generation 2.")
     assert why == "Why it is replaced: the inventory has changed its `framework`."
     assert step.record == (("lock_before", old.lock.id), ("environment", "train"))
+
+
+def test_an_upgrade_names_the_packages_that_it_changes(controller):
+    machine, _ = controller.built(MACHINE, environments=[OLD])
+    controller.release = 2
+    step = build_step(controller.plan(machine, lock=True, environments=[OLD], upgrade="train"))
+    assert [line for line in step.details if line.startswith("Packages")] == ["Packages changed: six 1 to 2."]
+
+
+def test_added_and_removed_packages_are_named_and_a_long_list_is_cut(controller):
+    old = controller.built(MACHINE, environments=[OLD])[1].lock
+    new = replace(old, pip=tuple(replace(old.pip[0], name=name) for name in "abcdefghij"))
+    assert list(package_changes(old, new)) == [
+        "Packages added: a 1, b 1, c 1, d 1, e 1, f 1, g 1, h 1 and 2 more.",
+        "Packages removed: six 1.",
+    ]
 
 
 def test_a_rebuild_says_why(controller):

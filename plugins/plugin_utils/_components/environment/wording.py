@@ -10,7 +10,7 @@ from ..._core.redact import redact_data
 from ..._hostinfo.prefix import Generation
 from ..._rules.model import Stack
 from ..generations.builder import Builder
-from ..generations.wording import lock_detail
+from ..generations.wording import lock_detail, package_changes
 from .choice import EnvironmentChoice, label
 
 _CUDA = r"cudatoolkit|nvidia-cuda-runtime(-cu\d+)?"
@@ -50,6 +50,8 @@ def build_details(
     old = builder.lock_store.by_id(name, current.lock)
     had = versions(old.stack, old) if old and old.stack else current.framework
     yield f"Replaces: {had}, lock {current.lock}. That stays on the host as generation {current.number}."
+    if old and lock:
+        yield from package_changes(old, lock)
     if damaged:
         yield "Why it is replaced: files or packages are missing from it."
     elif name in builder.config.rebuild:
