@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import CondaPackage
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.needs import Files
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source.lookup import look_up_builds
@@ -15,6 +16,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generatio
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import About, GpulabError, Subject
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
+from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.prefix import SettingsFile
 from tests import remotes
 from tests.unit.plan.lab import RTX_3090, Controller, host
 from tests.unit.plan.test_containers import MINDSPORE, server
@@ -131,6 +133,37 @@ def test_added_and_removed_packages_are_named_and_a_long_list_is_cut(controller)
         "Packages added: a 1, b 1, c 1, d 1, e 1, f 1, g 1, h 1 and 2 more.",
         "Packages removed: six 1.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("block", "init", "title"),
+    [
+        ("no file", "auto", "create {}, so that new shells have `conda`"),
+        ("old", "auto", "edit {}, so that new shells have `conda`"),
+        ("old", False, "remove gpulab's lines from {}"),
+    ],
+)
+def test_a_step_says_what_it_does_to_a_shells_file(controller, block, init, title):
+    aliases = "/home/alice/.bash_aliases"
+    files = {"/home/alice/.bashrc": SettingsFile(None, reads_aliases=True, starts_conda=False)}
+    files |= {} if block == "no file" else {aliases: SettingsFile(block, reads_aliases=False, starts_conda=False)}
+    machine = replace(MACHINE, prefix=replace(MACHINE.prefix, home="/home/alice", settings=files))
+    steps = controller.plan(machine, environments=[OLD], conda_init=init).steps
+    assert [step.title for step in steps if aliases in step.title] == [title.format(aliases)]
+
+
+def test_the_tools_do_not_read_as_a_driver(tmp_path):
+    class Exact(Controller):
+        def lock(self, request, previous):
+            conda = [
+                CondaPackage(name, "1", "0", "noarch", f"{name}-1-0.conda", "0" * 64, "0" * 32, 1)
+                for name in request.conda_specs
+            ]
+            return replace(super().lock(request, previous), conda=tuple(conda))
+
+    steps = Exact(tmp_path).plan(MACHINE, lock=True, environments=[OLD]).steps
+    tools = next(step for step in steps if step.title == "install micromamba and uv")
+    assert tools.details[0] == "Installs: micromamba 1, uv 1."
 
 
 def test_a_rebuild_says_why(controller):

@@ -168,7 +168,7 @@ def test_condas_installers_are_those_for_windows(plan, kind, scope):
 
 def test_a_conda_that_is_there_is_told_of_the_environments(plan):
     made = plan(host(condas=[r"C:\Anaconda3"]), role="miniconda", conda="existing")
-    given = carry_out(made, "edit").calls["set_block"]
+    given = carry_out(made, "create").calls["set_block"]
     assert given["path"].startswith(r"C:\Users\alice\.conda\condarc.d")
     assert yaml.safe_load(given["block"])["envs_dirs"] == [r"C:\Anaconda3\envs", "~/.conda/envs", rf"{PREFIX}\envs"]
 

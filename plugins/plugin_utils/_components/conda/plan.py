@@ -127,5 +127,13 @@ def _settings(builder: Builder, system: CondaSystem, root: str) -> Iterator[Step
     for path, block in system.blocks(root).items():
         present = prefix.settings[path].block if path in prefix.settings else None
         if present != block:
-            title = f"{'write' if path == host_settings.CONDA_PROGRAM else 'edit'} {path}"
+            title = _settings_title(path, block, exists=path in prefix.settings)
             yield Step(ROLE, title, present or "", block or "", SetBlock(path, block, prefix.path, root, builder.root))
+
+
+def _settings_title(path: str, block: str | None, exists: bool) -> str:
+    if block is None:
+        return f"remove gpulab's lines from {path}"
+    aim = "conda finds the environments by name" if "/condarc.d/" in path else "new shells have `conda`"
+    aim = "scripts can run `conda`" if path == host_settings.CONDA_PROGRAM else aim
+    return f"{'edit' if exists else 'create'} {path}, so that {aim}"

@@ -119,8 +119,10 @@ class Builder:
         if lock and current and current.whole and current.id == lock.id and not rebuild:
             return Part(findings=findings)
 
-        old = conda_versions(self.lock_store.by_id(name, current.lock), specs) if current else ""
-        versions = {"Installs": conda_versions(lock, specs), "Replaces": old}
+        # Not the helpers: cuda-driver-dev is a stub for tests, but in a plan it reads as a driver.
+        shown = [spec for spec in specs if spec in title.split()]
+        old = conda_versions(self.lock_store.by_id(name, current.lock), shown) if current else ""
+        versions = {"Installs": conda_versions(lock, shown), "Replaces": old}
         step = Step(
             role,
             f"install {title}{kept.deleting(installed)}",
