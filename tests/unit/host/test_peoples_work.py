@@ -29,6 +29,7 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.environment imp
 from ansible_collections.gpulab.stack.plugins.module_utils._host.environment.systems import linux
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import layout
 from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.systems import system
+from tests.hosts.system import wait_for
 from tests.wheel_builder import tool
 
 SITE = "lib/python3.11/site-packages"
@@ -240,6 +241,16 @@ def test_a_job_of_another_host_is_seen_by_its_lock(prefix):
         fcntl.flock(mark, fcntl.LOCK_SH)
         assert usage.users(str(prefix.path), "w") == ["a job of another user or host is using it"]
     assert usage.users(str(prefix.path), "w") == []
+
+
+def test_a_shell_that_has_deactivated_is_named_and_not_its_helper(prefix):
+    root = prefix.link.resolve()
+    activation.write(prefix.where, "w", str(root), [])
+    script = f"PATH={prefix.link}/bin:$PATH; . {root}/etc/conda/activate.d/gpulab.sh; PATH=/bin; read line"
+    given = {"CONDA_PREFIX": str(prefix.link), "PATH": "/usr/bin:/bin"}
+    with subprocess.Popen(["/bin/sh", "-c", script], env=given, stdin=subprocess.PIPE) as shell:
+        named = f"process {shell.pid} has activated it, and holds it until that shell ends"
+        wait_for(lambda: named in " ".join(usage.users(str(prefix.path), "w")), "the shell to be named")
 
 
 def test_protecting_keeps_the_lines_that_someone_added_to_a_script(prefix):

@@ -92,7 +92,10 @@ def scratch_parent() -> Optional[str]:
 def job(root: str) -> Optional[str]:
     pid = _process_in(root)
     if pid:
-        return "{}'s process {} is using it".format(system.owner("/proc/" + pid) or "someone", pid)
+        owner, shell = system.owner("/proc/" + pid) or "someone", _held_for(pid)
+        if shell:
+            return "{}'s process {} has activated it, and holds it until that shell ends".format(owner, shell)
+        return "{}'s process {} is using it".format(owner, pid)
     if layout.in_use(root):
         return "a job of another user or host is using it"
     mark = os.path.join(root, layout.IN_USE)
@@ -126,6 +129,12 @@ def _process_in(root: str) -> Optional[str]:
         if int(pid) != os.getpid() and (_leads_into(pid, inside) or on_path in _search_path(pid)):
             return pid
     return None
+
+
+def _held_for(pid: str) -> Optional[str]:
+    """Return the shell for which this process holds a generation. It outlives `conda deactivate`; see activation."""
+    found = re.match(r"tail\0--pid=(\d+)\0-f\0/dev/null\0", read_text("/proc/{}/cmdline".format(pid)) or "")
+    return found.group(1) if found else None
 
 
 def _leads_into(pid: str, folder: str) -> bool:
