@@ -27,7 +27,8 @@ from .._artifacts.remote_file import open_remote
 from .._artifacts.web import DownloadError
 from .._config.mirrors import Mirrors
 from .._core.findings import GpulabError
-from .._core.versions import version_or_none
+from .._core.versions import admits, numbers, version_or_none
+from .._facts import Facts, Python
 from .._facts.wheels import WheelNeeds, archive, declared
 from .._facts.wheels.cache import remembered
 from .._facts.wheels.reader import read_stream
@@ -73,6 +74,9 @@ class Index:
             pythons = declared.pythons_of(tag for _, tags in offered for tag in tags)
             uploaded = min((package.upload_time.date() for package, _ in wheels if package.upload_time), default=None)
             stable = declared.python_range((tag for _, tags in offered for tag in tags), None)
+            if pythons and stable:  # a list of only the others would rule these out
+                served = (each.version for each in Facts().rows(Python) if admits(stable, each.version))
+                pythons = tuple(sorted({*pythons, *served}, key=lambda each: (numbers(each), each)))
             yanked = sample.is_yanked
             releases.append(Release(distribution, str(version), system, pythons, uploaded, yanked, sample, stable))
         return releases

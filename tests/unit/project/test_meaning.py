@@ -86,6 +86,7 @@ def test_an_open_range_moves_only_as_far_as_the_gpu_needs(project):
     [
         ("tensorflow>=1.11.0", "3090", "--with tensorflow==2.4.0"),
         ("python==3.8\ntorch==1.11.0\ntorchvision==0.12.0", "5090", "--with torch==2.7.0+cu128 --python 3.9"),
+        ("torch>=2.0.1\ntriton==2.0.0\nnumpy==2.1", "3090", "--with 'numpy<2'"),
         ("tensorflow==1.15.4\nnumpy==1.15.4", "1080ti", "--with 'numpy<1.19.0,>=1.16.0'"),
     ],
 )
@@ -106,3 +107,7 @@ def test_a_folder_with_a_frameworks_name_needs_its_path(project, monkeypatch, ca
     for argument, expected in (("jax", "framework  jax"), ("./jax", "framework  torch==2.5.1")):
         main(["solve", argument])
         assert expected in capsys.readouterr().out
+
+
+def test_a_wheel_for_the_stable_abi_holds_back_no_python(project):
+    assert project.write("requirements.txt", "torch==2.16.0\ntriton").solve()["stack"]["python"] == "3.14"

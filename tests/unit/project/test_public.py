@@ -10,8 +10,12 @@ import pytest
 FOLDER = Path(os.environ.get("GPULAB_REFERENCE_DATA", "/none"), "projects")
 INDEX = FOLDER / "index.csv"
 ROWS = list(csv.DictReader(INDEX.read_text().splitlines())) if INDEX.exists() else []
-# These pin a NumPy that their own TensorFlow rules out, or name their framework only in code that is not given.
-WITHOUT_BUILD = {"tkipf/gcn": "package-conflict", "openai/gpt-2": "not-covered"}
+# These pin a NumPy that their own framework cannot use, or name their framework only in code that is not given.
+WITHOUT_BUILD = {
+    "tkipf/gcn": "package-conflict",
+    "Stability-AI/generative-models": "package-conflict",
+    "openai/gpt-2": "not-covered",
+}
 
 
 @pytest.mark.parametrize("row", [row for row in ROWS if row["stored_here"] == "yes"], ids=lambda row: row["repo"])

@@ -40,7 +40,7 @@ def solve_project(project: Project, given: Setup, facts: Facts) -> ProjectAnswer
         return search.without_framework()
     found, meant = search.solve(search.spec), search.meant().stack
     if found.stack or not meant:
-        return search.finish(found)
+        return search.finish(found if found.stack else search.held_by_extensions() or found)
     same = _exactly(search.spec, meant.version)
     for spec in (same, *search.later_releases(meant)):
         if (other := search.solve(spec)).stack:
@@ -57,7 +57,7 @@ def check_project(project: Project, given: Setup, facts: Facts) -> ProjectAnswer
         return search.without_framework()
     meant = search.meant()
     if not (stack := meant.stack):
-        return search.finish(meant)
+        return search.finish(search.held_by_extensions() or meant)
     packages = _rules.as_chosen(search.packages, stack, {}, facts)
     judged = _rules.check(replace(given, framework=stack.framework, python=stack.python, packages=packages), facts)
     search.notes.append(f"It means {stack.framework}, with Python {stack.python}.")
@@ -176,6 +176,15 @@ class _Search:
         """Solve for no machine in particular."""
         assert self.spec is not None
         return self.solve(self.spec, Setup(os=self._given.os))
+
+    def held_by_extensions(self) -> Answer | None:
+        """Refuse the release that the compiled packages need. The newest would show conflicts that do not matter."""
+        assert self.spec is not None
+        plain = _rules.without_extensions(self.packages, self._facts)
+        compiled = tuple(each for each in self.packages if each not in plain)
+        setup = Setup(str(self.spec), os=self._given.os, packages=compiled)
+        held = self._dated(setup, self.spec).stack if compiled and not self.spec.exact else None
+        return self.solve(replace(_exactly(self.spec, held.version), variant=self.spec.variant)) if held else None
 
     def _releases(self) -> list[str]:
         assert self.spec is not None

@@ -947,7 +947,7 @@ extension_builds:
   - {name: triton, version: 3.7.0, released: 2026-05-07, python: 3.10 3.11 3.12 3.13 3.13t 3.14 3.14t, requires_python: '<3.15,>=3.10', glibc: 2.27, comes_with: '>=2.12.0,<=2.12.0', source: s25}
   - {name: triton, version: 3.7.1, released: 2026-06-17, python: 3.10 3.11 3.12 3.13 3.14 3.14t, requires_python: '<3.15,>=3.10', glibc: 2.27, comes_with: '>=2.12.1,<=2.13.0', source: s25}
   - {name: triton, version: 3.8.0, released: 2026-08-28, python: 3.10 3.11 3.12 3.13 3.14 3.14t, requires_python: '<3.15,>=3.10', glibc: 2.27, comes_with: '>=2.14.0,<=2.14.1', source: s25}
-  - {name: triton, version: 3.9.0, released: 2026-10-27, python: 3.11 3.14t 3.15t, requires_python: '<3.16,>=3.11', glibc: 2.27, comes_with: '>=2.15.0,<=2.16.0', source: s25}
+  - {name: triton, version: 3.9.0, released: 2026-10-27, python: 3.11 3.12 3.13 3.14 3.14t 3.15 3.15t, requires_python: '<3.16,>=3.11', glibc: 2.27, comes_with: '>=2.15.0,<=2.16.0', source: s25}
   - {name: mmcls, version: 0.20.0, released: 2022-01-31, asserts: ['mmcv>=1.3.16,<=1.5.0'], source: s26}
   - {name: mmcls, version: 0.20.1, released: 2022-02-07, asserts: ['mmcv>=1.4.2,<=1.5.0'], source: s26}
   - {name: mmcls, version: 0.21.0, released: 2022-03-04, asserts: ['mmcv>=1.4.2,<=1.5.0'], source: s26}
