@@ -73,7 +73,7 @@ def test_another_server_gets_no_login(relay, servers, redirected, monkeypatch):
 
 def test_what_is_no_index_does_not_reach_the_host(relay, servers):
     servers[0].body = b'{"token": "secret"}'
-    with pytest.raises(GpulabError, match="no file of an apt archive"):
+    with pytest.raises(GpulabError, match="not a file of an apt archive"):
         relay(servers[0])
 
 
