@@ -48,6 +48,10 @@ class PackageAction(Action, Generic[Chosen]):
     def choose_packages(self, packages: PackageResolver, files: Files) -> Chosen:
         """Work out the transaction. A run asks the host's package manager; a size or a bundle asks a sandbox."""
 
+    def describe(self, chosen: Chosen) -> Sequence[str]:
+        """Return lines for the plan that only the transaction can tell, such as the exact version."""
+        return ()
+
 
 @dataclass(frozen=True)
 class Run:

@@ -1,11 +1,12 @@
-"""How much a plan downloads. It is worked out once for each kind of host."""
+"""How much a plan downloads, and which versions the sources offer. It is worked out once for each kind of host."""
 
 from __future__ import annotations
 
 import json
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from .._artifacts.needs import Files, Need
+from .._components.step import PackageAction
 from .._core.findings import GpulabError
 from .._core.run_state import RunState
 from .._systems.packages import NoSandbox
@@ -14,22 +15,27 @@ from .downloads import ImpatientArtifacts, resolving
 from .plan import Plan
 
 
-def measure(context: HostContext, kind: str, plan: Plan) -> tuple[int | None, list[str]]:
-    """Return the bytes, whatever is cached, and the steps that are not counted. None while a lock is to be made."""
+class Measure(NamedTuple):
+    size: int | None  # in bytes, whatever is cached; None while a lock is to be made
+    unsized: list[str]  # the steps that are not counted
+    details: dict[str, list[str]]  # further lines of the plan, by step
+
+
+def measure(context: HostContext, kind: str, plan: Plan) -> Measure:
     if context.config.fleet.bundle or not plan.steps:
-        return 0, []
-    if plan.pending_locks:
-        return None, []
+        return Measure(0, [], {})
+    if plan.pending_locks:  # the size stays open, but a person must still approve the driver's version
+        drivers = [step for step in plan.steps if step.changes == "driver"]
+        return Measure(None, [], measure(context, kind, Plan(plan.host, drivers)).details)
     state, steps = RunState(context.run_dir), [(each.title, each.before, each.after) for each in plan.steps]
-    size, unsized = state.once(f"size {json.dumps([kind, steps])}", lambda: _measure(context, plan, state))
-    return size, unsized
+    return Measure(*state.once(f"size {json.dumps([kind, steps])}", lambda: _measure(context, plan, state)))
 
 
-def _measure(context: HostContext, plan: Plan, state: RunState) -> tuple[int, list[str]]:
+def _measure(context: HostContext, plan: Plan, state: RunState) -> Measure:
     artifacts = ImpatientArtifacts(context.config, state)
     counted: list[Need[Any]] = []
     packages: dict[str, int] = {}
-    size, unsized = 0, []
+    size, unsized, details = 0, [], {}
     with resolving(plan.host, context.package_state, artifacts) as resolver:
         for step in plan.steps:
             try:
@@ -40,10 +46,12 @@ def _measure(context: HostContext, plan: Plan, state: RunState) -> tuple[int, li
                         unsized.append(step.title)
                     size += known or 0
                 if transaction := resolver.packages(step, files):
+                    assert isinstance(step.action, PackageAction)
+                    details[step.title] = list(step.action.describe(transaction))
                     packages |= resolver.sandbox.sizes(transaction)
             except (GpulabError, NoSandbox):  # the host may reach what the controller cannot
                 unsized.append(step.title)
-    return size + sum(packages.values()), list(dict.fromkeys(unsized))
+    return Measure(size + sum(packages.values()), list(dict.fromkeys(unsized)), details)
 
 
 class _NamesOnly(Files):

@@ -14,4 +14,4 @@ def test_verifying_an_environment_of_the_first_release_has_a_known_size(site, tm
     plan = controller.plan(machine, lock=True, environments=environments)
     [step] = (each for each in plan.steps if each.title == "verify it")
     assert plan.environments[0].lock.examined is None
-    assert size.measure(site.wish(), "kind", Plan(machine, [step])) == (0, [])
+    assert size.measure(site.wish(), "kind", Plan(machine, [step])) == (0, [], {})

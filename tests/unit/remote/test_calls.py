@@ -20,7 +20,7 @@ DECLARED = {
     if function.__module__ == powershell.__name__
 }
 # The transport runs these itself, and gives every script these two arguments.
-OWN_SCRIPTS, ALWAYS_GIVEN = {"common", "probe", "python"}, {"prefix", "python"}
+OWN_SCRIPTS, ALWAYS_GIVEN = {"common", "probe", "python"}, {"environment", "prefix", "python"}
 
 
 def renamed():

@@ -45,8 +45,8 @@ class Apply(Job):
         row.resumed = UNFINISHED in host.prefix.notes and "nvidia_driver" in row.selected
         row.steps = list(dict.fromkeys(step.title for step in steps))
         row.steps += ["finish the rollout that was begun here"] if row.resumed else []
-        row.details = {step.title: list(step.details) for step in steps if step.details}
-        row.size, row.unsized = size.measure(self.context, row.kind, replace(plan, steps=steps))
+        row.size, row.unsized, offered = size.measure(self.context, row.kind, replace(plan, steps=steps))
+        row.details = {x.title: lines for x in steps if (lines := [*offered.get(x.title, ()), *x.details])}
         row.disruptive = row.resumed or any(step.disruptive for step in steps)
         swaps = any(step.disruptive and step.role == "nvidia_driver" for step in steps)
         row.reboot = "will" if any(step.reboots for step in steps) else "may" if swaps else ""

@@ -52,6 +52,10 @@ class InstallDriver(DriverAction, PackageAction[DriverTransaction]):
             fix = f"Boot kernel {max(others, key=order)}, for which the host has kept this driver, and run again."
             raise Unworkable(error.message, fix) from None
 
+    def describe(self, chosen: DriverTransaction) -> list[str]:
+        same = ", which is installed already" if self._changes_nothing(chosen) else ""
+        return [f"offered today: {chosen.version}{same}"]
+
     def apply(self, run: Run) -> list[Finding]:
         checks.require_access(run.remote, self.host)
         return self.carry_out(run, run.choose_packages(self))
