@@ -11,6 +11,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,12 +27,21 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.jobs i
 from ansible_collections.gpulab.stack.plugins.plugin_utils._fleet.rollout.rows import Row
 from ansible_collections.gpulab.stack.plugins.plugin_utils._remote.transport import Transport
 from tests.fleet.rig import CONDA_MARK, tiny
-from tests.hosts.system import cache_dir
+from tests.hosts.system import cache_dir, wait_for
 from tests.jobs import carry_out_job
 from tests.wheel_builder import wheel
 
 VERSION = "import tiny; print(tiny.__version__)"
 PLACES = ("notes/{}.txt", "etc/conda/activate.d/{}.sh", "{site}/{}.py", "data/deep/er/{} é.bin", "bin/{}")
+
+
+def is_held_for(pid):
+    """Activation starts a `tail`, which looks once a second whether its shell has ended."""
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            if f"--pid={pid}".encode() in path.read_bytes().split(b"\0"):
+                return True
+    return False
 
 
 class Site:
@@ -208,6 +218,7 @@ class Story:
         if self.jobs:
             job, said = self.jobs.pop(0)
             assert job.communicate("\n")[0].strip() == said
+            wait_for(lambda: not is_held_for(job.pid), "the hold of an activated shell to end")
 
     # What the administrator does.
 
