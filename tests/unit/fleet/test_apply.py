@@ -21,7 +21,7 @@ NEEDS_A_TOOLKIT = {"name": "t", "framework": "tensorflow==1.8.0"}
 
 @pytest.fixture
 def planned(tmp_path, monkeypatch):
-    monkeypatch.setattr(apply.size, "measure", lambda *_: (0, []))
+    monkeypatch.setattr(apply.size, "measure", lambda *_: (0, [], {}))
 
     def planned(version, only=ROLES, skip=(), unfinished=False, **variables):
         host = working(version, glibc="2.39")

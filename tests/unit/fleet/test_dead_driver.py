@@ -17,7 +17,7 @@ TORCH = {"name": "a", "framework": "torch"}
 
 @pytest.fixture
 def check(tmp_path, monkeypatch):
-    monkeypatch.setattr(apply.size, "measure", lambda *_: (0, []))
+    monkeypatch.setattr(apply.size, "measure", lambda *_: (0, [], {}))
     controller = Controller(tmp_path)
 
     def check(machine, **variables):

@@ -108,6 +108,8 @@ def pinned(lowered: str, clues: Clues, facts: Facts) -> Finding | None:
             continue
         # Words that mostly have other causes, such as a missing DLL, need the release to be named as well.
         usual = {cause.code for match in matches(flatten(pin.error)) for cause in match.signature.causes}
+        if usual and facts.extension(pin.family) and not facts.framework(pin.family):
+            continue  # upgrading the extension is better than holding back what the framework needs
         if version or not usual or Code.PACKAGE_CONFLICT in usual:
             victim = "" if pin.family == "any" else f" with {pin.family}{pin.versions}"
             message = f'"{pin.error}": This is a known effect of {pin.bad}{victim}.'
