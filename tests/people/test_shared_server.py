@@ -6,10 +6,11 @@ The tests run in order, on one host. The first builds come from this checkout, o
 import json
 import shlex
 import subprocess
+import sys
 
 import pytest
 
-from tests.fleet.rig import ENVIRONMENT, gpulab, said, tiny, wish
+from tests.fleet.rig import BARE, gpulab, said, tiny, wish
 from tests.hosts import Lab
 from tests.hosts.system import CHECKOUT, cache_dir, wait_for
 
@@ -99,8 +100,11 @@ def server(request, tmp_path_factory):
         tree = subprocess.run(["git", "archive", RELEASED], cwd=CHECKOUT, capture_output=True, check=False)
         if tree.returncode:
             pytest.skip(f"this checkout lacks the commit {RELEASED}")
-        subprocess.run(["tar", "-x"], cwd=folder, input=tree.stdout, check=True)
-        first = {"env": ENVIRONMENT | {"PYTHONPATH": str(folder / "src")}}
+        release = tmp_path_factory.mktemp("release")  # with a venv of its own, because it needs other libraries
+        subprocess.run(["tar", "-x"], cwd=release, input=tree.stdout, check=True)
+        subprocess.run([sys.executable, "-m", "venv", release / ".venv"], check=True)
+        subprocess.run([release / ".venv/bin/pip", "install", "--quiet", release], check=True)
+        first = {"env": BARE, "program": (release / ".venv/bin/gpulab",)}
     with Lab({"h": {"packages": ["environment-modules"]}}) as lab:
         server = Server(lab, folder)
         server.host.write("/opt/gpulab/modulefiles/work", "#%Module\n# mine\n")
