@@ -62,7 +62,7 @@ def test_a_failed_module_build(old):
         output = old.fails(driver=580)
     assert "[dkms-not-built]" in output
     assert "error: implicit declaration of function" in output
-    assert f"Driver {OLD} still works" in output
+    assert f"Driver {OLD} still works" in output, output
     assert old.host.run(f"cat {SETTINGS}").stdout.endswith("# edited\n")
     assert old.host.run("apt-mark showauto").stdout == automatic
     assert old.host.run("dkms status").stdout.startswith(f"nvidia/{OLD}")
@@ -75,7 +75,7 @@ def test_a_module_that_builds_but_does_not_load(old):
     with meanwhile(old.host, f"echo {NEW} > /etc/standin/broken-modules", "rm /etc/standin/broken-modules"):
         output = old.fails(driver=580)
     assert "could not insert 'nvidia': No such device" in output
-    assert f"Driver {OLD} still works" in output
+    assert f"Driver {OLD} still works" in output, output
 
 
 @pytest.mark.slow

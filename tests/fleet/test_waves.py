@@ -32,6 +32,7 @@ def test_a_failed_canary_stops_the_rollout_and_a_good_one_lets_the_next_wave_go(
         done = lab.playbook("site.yml", "--tags=nvidia_driver")  # as safe as `gpulab apply`, also with a tag
         assert [recap(done.stdout)[name]["failed"] for name in "abc"] == [1, 1, 1], done.stdout
         assert "1 failed: a" in done.stdout and "the rollout stopped: b, c" in done.stdout
+        assert f"Driver {OLD} still works" in done.stdout
         assert f"offered today: {NEW}" in done.stdout
         assert "could not insert 'nvidia'" in done.stdout  # modprobe's words
         assert take_hook_calls() == ["a:drained", "a:failed"]

@@ -133,7 +133,8 @@ class Apply(Job):
             self._take(rollback.roll_back(context, target, hold=False))
             row.status = "rolled-back"
         except GpulabError as error:
-            row.fail(GpulabError(f"The rollback failed too: {error.message}", error.fix, error.findings, error.output))
+            message = f"The rollback failed too: {error.message}"
+            row.fail(GpulabError(message, error.fix, error.findings, error.output), changing=True)
         self._see(context.probe())
 
     def _state_before(self, host: Host) -> State:

@@ -73,7 +73,7 @@ class Job:
                 return
             except GpulabError as error:
                 if not is_busy(error.findings):
-                    row.fail(error)
+                    row.fail(error, changing=True)
                     return
                 if time.monotonic() >= deadline:
                     row.status = "put-off"
@@ -109,7 +109,7 @@ class Job:
             self.row.done += [step.title for step in outcome.done]
             self.row.add(outcome.findings)
             for error in outcome.failures[:-1]:
-                self.row.fail(error)
+                self.row.fail(error, changing=True)
             if outcome.failures:
                 raise outcome.failures[-1]
 

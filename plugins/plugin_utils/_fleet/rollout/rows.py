@@ -69,11 +69,14 @@ class Row:
         self.status = status
         self.add([Finding(code, "error", redact(message), fix, "the rollout")])
 
-    def fail(self, error: GpulabError) -> None:
-        self.status = "failed"
-        self.add(error.findings)
+    def fail(self, error: GpulabError, *, changing: bool = False) -> None:
+        """While a host is `changing`, the message says how it was left, such as that its old driver still works."""
+        self.status, findings = "failed", list(error.findings)
         says_more = error.fix or error.output or "\n" in error.message
-        if says_more or not errors(error.findings):
+        if changing and not says_more and (found := errors(findings)):
+            findings[findings.index(found[0])] = replace(found[0], message=f"{found[0].message}\n{error.message}")
+        self.add(findings)
+        if says_more or not errors(findings):
             told = str(GpulabError(error.message, output=error.output))
             code = Code.BAD_INPUT if isinstance(error, InputError) else Code.FAILED
             self.end("failed", told, error.fix or "Fix what is named, and run again.", code)
