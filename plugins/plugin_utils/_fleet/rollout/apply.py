@@ -94,7 +94,7 @@ class Apply(Job):
     def _look_again(self) -> None:
         plan = self.context.plan(self.context.probe())
         if errors(plan.findings):
-            raise plan.refusal()
+            raise GpulabError("The remaining steps were not started.", findings=errors(plan.findings))
         finished = self.row.finished
         later = ROLES[ROLES.index(finished[-1]) + 1 :] if finished else ROLES
         self.row.roles = [role for role in plan.roles if role in later and role in self.row.selected]
