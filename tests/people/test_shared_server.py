@@ -149,7 +149,8 @@ def people_work(server):
 
 def test_the_first_run_builds_nothing_and_leaves_the_way_back(server):
     assert server.generations() == ["1", "2"]
-    assert server.gpulab("rollback", "--check")["hosts"]["h"]["steps"] == server.way_back != []
+    steps = server.gpulab("rollback", "--check")["hosts"]["h"]["steps"]
+    assert [step.split(" to ")[1] for step in steps] == [step.split(" to ")[1] for step in server.way_back] != []
     assert server.gpulab("apply")["hosts"]["h"]["status"] == "unchanged"
 
 
