@@ -25,8 +25,8 @@ from ..module_utils._host.probe import probe as host_probe
 from ..plugin_utils import _facts, _hostinfo
 from ..plugin_utils._artifacts.artifacts import Artifacts
 from ..plugin_utils._artifacts.lock_store import LockStore
+from ..plugin_utils._components.environment.given import read_given_files
 from ..plugin_utils._components.environment.source.lookup import look_up_builds
-from ..plugin_utils._components.environment.wheels import read_given_wheels
 from ..plugin_utils._config.requirements import require_libraries
 from ..plugin_utils._config.values import Values
 from ..plugin_utils._config.variables import no_effect_warnings, read_config, refuse_unknown_options
@@ -103,7 +103,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
         return self.remote.call(apt_state.collect)
 
     def plan(self, host: Host, role: str | None = None) -> Plan:
-        wheels = read_given_wheels(self.config, self.remote.artifacts)
+        wheels = read_given_files(self.config, self.remote.artifacts, self.facts, self.lock_store)
         wheels |= look_up_builds(host, self.config, self.facts, self.lock_store)
         return make_plan(host, self.config, self.facts, self.lock_store, wheels, role)
 
@@ -131,6 +131,7 @@ class GpulabAction(ActionBase):  # type: ignore[misc]
             bundle = Bundle(self.config.fleet.bundle)
             self.lock_store = LockStore(bundle.unpack_locks(self.run_dir), self.run_dir)
             artifacts = BundleArtifacts(bundle, self.config.cache, self.config.mirrors, self._say, self.name)
+            bundle.unpack_compiled(artifacts.cache)
         self.local = self._connection.transport == "local"
         python = self._variable("ansible_python_interpreter") or "auto"
         self.python = "python3" if python.startswith("auto") else shlex.join(shlex.split(python))

@@ -23,6 +23,7 @@ _COMMANDS = {  # each function's name, and its module
     "check": "check",
     "solve": "check",
     "explain": "explain",
+    "up": "up",
     "init": "init",
     "audit": "audit",
     "lock": "lock",

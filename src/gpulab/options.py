@@ -51,6 +51,12 @@ class Parser(argparse.ArgumentParser):
         self._arguments = list(arguments)
         self.add_argument("-h", "--help", action="help", help="Show this message.")
 
+    def has_word_among(self, flags: Sequence[str]) -> bool:
+        """Tell whether the arguments begin with a word that is no option, or have one and only these options."""
+        words = [each for each in self._arguments if not each.startswith("-")]
+        others = {each.partition("=")[0] for each in self._arguments if each not in words} - set(flags)
+        return bool(words) and (words[0] == self._arguments[0] or not others)
+
     def add_shared(self, *flags: str) -> None:
         for flag in flags:
             self.add_argument(flag, **_SHARED[flag])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import (
@@ -107,7 +107,9 @@ def run(
     yes: bool = True,
     workers: Sequence[str] = (),
     as_json: bool = False,
+    more: Callable[[dict[str, Any]], dict[str, Any]] = lambda _: {},
 ) -> int:
+    """`more` gives further keys of the JSON report, from the others."""
     if limit is not None and not limit.strip():  # a script's unset variable; Ansible would take every host
         raise InputError("--limit names no host.", "Name some, or leave it out.")
     arguments = [*arguments, *([f"--limit={limit}"] if limit else [])]
@@ -117,9 +119,9 @@ def run(
         raise InputError("No inventory is named.", "Give one with `-i INVENTORY`; `gpulab init` writes one.")
     environment = {} if is_configured("DEFAULT_FORKS") else {"ANSIBLE_FORKS": str(_FORKS)}
 
-    def once(show_plan: bool, **more: Any) -> Follower:
+    def once(show_plan: bool, **hidden: Any) -> Follower:
         follower = Follower(verbose=ansible.verbose, show_plan=show_plan, as_json=as_json)
-        given = {**(variables or {}), "__gpulab_quiet": True, **{f"__gpulab_{key}": more[key] for key in more}}
+        given = {**(variables or {}), "__gpulab_quiet": True, **{f"__gpulab_{key}": hidden[key] for key in hidden}}
         options = ["--check"] if check else []
         with console(stderr=True).status("Working"):
             if sent:
@@ -140,10 +142,12 @@ def run(
         if not confirm(f"This {effect} {some(disturbed)}. Go on?"):
             raise GpulabError("You did not agree, so no host was disturbed.", "Run again, or narrow it with --limit.")
         follower = once(False, approved=list(map(agreement, planned)) if removes else disturbed)
-    return report(follower, as_json, playbook)
+    return report(follower, as_json, playbook, more)
 
 
-def report(follower: Follower, as_json: bool, job: str) -> int:
+def report(
+    follower: Follower, as_json: bool, job: str, further: Callable[[dict[str, Any]], dict[str, Any]] = lambda _: {}
+) -> int:
     rows = sorted(follower.rows.values(), key=lambda row: (row.lab, row.name))
     if not rows and not follower.run_errors:
         raise InputError("No host was planned.", "Check the inventory, --limit and Ansible's other options.")
@@ -165,6 +169,7 @@ def report(follower: Follower, as_json: bool, job: str) -> int:
     more: dict[str, Any] = {"hosts": {row.name: row.as_json() for row in rows}, "notes": follower.notes}
     if job == "lock":
         more["locks"] = locks_of(rows)
+    more |= further(more)
     if not as_json and verdict == "broken" and not follower.run_errors and only_put_off(rows):
         show()
         console().print("not finished: some hosts were put off, so run again later", style="bold yellow")

@@ -19,7 +19,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hosti
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.web import Web
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.wheels import read_given_wheels
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.given import read_given_files
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.disk import full_disk_explained
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, errors
@@ -49,7 +49,7 @@ class Site:
         return _hostinfo.read(self.remote.call(host_probe.collect, prefix=self.config.prefix, scope=self.config.scope))
 
     def plan(self, host, role=None):
-        wheels = read_given_wheels(self.config, self.remote.artifacts)
+        wheels = read_given_files(self.config, self.remote.artifacts, self.facts, self.lock_store)
         return make_plan(host, self.config, self.facts, self.lock_store, wheels, role)
 
     def execute(self, command, data, root):

@@ -19,7 +19,7 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.probe import pr
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts, _hostinfo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.wheels import read_given_wheels
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.given import read_given_files
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
@@ -70,7 +70,7 @@ class Site:
         return replace(host, prefix=replace(host.prefix, adopted=self.config.conda.path))
 
     def plan(self, host, role=None):
-        wheels = read_given_wheels(self.config, self.remote.artifacts)
+        wheels = read_given_files(self.config, self.remote.artifacts, self.facts, self.lock_store)
         return make_plan(host, self.config, self.facts, self.lock_store, wheels, role)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._config.mirrors import Mirrors
 from .._core.findings import GpulabError, errors
+from .built_wheels import BuildHost, BuiltWheels
 from .cache import Cache, CachedFile
 from .lock import Hardware, Lock, LockRequest
 from .lost_lock import LostLock
@@ -63,6 +64,18 @@ class Artifacts:
 
     def add(self, path: Path) -> CachedFile:
         return self.cache.add(path)
+
+    def checkout(self, url: str, ref: str, *, fresh: bool = False, shallow: str = "") -> CachedFile:
+        """Fetch a git ref as an archive; see checkout.py."""
+        from .checkout import checkout
+
+        return checkout(self.cache, self.say, url, ref, fresh=fresh, shallow=shallow)
+
+    def compiled(self, key: str, host: BuildHost, tools: Lock) -> CachedFile:
+        """Return a wheel that a host has compiled with these tools."""
+        if found := BuiltWheels(self.cache, key).wheel_for(host):
+            return found[0]
+        raise GpulabError("A compiled wheel has left the cache during this run.", "Run again.")
 
     def lock(self, request: LockRequest, previous: Lock | None = None) -> Lock:
         """Choose the files of an environment, keeping the versions of `previous` wherever they still fit."""

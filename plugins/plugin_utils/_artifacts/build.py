@@ -1,4 +1,4 @@
-"""Source-only packages become wheels on the controller, so that hosts need neither a compiler nor a network."""
+"""What the controller builds with: scratch folders, other programs, and a Python of any release."""
 
 from __future__ import annotations
 
@@ -15,10 +15,9 @@ from pathlib import Path
 from .._config.tool_settings import authorities
 from .._core.findings import GpulabError
 from .._core.redact import redact
-from .cache import Cache, CachedFile, safe_name
+from .cache import Cache
 from .download import Downloader, in_parallel
 from .question import Conflict
-from .target import WheelTarget
 
 _TIME_LIMIT = 3600
 
@@ -42,7 +41,7 @@ def run_tool(
     It gets an hour. With `idle_time`, that is an hour in which it does not wait for a download of gpulab's.
     """
     kept = ("PIP_DEFAULT_TIMEOUT",)
-    foreign = ("UV_", "PIP_", "PYTHON", "CONDA_", "VIRTUAL_ENV")
+    foreign = ("UV_", "PIP_", "PYTHON", "CONDA_", "VIRTUAL_ENV", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     environment = {name: value for name, value in os.environ.items() if name in kept or not name.startswith(foreign)}
     environment |= {"PIP_CONFIG_FILE": os.devnull, "PYTHONNOUSERSITE": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     if trusted := authorities():
@@ -110,41 +109,3 @@ def _install(downloader: Downloader, version: str, prefix: Path) -> None:
             f"build it: {redact(str(error))}",
             "Run gpulab from an x86-64 Linux machine with free disk space, or list a wheel of it under `packages`.",
         ) from None
-
-
-def built_key(sha256: str, target: WheelTarget) -> str:
-    return f"built {sha256} {target.short_python} {target.platform}"
-
-
-def build_wheel(downloader: Downloader, source: CachedFile, target: WheelTarget) -> CachedFile:
-    cache, key = downloader.cache, built_key(source.sha256, target)
-    with cache.only_one(key):
-        if known := cache.recall(key):
-            return known
-        python = interpreter(downloader, target.short_python)
-        downloader.say(f"Building a wheel from {source.name}")
-        variables = {
-            "PIP_INDEX_URL": downloader.mirrors.pypi,
-            "SOURCE_DATE_EPOCH": "315532800",  # the same bytes from each build
-            "PATH": f"{python.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
-        }
-        # First with no compiler and no network: packages whose C part is optional then run on any host.
-        ways = [(["--no-build-isolation", "--no-index"], {"CC": "false", "CXX": "false"}), ([], {})]
-        for options, compilers in ways:
-            with scratch(cache) as folder:
-                argv = [str(python), "-m", "pip", "wheel", "--no-deps", "--no-cache-dir", *options, str(source.path)]
-                result = run_tool(argv, folder, variables | compilers)
-                cache.notice_full_disk(result.stdout)
-                wheel = next(folder.glob("*.whl"), None)
-                if result.returncode or not wheel or wheel.name.upper().startswith("UNKNOWN-"):
-                    continue
-                if target.rank(wheel.name) is None:
-                    problem = f"builds into {wheel.name} on the controller, which does not run on {target}"
-                    break
-                return cache.remember(key, cache.take(wheel, safe_name(wheel.name)))
-        else:
-            problem = "does not build on the controller:\n" + redact("\n".join(result.stdout.splitlines()[-25:]))
-    raise GpulabError(
-        f"{source.name} has no wheel for Python {target.short_python}, and {problem}",
-        "Choose a version that has a wheel, take the package from conda-forge, or list a wheel of your own.",
-    )

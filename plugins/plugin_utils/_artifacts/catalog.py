@@ -7,18 +7,26 @@ import re
 import zipfile
 import zlib
 from contextlib import suppress
-from typing import IO
+from dataclasses import replace
+from datetime import datetime
+from typing import IO, Any
 from urllib.parse import urlsplit
 
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 from pypi_simple import DistributionPackage
 
+from .._config.mirrors import is_url
+from .._core.versions import admits, requirement, version_or_none
 from .cache import CachedFile
 from .download import Downloader
 from .index import Index
-from .question import METADATA_LIMIT, Metadata, Question
+from .lock import LockRequest
+from .question import METADATA_LIMIT, Metadata, Question, is_exact, name_of
 from .remote_file import TAIL, open_remote
+from .sources import build_wheel, describe, is_extension, stated_metadata
+from .target import WheelTarget
+from .trees import Source
 from .web import DownloadError, FileInfo
 
 _SMALL = 4 * TAIL  # a wheel up to this size is quicker to download than to read in parts
@@ -29,14 +37,55 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, St
 class Catalog:
     """Serves one lock, and reads no page and no metadata twice."""
 
-    def __init__(self, downloader: Downloader) -> None:
+    def __init__(self, downloader: Downloader, request: LockRequest | None = None) -> None:
+        request = request or LockRequest("")
         self.downloader = downloader
         self.pypi = Index(downloader)
+        self.commits: dict[str, str] = {}  # of the repositories that were looked up, by address
+        self.published: dict[str, Any] = {}  # what the makers of extensions were found to offer
+        self._stack, self._facts = request.stack, request.hardware.facts
+        self._further = [Index(downloader, url) for url in request.project.indexes if is_url(url)]
+        self.origins: dict[str, str] = {}  # the further index of each file that comes from one
         self._metadata: dict[str, bytes] = {}
         self._samples: dict[str, list[FileInfo]] = {}  # what each server said of its first files
 
     def files(self, question: Question, name: str) -> list[DistributionPackage]:
-        return question.vendor[name] if name in question.vendor else self.pypi.files(name)
+        """List a project's files. A further index serves only a name, or a pinned release, that PyPI does not have."""
+        if name in question.vendor:
+            return question.vendor[name]
+        files = self.on_pypi(name)
+        asked = (requirement(text) for text in question.requirements if self._further and name_of(text) == name)
+        pin = next((str(each.specifier) for each in asked if is_exact(each)), "")
+        if files and (not pin or any(_meets(file, pin) for file in files)):
+            return files
+        for index in self._further:
+            if found := [file for file in index.files(name) if _meets(file, pin)]:
+                self.origins |= dict.fromkeys((file.filename for file in found), index.location or "")
+                return found
+        return files
+
+    def on_pypi(self, name: str) -> list[DistributionPackage]:
+        """List PyPI's files, each with the day of its release. Wheels for new Pythons are often added later."""
+        files, first = self.pypi.files(name), dict[str | None, datetime]()
+        for file in files:
+            if file.upload_time:
+                first[file.version] = min(file.upload_time, first.get(file.version, file.upload_time))
+        for file in files:
+            file.upload_time = first.get(file.version)
+        return files
+
+    def source(self, file: DistributionPackage) -> Source:
+        archive = self.fetch(file)
+        return Source(archive, archive.sha256)
+
+    def source_metadata(self, file: DistributionPackage, target: WheelTarget) -> Metadata:
+        """Return what a source archive needs. That can depend on the Python that runs its setup script."""
+        source, name = self.source(file), canonicalize_name(file.project or "")
+        package, version = describe(self.downloader.cache, source), str(Version(file.version or ""))
+        if package.final or is_extension(replace(package, name=name), self._stack, self._facts):
+            return stated_metadata(package, name, version)
+        built = Metadata.of_wheel(build_wheel(self.downloader, source, target, file.filename))
+        return replace(built, name=name, version=version)
 
     def fetch(self, file: DistributionPackage, *, fresh: bool = False) -> CachedFile:
         sha256 = file.digests.get("sha256")
@@ -107,6 +156,10 @@ class Catalog:
     def _in_parts(self, wheel: DistributionPackage) -> bytes | None:
         remote = open_remote(self.downloader.web, wheel.url, larger_than=_SMALL)
         return _extract(remote) if remote else None
+
+
+def _meets(file: DistributionPackage, specifier: str) -> bool:
+    return bool(version_or_none(file.version)) and admits(specifier, file.version or "")
 
 
 def _extract(wheel: IO[bytes]) -> bytes:

@@ -8,13 +8,14 @@ import os
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 import rattler
 import zstandard
+from packaging.requirements import Requirement
 from rattler import exceptions
 
 from .._config.tool_settings import authorities
@@ -27,6 +28,7 @@ from .question import METADATA_LIMIT, Conflict, Metadata
 from .web import DownloadError
 
 Record = rattler.RepoDataRecord
+_Question = Callable[[rattler.Gateway, list[rattler.Channel], list[rattler.Subdir]], Awaitable[list[Record]]]
 _METADATA = re.compile(r"(.*/)?site-packages/[^/]+(\.dist-info/METADATA|\.egg-info(/PKG-INFO)?)")
 
 
@@ -81,6 +83,54 @@ def solve(
         for name, version in {**system, "__cuda": cuda}.items()
         if version
     ]
+
+    async def ask(
+        gateway: rattler.Gateway, channels: list[rattler.Channel], subdirs: list[rattler.Subdir]
+    ) -> list[Record]:
+        kept = {package.name.lower(): package for package in keep if re.fullmatch(r"[\w.-]+", package.name)}
+        found = await gateway.query(channels, subdirs, list(kept), recursive=False) if kept else []
+        same = (each for records in found for each in records if _is_kept(each, kept[each.name.normalized]))
+        locked = list(
+            {each.name.normalized: each for each in sorted(same, key=lambda each: each.build_number)}.values()
+        )
+        return await rattler.solve(channels, specs, gateway, subdirs, locked_packages=locked, virtual_packages=virtual)
+
+    try:
+        records = _in_channel(downloader, platform, ask)
+    except exceptions.InvalidMatchSpecError as error:  # the solver reads them more strictly than spec_name can
+        fix = "Give each its own entry, with a name and perhaps a version: `conda_packages: [git, ffmpeg=7]`."
+        raise InputError(f"One of {', '.join(map(repr, specs))} does not name a conda package: {error}.", fix) from None
+    except exceptions.SolverError as error:
+        raise Conflict(str(error)) from None
+    ordered = rattler.PackageRecord.sort_topologically(sorted(records, key=lambda record: record.name.normalized))
+    by_name = {record.name.normalized: record for record in records}
+    return [by_name[record.name.normalized] for record in ordered]
+
+
+def offered(downloader: Downloader, names: Sequence[str], platform: str) -> dict[str, list[Record]]:
+    """List all that conda-forge has of each name."""
+
+    async def ask(
+        gateway: rattler.Gateway, channels: list[rattler.Channel], subdirs: list[rattler.Subdir]
+    ) -> list[Record]:
+        return [each for part in await gateway.query(channels, subdirs, list(names), recursive=False) for each in part]
+
+    records = _in_channel(downloader, platform, ask)
+    return {name: [each for each in records if each.name.normalized == name.lower()] for name in names}
+
+
+def meeting(spec: str, records: Sequence[Record]) -> list[Record]:
+    with suppress(exceptions.InvalidMatchSpecError):
+        return list(filter(rattler.MatchSpec(spec).matches, records))
+    return []
+
+
+def spec_for(name: str, requirement: Requirement) -> str:
+    bounds = [str(bound).partition("+")[0] for bound in requirement.specifier]
+    return f"{name} {','.join(bound.lstrip('=') if bound.endswith('*') else bound for bound in bounds)}".strip()
+
+
+def _in_channel(downloader: Downloader, platform: str, question: _Question) -> list[Record]:
     if trusted := authorities():
         os.environ.setdefault("SSL_CERT_FILE", trusted)  # rattler's only setting for it
     url = downloader.mirrors.conda_forge
@@ -98,30 +148,16 @@ def solve(
             timeout=600,
         )
         gateway = rattler.Gateway(downloader.cache.folder("repodata"), max_concurrent_requests=20, client=client)
-        kept = {package.name.lower(): package for package in keep if re.fullmatch(r"[\w.-]+", package.name)}
-        found = await gateway.query(channels, subdirs, list(kept), recursive=False) if kept else []
-        same = (each for records in found for each in records if _is_kept(each, kept[each.name.normalized]))
-        locked = list(
-            {each.name.normalized: each for each in sorted(same, key=lambda each: each.build_number)}.values()
-        )
-        return await rattler.solve(channels, specs, gateway, subdirs, locked_packages=locked, virtual_packages=virtual)
+        return await question(gateway, channels, subdirs)
 
     try:
-        records = asyncio.run(ask())
-    except exceptions.InvalidMatchSpecError as error:  # the solver reads them more strictly than spec_name can
-        fix = "Give each its own entry, with a name and perhaps a version: `conda_packages: [git, ffmpeg=7]`."
-        raise InputError(f"One of {', '.join(map(repr, specs))} does not name a conda package: {error}.", fix) from None
-    except exceptions.SolverError as error:
-        raise Conflict(str(error)) from None
+        return asyncio.run(ask())
     except (exceptions.GatewayError, exceptions.FetchRepoDataError, exceptions.IoError) as error:
         downloader.cache.notice_full_disk(str(error))
         said = " ".join(str(error).split())
         if said.endswith("expected value at line 1 column 1"):
             said = "the server sent a web page, or something else that is not JSON"
         raise DownloadError(url, f"conda-forge's list of packages: {said}") from None
-    ordered = rattler.PackageRecord.sort_topologically(sorted(records, key=lambda record: record.name.normalized))
-    by_name = {record.name.normalized: record for record in records}
-    return [by_name[record.name.normalized] for record in ordered]
 
 
 def fetch(downloader: Downloader, subdir: str, file: str, checksum: str) -> CachedFile:

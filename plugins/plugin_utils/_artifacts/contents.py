@@ -23,7 +23,9 @@ from .listing import Listing, conda_binaries, wheel_listing
 from .lock import CondaPackage, Examined, Lock, PipPackage
 from .nvidia_libraries import cuda_in, library_of, major_of, toolkit_has
 from .question import name_of
+from .sources import describe, stated_metadata
 from .target import OLDEST_GLIBC, WheelTarget
+from .trees import Source
 
 _EXTENSION = re.compile(r"\.(cpython-[\w-]+\.so|abi3\.so|pyd)$")
 
@@ -44,6 +46,9 @@ class Files:
     url: Callable[[PipPackage], str | None]
 
     def listing(self, package: PipPackage) -> Listing:
+        if package.compiled:  # it has no binaries yet
+            stated = describe(self.downloader.cache, Source(self.get(package), package.sha256, package.subdirectory))
+            return Listing(stated_metadata(stated, package.name, package.version), ())
         return wheel_listing(self.downloader, package, lambda: self.url(package), lambda: self.get(package))
 
 
@@ -138,7 +143,7 @@ class Contents:
         found = {}
         for name in sorted(self.named & set(self.wheels) if not self.cuda else self.wheels):
             needs = Examined(name) if name in self.of_framework else self.needs(self.wheels[name])
-            if name in self.named or needs.sass or needs.ptx:
+            if name in self.named or needs.sass or needs.ptx or self.wheels[name].compiled:
                 found[name] = needs
         # A package with GPU code of its own, such as vLLM, brings kernels for special GPUs, and chooses among them.
         with_code = {name for name, needs in found.items() if needs.sass or needs.ptx}

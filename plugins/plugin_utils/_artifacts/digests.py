@@ -9,11 +9,11 @@ from pathlib import Path
 from .._facts.wheels.cache import file_identity
 from .cache import SHA256, Cache, digest
 
-_SETTLED = 3  # seconds; a file system's clock may be too coarse to show a write that follows another sooner
+SETTLED = 3  # seconds; a file system's clock may be too coarse to show a write that follows another sooner
 
 
 def sha256_of(path: Path, cache: Cache) -> str:
-    identity, settled = file_identity(path), path.stat().st_ctime < time.time() - _SETTLED
+    identity, settled = file_identity(path), path.stat().st_ctime < time.time() - SETTLED
     key = f"sha256 {path.absolute()} {identity}"
     with suppress(OSError):  # a cache that cannot be used only costs time
         if SHA256.fullmatch(known := cache.read_note(key) or ""):

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .._core.findings import GpulabError, megabytes
-from .._rules.model import Stack
-from .build import build_wheel, built_key
+from .._config.environment import source_in
+from .._core.findings import GpulabError, InputError, megabytes
+from .._core.redact import redact
 from .cache import CachedFile
+from .checkout import Repository, checkout
 from .download import Downloader, in_parallel
 from .lock import CondaPackage, Lock, PipPackage
-from .named import places_in
+from .named import Place, places_in
+from .sources import build_wheel, built_key
 from .target import OLDEST_GLIBC, WheelTarget
+from .trees import Source, folder_digest, snapshot
 
 if TYPE_CHECKING:
     from .index import Index
+
+_INDEXES, _TREES = ("pypi", "vendor", "index"), ("git", "folder", "editable")
 
 
 class Gatherer:
@@ -44,22 +50,56 @@ class Gatherer:
         downloader = self._downloader
         if isinstance(package, CondaPackage):
             return downloader.fetch(self._in_channel(package), f"sha256:{package.sha256}")
-        file = downloader.cache.find(package.sha256, package.file)
-        file = file or (self._listed(package) if package.source in ("pypi", "vendor") else self._named(package))
-        return file if file.name.endswith(".whl") else build_wheel(downloader, file, self._target)
+        if package.file.endswith(".whl"):
+            return self._file(package)
+        source = self._source(package)
+        return source.archive if package.compiled else build_wheel(downloader, source, self._target, package.file)
 
     def url(self, package: CondaPackage | PipPackage) -> str | None:
         """Return the file's address in a channel or an index, if it can be installed as it is."""
         if isinstance(package, CondaPackage):
             return self._in_channel(package)
-        return (
-            self._in_index(package) if package.source in ("pypi", "vendor") and package.file.endswith(".whl") else None
-        )
+        return self._in_index(package) if package.source in _INDEXES and package.file.endswith(".whl") else None
 
     def cached(self, package: CondaPackage | PipPackage) -> CachedFile | None:
+        cache = self._downloader.cache
         if isinstance(package, PipPackage) and not package.file.endswith(".whl"):
-            return self._downloader.cache.recall(built_key(package.sha256, self._target))
-        return self._downloader.cache.find(package.sha256, package.file)
+            if not package.compiled:
+                return cache.recall(built_key(package.sha256, package.subdirectory, self._target))
+            if package.source in _TREES:
+                return cache.recall(f"tree {package.sha256}")
+        return cache.find(package.sha256, package.file)
+
+    def _file(self, package: PipPackage) -> CachedFile:
+        known = self._downloader.cache.find(package.sha256, package.file)
+        return known or (self._listed(package) if package.source in _INDEXES else self._named(package))
+
+    def _source(self, package: PipPackage) -> Source:
+        cache, key = self._downloader.cache, f"tree {package.sha256}"
+        if package.source not in _TREES:
+            return Source(self._file(package), package.sha256, package.subdirectory)
+        if archive := cache.recall(key):
+            return Source(archive, package.sha256, package.subdirectory)
+        if package.source == "git" and (repository := Repository.at(self._with_credentials(package.origin))):
+            archive = checkout(cache, self._downloader.say, repository.url, package.commit, fresh=False)
+            return Source(cache.remember(key, archive), package.sha256, package.subdirectory)
+        editable = package.source == "editable"
+        for folder in (Path(address) for address in self._addresses if Path(address).is_dir()):
+            if folder_digest(cache, folder, editable=editable) == package.sha256:
+                return snapshot(cache, folder, editable=editable)
+        raise GpulabError(f"The folder of {package.name} has changed since it was locked.", "Run again.")
+
+    @cached_property
+    def _addresses(self) -> list[str]:
+        """The URLs and paths of the sources and indexes that the settings name."""
+        found = []
+        for text in filter(None, self._wish.get("given", ())):
+            with suppress(InputError):
+                found.append(source.url if (source := source_in(text, self._base_dir)) else text)
+        return found
+
+    def _with_credentials(self, origin: str) -> str:
+        return next((address for address in self._addresses if redact(address) == origin), origin)
 
     @cached_property
     def _target(self) -> WheelTarget:
@@ -69,19 +109,21 @@ class Gatherer:
 
     @cached_property
     def _vendor(self) -> Index:
-        return self._index(self._lock.stack)
+        stack = self._lock.stack
+        return self._index(stack.location if stack else None, links=bool(stack and stack.source == "links"))
 
-    def _index(self, stack: Stack | None = None) -> Index:
+    def _index(self, location: str | None, links: bool = False) -> Index:
         from .index import Index  # slow to import, and of no use once the cache has the files
 
-        return Index(self._downloader, stack)
+        return Index(self._downloader, location, links=links)
 
     def _in_channel(self, package: CondaPackage) -> str:
         return f"{self._downloader.mirrors.conda_forge}/{package.subdir}/{package.file}"
 
     def _in_index(self, package: PipPackage) -> str | None:
         # PyPI's pages are large and each is needed once, so they are not kept.
-        listed = (self._vendor if package.source == "vendor" else self._index()).files(package.name)
+        index = self._vendor if package.source == "vendor" else self._index(self._with_credentials(package.origin))
+        listed = index.files(package.name)
         return next((file.url for file in listed if file.filename == package.file), None)
 
     def _listed(self, package: PipPackage) -> CachedFile:
@@ -100,7 +142,8 @@ class Gatherer:
     def _named(self, package: PipPackage) -> CachedFile:
         stack = self._lock.stack
         problem = "is not in the cache, and the environment does not say where it is"
-        for place in places_in([self._wish, stack and stack.location]):
+        places = [*places_in([self._wish, stack and stack.location]), *map(Place, self._addresses)]
+        for place in [Place(self._with_credentials(package.origin))] if package.origin else places:
             if place.file == package.file:
                 file = place.fetch(self._downloader, self._base_dir, package.sha256)
                 if file.sha256 == package.sha256:

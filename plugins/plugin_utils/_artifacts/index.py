@@ -20,24 +20,29 @@ _OF_AN_INDEX = re.compile(rb"pypi:repository-version|Links for|Index of|Director
 
 
 class Index:
-    """PyPI or its mirror; or, given a stack, the vendor's own source."""
+    """PyPI or its mirror; or another index or page of `links` at `location`."""
 
-    def __init__(self, downloader: Downloader, stack: Stack | None = None) -> None:
+    def __init__(self, downloader: Downloader, location: str | None = None, *, links: bool = False) -> None:
         self._web = downloader.web
         self._mirrors = downloader.mirrors
-        self._stack = stack
+        self.location = location
+        self._links = links or (location or "").partition("?")[0].endswith((".html", ".htm"))
         self.refusal: DownloadError | None = None  # the first page that was answered with 403
-        self._url = downloader.mirrors.rewrite(stack.location or "") if stack else downloader.mirrors.pypi
+        self._url = downloader.mirrors.rewrite(location) if location else downloader.mirrors.pypi
         self._pages: dict[str, list[DistributionPackage]] = {}
         self._reading: dict[str, threading.Lock] = {}
 
+    @classmethod
+    def of_vendor(cls, downloader: Downloader, stack: Stack) -> Index:
+        return cls(downloader, stack.location, links=stack.source == "links")
+
     def files(self, name: str) -> list[DistributionPackage]:
         folder = self._url.rstrip("/")
-        if self._stack and self._stack.source == "links":
+        if self._links:
             offered = self._page(self._url, name)
         else:
             offered = self._page(f"{folder}/{name}/", name)
-            if self._stack and not offered:  # some mirrors are plain folders, with every file in the top one
+            if self.location and not offered:  # some mirrors are plain folders, with every file in the top one
                 offered = self._page(f"{folder}/", name)
         return [file for file in offered if canonicalize_name(file.project or "") == name]
 
@@ -78,11 +83,11 @@ class Index:
                     link.text = file_name(link.url)
                     with suppress(ValueError):
                         files.append(DistributionPackage.from_link(link, name or None))
-                if not (self._stack or _OF_AN_INDEX.search(body) or any(file.version for file in files)):
+                if not (self.location or _OF_AN_INDEX.search(body) or any(file.version for file in files)):
                     raise TemporaryFailure(
                         "the server sent a web page, such as an error or a login, instead of a list of files"
                     )
-        if self._stack:
+        if self.location:
             for file in files:
-                file.url = self._mirrors.rewrite_link(file.url, self._stack.location or "")
+                file.url = self._mirrors.rewrite_link(file.url, self.location)
         return [file for file in files if FILE_NAME.fullmatch(file.filename) and file.url.startswith("http")]

@@ -1,7 +1,8 @@
 """The only index that uv sees: a server on the controller's loopback that answers from the catalog.
 
 So every request goes through gpulab's own HTTP client, with its mirrors, retries, progress and errors. uv gets no
-credentials, and nothing has to be learnt from the words of its messages.
+credentials, and nothing has to be learnt from the words of its messages. It builds nothing either: a source archive is
+shown to it as a wheel that has only the metadata.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import secrets
 import shutil
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -22,21 +23,20 @@ from urllib.parse import quote, unquote
 from packaging.utils import canonicalize_name
 from pypi_simple import DistributionPackage
 
+from .._core.versions import version_or_none
 from .catalog import Catalog
-from .question import Question
+from .question import Metadata, Question
 
-
-class SourceNeeded(Exception):
-    """uv asked for a source archive, and was not meant to build one."""
+_LAST_TAG = "py30-none-any"  # fits every Python 3, and any real wheel is preferred to it
 
 
 class LocalIndex(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, catalog: Catalog, question: Question, sources: bool) -> None:
+    def __init__(self, catalog: Catalog, question: Question) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self._catalog, self._question, self._sources = catalog, question, sources
+        self._catalog, self._question = catalog, question
         self._secret = secrets.token_hex(16)  # other users of this machine must not read a private mirror through it
         self.url = f"http://127.0.0.1:{self.server_address[1]}/{self._secret}"
         self.failure: Exception | None = None  # the first
@@ -68,29 +68,42 @@ class LocalIndex(ThreadingTCPServer):
         if len(parts) != 4 or not secrets.compare_digest(parts[1].encode(), self._secret.encode()):
             return 404, b""
         project, name = canonicalize_name(parts[2]), parts[3]
-        files = self._catalog.files(self._question, project)
+        files = self._shown(project)
         if not name:
-            page = {"meta": {"api-version": "1.0"}, "name": project, "files": list(map(self._entry, files))}
+            entries = [self._entry(shown, file) for shown, file in files.items()]
+            page = {"meta": {"api-version": "1.0"}, "name": project, "files": entries}
             return (200, json.dumps(page).encode()) if files else (404, b"")
-        file = next((each for each in files if each.filename == name.removesuffix(".metadata")), None)
+        file = files.get(name.removesuffix(".metadata"))
         if file is None:
             return 404, b""
         if method == "HEAD":  # uv asks whether it may read parts, which it may not
             return 200, b""
-        if file.filename.endswith(".whl"):
-            metadata = self._catalog.metadata(file)  # also fails if the wheel arrives damaged
-            if name != file.filename:
-                return 200, metadata
-        elif not self._sources:
-            raise SourceNeeded(name)
-        return 200, self._catalog.fetch(file).path
+        if not file.filename.endswith(".whl"):
+            return 200, self._of_source(file, files.values()).stub()
+        metadata = self._catalog.metadata(file)  # also fails if the wheel arrives damaged
+        return 200, metadata if name != file.filename else self._catalog.fetch(file).path
 
-    def _entry(self, file: DistributionPackage) -> dict[str, Any]:
+    def _shown(self, project: str) -> dict[str, DistributionPackage]:
+        shown = {}
+        for file in (each for each in self._catalog.files(self._question, project) if not self._question.is_late(each)):
+            if file.filename.endswith(".whl"):
+                shown[file.filename] = file
+            elif (version := version_or_none(file.version)) and self._question.target.rank(file.filename) is not None:
+                shown[f"{project.replace('-', '_')}-{version}-{_LAST_TAG}.whl"] = file
+        return shown
+
+    def _of_source(self, source: DistributionPackage, files: Iterable[DistributionPackage]) -> Metadata:
+        """A wheel of the same release answers, if one fits. uv overlooks it for a glibc that it does not know."""
+        for file in (each for each in files if each.version == source.version and each.filename.endswith(".whl")):
+            if self._question.rank(file) is not None and (text := self._catalog.metadata(file)):
+                return Metadata.parse(text)
+        return self._catalog.source_metadata(source, self._question.target)
+
+    def _entry(self, name: str, file: DistributionPackage) -> dict[str, Any]:
         """Describe a file as PEP 691 does. uv reads cheap metadata ahead, for releases that it may never need."""
-        uploaded = {"upload-time": file.upload_time.astimezone().isoformat()} if file.upload_time else {}
-        return uploaded | {
-            "filename": file.filename,
-            "url": quote(file.filename),
+        return {
+            "filename": name,
+            "url": quote(name),
             "hashes": {},  # the downloader checks them
             "requires-python": file.requires_python,
             "core-metadata": file.filename.endswith(".whl") and self._catalog.has_cheap_metadata(file),
@@ -123,9 +136,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(catalog: Catalog, question: Question, *, sources: bool) -> Iterator[LocalIndex]:
-    """Run the index, then raise any error that it met. Without `sources`, that may be SourceNeeded."""
-    with LocalIndex(catalog, question, sources) as index:
+def serving(catalog: Catalog, question: Question) -> Iterator[LocalIndex]:
+    """Run the index, then raise any error that it met."""
+    with LocalIndex(catalog, question) as index:
         threading.Thread(target=index.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield index

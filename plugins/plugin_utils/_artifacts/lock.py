@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import MISSING, asdict, dataclass, field, fields
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import yaml
 
@@ -20,10 +21,11 @@ from .._facts import Facts, Gpu, load
 from .._rules.model import Stack
 from .cache import FILE_NAME, SHA256, CachedFile
 
-FORMAT = 1
+FORMAT = 2  # a lock that has nothing of format 2 is written as format 1
 PLATFORMS = ("linux-64", "linux-aarch64", "win-64")
 # On Windows, wheels load the Visual C++ runtime, which this conda package puts beside python.exe.
 WINDOWS_RUNTIME = "vc14_runtime"
+_IF_SET = ("first", "after", "replaces", "instead_of", "compilers", "origin", "commit", "subdirectory", "compiled")
 Record = TypeVar("Record")
 
 
@@ -41,6 +43,27 @@ class Hardware:
 
 
 @dataclass(frozen=True)
+class ProjectTerms:
+    """What a project asks of a lock, besides its requirements."""
+
+    constraints: tuple[str, ...] = ()
+    overrides: tuple[str, ...] = ()
+    indexes: tuple[str, ...] = ()
+    conda: tuple[tuple[str, str], ...] = ()  # each conda package's name, and the requirement for the same on PyPI
+    folder: Path | None = None  # if the project is a package itself
+    editable: bool = False
+    settled: tuple[str, ...] = ()  # the names on which its own metadata has no say
+
+
+class OtherBuilds(Protocol):
+    """The builds of the framework that the settings and the host allow."""
+
+    def with_release(self, specifier: str, why: str) -> Stack | None: ...
+
+    def with_pythons(self, stack: Stack) -> list[Stack]: ...
+
+
+@dataclass(frozen=True)
 class LockRequest:
     name: str
     wish: Mapping[str, Any] = field(default_factory=dict)  # JSON; stored as it is, but for credentials in URLs
@@ -53,6 +76,15 @@ class LockRequest:
     wheel: CachedFile | None = None  # the framework, when stack.source is `wheel`
     base_dir: Path = Path()  # where relative paths start
     hardware: Hardware = field(default_factory=Hardware, repr=False)  # bundles file a request under its repr
+    project: ProjectTerms = field(default=ProjectTerms(), repr=False)
+    compilers: str = field(default="false", repr=False)  # for code that compiles when it runs: true, false or auto
+    others: OtherBuilds | None = field(default=None, repr=False, compare=False)  # if the packages need another
+
+    @property
+    def addresses(self) -> tuple[str, ...]:
+        """The texts that may say where a file is. Unlike a lock's, they have their credentials."""
+        places = (text for text in self.requirements if re.search(r"/|^[.~]|\.(whl|zip|gz|tgz|bz2|xz)\b", text))
+        return (*places, *self.project.indexes, *([self.project.folder.as_uri()] if self.project.folder else ()))
 
 
 @dataclass(frozen=True)
@@ -68,13 +100,32 @@ class CondaPackage:
 
 
 @dataclass(frozen=True)
+class Compiled:
+    """What a host needs to compile a package against the framework."""
+
+    requires: tuple[str, ...]
+    cuda: bool
+
+
+@dataclass(frozen=True)
 class PipPackage:
     name: str
     version: str
-    file: str  # a wheel, or a source archive that the controller builds into one
+    file: str  # a wheel, or a source archive that is built into one
     sha256: str
     size: int
-    source: str  # pypi; vendor (the stack's location); url or local (named in the settings or the stack)
+    # pypi; vendor (the stack's location); url or local (named in the settings or the stack); index (a project's own).
+    # Or a tree, whose `sha256` is of its content and not of a file: git, folder or editable.
+    source: str
+    origin: str = ""  # the index, the repository or the file's URL, where the settings may not tell it
+    commit: str = ""
+    subdirectory: str = ""
+    compiled: Compiled | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether format 1 can hold it."""
+        return not (self.origin or self.subdirectory or self.compiled or self.source in ("folder", "editable"))
 
 
 @dataclass(frozen=True)
@@ -100,12 +151,14 @@ class Lock:
     conda: tuple[CondaPackage, ...]  # in install order
     pip: tuple[PipPackage, ...] = ()
     notes: tuple[str, ...] = ()
-    format: int = FORMAT
+    format: int = 1
     examined: tuple[Examined, ...] | None = None  # None: the lock was made without a look into its packages
     # How it came about; see retained_lock.py. `first`: neither it nor a lock that it grew from was an upgrade.
     first: bool = field(default=False, compare=False)
     after: tuple[str, ...] = field(default=(), compare=False)  # the ids of this name's locks that were known then
     replaces: str | None = field(default=None, compare=False)  # the id of the previous lock for these settings
+    instead_of: str = ""  # the build that was asked for, if the packages needed another
+    compilers: str = ""  # that it has for code that compiles when it runs: c++ or nvcc
 
     @property
     def packages(self) -> tuple[CondaPackage | PipPackage, ...]:
@@ -131,9 +184,10 @@ class Lock:
         return bool(redact_data(wish) == redact_data(self.wish))
 
     def dumps(self) -> str:
-        head = {"format": self.format, "name": self.name, "id": self.id, "locked": self.locked}
+        plain = all(each.is_plain for each in self.pip) and not (self.instead_of or self.compilers)
+        head = {"format": self.format if plain else FORMAT, "name": self.name, "id": self.id, "locked": self.locked}
         head |= {"platform": self.platform, "glibc": self.glibc}
-        head |= {key: value for key in ("first", "after", "replaces") if (value := getattr(self, key))}
+        head |= {key: value for key in _IF_SET if (value := getattr(self, key, None))}
         head |= {"wish": self.wish}
         head |= {"stack": asdict(self.stack) if self.stack else None, "notes": self.notes}
         lines = [
@@ -145,7 +199,8 @@ class Lock:
                 continue
             lines.append(f"{kind}:" if packages else f"{kind}: []")
             for package in packages:
-                row = yaml.safe_dump(redact_data(asdict(package)), sort_keys=False, default_flow_style=True, width=1000)
+                values = {key: value for key, value in asdict(package).items() if value or key not in _IF_SET}
+                row = yaml.safe_dump(redact_data(values), sort_keys=False, default_flow_style=True, width=1000)
                 lines.append(f"- {row.strip()}")
         return "\n".join(lines) + "\n"
 
@@ -167,6 +222,16 @@ class Lock:
             problem = f"line {mark.line + 1} is not YAML" if mark else " ".join(str(error).split())
             raise damaged(what, problem, fix, DamagedLock) from None
         return lock
+
+
+def build_of(subject: Lock | LockRequest) -> str:
+    """Return what tells apart locks with the same settings: each GPU build has one, and all CPU builds share one."""
+    return "" if subject.stack is None else build_key(subject.stack)
+
+
+def build_key(stack: Stack) -> str:
+    # The constraints count, because an older GPU may need an older cuDNN under the same framework.
+    return "cpu" if stack.device == "cpu" else " ".join([stack.framework, *stack.constraints])
 
 
 # Values that end up in paths, URLs and commands.
@@ -192,7 +257,9 @@ _SHAPES: dict[type, dict[str, re.Pattern[str]]] = {
         **dict.fromkeys(("name", "version"), _WORD),
         "file": FILE_NAME,
         "sha256": SHA256,
-        "source": re.compile("pypi|vendor|url|local"),
+        "source": re.compile("pypi|vendor|url|local|index|git|folder|editable"),
+        "commit": re.compile(r"[0-9a-f]{40,64}|"),
+        "subdirectory": re.compile(r"(?!/|.*\.\.).*"),
     },
 }
 
@@ -200,7 +267,7 @@ _SHAPES: dict[type, dict[str, re.Pattern[str]]] = {
 def checked(package: Record) -> Record:
     """Check a package from an index by the same rules as a package in a lock."""
     try:
-        return _record(type(package), dict(vars(package)))
+        return _record(type(package), json.loads(json.dumps(asdict(package))))  # type: ignore[call-overload]
     except ValueError as error:
         raise InputError(f"A package cannot be locked: {error}.", "Check the file's name, and the mirror.") from None
 
@@ -230,7 +297,9 @@ def _value(name: str, annotation: str, value: Any) -> Any:
     if inner := re.fullmatch(r"tuple\[(\w+), \.\.\.\]", annotation):
         if isinstance(value, list):
             return tuple(_value(name, inner[1], item) for item in value)
-    elif record := {each.__name__: each for each in (Stack, CondaPackage, PipPackage, Examined)}.get(annotation):
+    elif record := {each.__name__: each for each in (Stack, CondaPackage, PipPackage, Examined, Compiled)}.get(
+        annotation
+    ):
         return _record(record, value)
     elif annotation == "date":
         return date.fromisoformat(str(value))

@@ -16,10 +16,9 @@ from packaging.version import Version
 
 from .._core.findings import GpulabError, InputError
 from .._core.run_state import RunState
-from .._rules.model import Stack
 from .artifacts import Artifacts
 from .cache import Cache
-from .lock import DamagedLock, Lock, LockRequest
+from .lock import DamagedLock, Lock, LockRequest, build_of
 from .lock_files import EARLIER, ENDING, earlier_path, read_lock, replace_lock, save
 from .lost_lock import LostLock
 
@@ -66,14 +65,21 @@ class LockStore:
 
     def find(self, request: LockRequest, installed: str | None = None) -> Lock | None:
         """Find the lock for a request. The one that this run made goes first, and then the one that is installed."""
-        if text := self._trials(request.name).get(_digest(request, request.glibc)):
+        trials = self._trials(request.name)
+        if text := trials.get(_key_of(request, other_build=True)) or trials.get(_key_of(request)):
             return Lock.loads(text, "of this run")
         preferred = self.run_state.read(self._made(request)) or installed
         locks = self.current(request.name, request.platform, request.glibc)
+        if other := self.run_state.read(self._made(request, other_build=True)):
+            return next((lock for lock in locks if lock.id == other), None)
         for lock in sorted(locks, key=lambda lock: lock.id != preferred):
             if lock.answers(request.wish) and build_of(lock) == build_of(request) and _is_complete(lock, request):
                 return None if lock in self._damaged.values() else lock
         return None
+
+    def latest(self, name: str) -> list[Lock]:
+        """List the locks of this name for any platform, the one that was made last first."""
+        return sorted(map(self._read, self._files(name)), key=lambda lock: (len(lock.after), lock.locked), reverse=True)
 
     def current(self, name: str, platform: str, glibc: str | None) -> list[Lock]:
         """As `usable`, without a lock whose successor has a file of its own, as it needs another glibc."""
@@ -88,7 +94,7 @@ class LockStore:
 
     def refreshed(self, request: LockRequest) -> bool:
         """Tell whether this run has made the request's lock."""
-        return self.run_state.read(self._made(request)) is not None
+        return any(self.run_state.read(self._made(request, each)) is not None for each in (False, True))
 
     def sought(self, lost: LostLock) -> bool:
         """Tell whether this run has tried to get it back."""
@@ -138,15 +144,16 @@ class LockStore:
                 raise previous.refusal("its versions cannot be kept")
             pending = replace(pending, previous=copy or previous)
         lock = self._with_history(_make(pending, artifacts), request, first, previous)
-        if (old := self.find(request)) is None or old.id != lock.id:
+        old = self.find(replace(request, stack=lock.stack) if lock.instead_of else request)
+        if old is None or old.id != lock.id:
             if on_trial and pending.afresh and lock.id != pending.installed:
-                trials = self._trials(request.name) | {_digest(request, request.glibc): lock.dumps()}
+                trials = self._trials(request.name) | {_key_of(request, bool(lock.instead_of)): lock.dumps()}
                 self.run_state.write(self._key("trials", request.name), trials)
             else:
                 self._write(lock)
                 if previous is None and first:
                     self.run_state.write(self._key("guessed", lock.name, lock.id), True)
-        self.run_state.write(self._made(request), lock.id)
+        self.run_state.write(self._made(request, bool(lock.instead_of)), lock.id)
 
     def _recover(self, pending: PendingLock, lost: LostLock, artifacts: Artifacts) -> None:
         """Get a lost lock back from a copy on this controller, or else by locking the installed versions."""
@@ -186,7 +193,7 @@ class LockStore:
         """Add the lock's history, which tells later runs which hosts may follow it."""
         known = {each.id for each in (*self._known(lock.name), previous) if each} - {lock.id}
         serving = self.current(request.name, request.platform, request.glibc)
-        same = (each.id for each in serving if each.answers(request.wish) and build_of(each) == build_of(request))
+        same = (each.id for each in serving if each.answers(request.wish) and build_of(each) == build_of(lock))
         replaced = next((each for each in same if each != lock.id), None)
         return replace(lock, first=first, after=tuple(sorted(known)), replaces=replaced)
 
@@ -257,8 +264,8 @@ class LockStore:
         """Return the text of each upgrade that no host has verified yet, by the digest of its request."""
         return self.run_state.read(self._key("trials", name)) or {}
 
-    def _made(self, request: LockRequest) -> str:
-        return self._key("made", request.name, _digest(request, request.glibc))
+    def _made(self, request: LockRequest, other_build: bool = False) -> str:
+        return self._key("made", request.name, _key_of(request, other_build))
 
     def _key(self, *words: str) -> str:
         """Make a key of the run's state. One run may have several folders of locks."""
@@ -290,14 +297,9 @@ def within_glibc(lock: Lock, glibc: str | None) -> bool:
     return not glibc or Version(lock.glibc or "0") <= Version(glibc)
 
 
-def build_of(subject: Lock | LockRequest) -> str:
-    """Return what tells apart locks with the same settings: each GPU build has one, and all CPU builds share one."""
-    return "" if subject.stack is None else build_key(subject.stack)
-
-
-def build_key(stack: Stack) -> str:
-    # The constraints count, because an older GPU may need an older cuDNN under the same framework.
-    return "cpu" if stack.device == "cpu" else " ".join([stack.framework, *stack.constraints])
+def _key_of(request: LockRequest, other_build: bool = False) -> str:
+    """A lock with another build than was asked for is known to fit only the hardware that it was made for."""
+    return _digest(request, request.glibc) + (repr(request.hardware) if other_build else "")
 
 
 def _digest(subject: Lock | LockRequest, glibc: str | None) -> str:

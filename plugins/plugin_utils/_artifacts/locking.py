@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from itertools import chain
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
@@ -16,19 +17,32 @@ from packaging.version import Version
 
 from .._core.findings import Code, Finding, GpulabError, InputError
 from .._core.redact import redact, redact_data
+from .._rules.drivers import is_older
 from .._rules.model import Stack
-from . import conda
+from . import compilers, conda, project_conda
 from .cache import CachedFile
+from .catalog import Catalog
 from .conda_overlap import framework_names, name_in, pypi_equal, specs_that_bring
 from .contents import Contents, Files
 from .download import Downloader, in_parallel
 from .gather import Gatherer
 from .host_tools import with_tested_tools
-from .index import Index
-from .lock import PLATFORMS, WINDOWS_RUNTIME, CondaPackage, Examined, Lock, LockRequest, PipPackage, checked
+from .lock import (
+    PLATFORMS,
+    WINDOWS_RUNTIME,
+    CondaPackage,
+    Examined,
+    Lock,
+    LockRequest,
+    PipPackage,
+    build_key,
+    build_of,
+    checked,
+)
 from .question import ChosenFile, Conflict, Metadata, name_of
 from .repairs import Repair, Repairer
 from .target import OLDEST_GLIBC, WheelTarget, tagged_glibc
+from .together import best_stack
 from .wheels import Wheels
 
 _TOOLS = ["pip", "setuptools", "wheel"]  # old frameworks use the last two without saying so
@@ -40,13 +54,14 @@ def make_lock(downloader: Downloader, request: LockRequest, previous: Lock | Non
         raise InputError(f"Nothing can be locked for {request.platform}.", f"gpulab serves {', '.join(PLATFORMS)}.")
     cache, asked = downloader.cache, time.time()
     key = f"lock {request!r} {request.hardware!r} {previous and previous.id} {sorted(downloader.mirrors.urls.items())}"
+    key += f" {request.project!r} {request.compilers}"
     # Like hosts ask at the same moment. One solves, and the others take its answer.
     with cache.only_one(key):
         if cache.noted_since(key, asked):
             with suppress(InputError):
                 return Lock.loads(cache.read_note(key) or "", "in the cache")
         try:
-            lock = with_tested_tools(request, lambda each: _sound_lock(downloader, each, previous), downloader.say)
+            lock = with_tested_tools(request, lambda each: _whole_lock(downloader, each, previous), downloader.say)
         except Conflict as conflict:
             raise _refusal(request, conflict) from None
         text = lock.dumps()
@@ -54,9 +69,26 @@ def make_lock(downloader: Downloader, request: LockRequest, previous: Lock | Non
         return Lock.loads(text, f"for {request.name}")
 
 
-def _sound_lock(downloader: Downloader, request: LockRequest, previous: Lock | None) -> Lock:
+def _whole_lock(downloader: Downloader, asked: LockRequest, previous: Lock | None) -> Lock:
+    """Settle the build and a project's conda packages, and lock. A later lock keeps the build of the one before."""
+    catalog = Catalog(downloader, asked)
+    stacks = [asked.stack] if previous else list(dict.fromkeys([best_stack(catalog, asked), asked.stack]))
+    conflicts = []
+    for stack in stacks:
+        for request, notes in project_conda.ways(catalog, replace(asked, stack=stack)):
+            try:
+                lock = _sound_lock(catalog, request, previous)
+            except Conflict as conflict:
+                conflicts.append(conflict)
+                continue
+            other = stack and asked.stack and build_key(stack) != build_key(asked.stack)
+            return replace(lock, notes=(*notes, *lock.notes), instead_of=build_of(asked) if other else "")
+    raise conflicts[-1]
+
+
+def _sound_lock(catalog: Catalog, request: LockRequest, previous: Lock | None) -> Lock:
     """Lock, look into the files, and repair one problem at a time."""
-    locker, lock = _first_lock(downloader, request, previous)
+    locker, lock = _first_lock(catalog, request, previous)
     if not lock.stack:
         return lock
     if not locker.has_more_than_the_framework:
@@ -64,7 +96,8 @@ def _sound_lock(downloader: Downloader, request: LockRequest, previous: Lock | N
     tried: list[Repair] = []
     while True:
         contents, notes = locker.contents(lock), []
-        for problem in Repairer(contents, request.hardware, locker.older).problems():
+        found = Repairer(contents, request.hardware, locker.older).problems()
+        for problem in chain(found, compilers.problems(contents, request.compilers)):
             if repaired := locker.repaired(lock, problem.repairs, tried):
                 locker, lock = repaired
                 break
@@ -73,12 +106,13 @@ def _sound_lock(downloader: Downloader, request: LockRequest, previous: Lock | N
             notes.append(problem.finding.message)
         else:
             examined = (*contents.stored(), *map(Examined, locker.named_from_conda))
+            lock = replace(lock, compilers=compilers.needed(contents, request.compilers)[0])
             return replace(lock, examined=examined, notes=(*lock.notes, *notes, *contents.remarks()))
 
 
-def _first_lock(downloader: Downloader, request: LockRequest, previous: Lock | None) -> tuple[_Locker, Lock]:
+def _first_lock(catalog: Catalog, request: LockRequest, previous: Lock | None) -> tuple[_Locker, Lock]:
     """Make the first draft. Conda packages give way to the newest releases of the user's packages, where they can."""
-    locker = _Locker(downloader, request, previous, ())
+    locker = _Locker(catalog, request, previous, ())
     try:
         try:
             locker.hold(locker.unhindered())
@@ -86,7 +120,7 @@ def _first_lock(downloader: Downloader, request: LockRequest, previous: Lock | N
         except Conflict:
             if not locker.holds:
                 raise
-        locker = _Locker(downloader, request, previous, ())
+        locker = _Locker(catalog, request, previous, ())
         return locker, locker.lock()
     except Conflict as conflict:
         raise Conflict("\n".join([str(conflict), *locker.notes])) from None
@@ -94,16 +128,14 @@ def _first_lock(downloader: Downloader, request: LockRequest, previous: Lock | N
 
 class _Locker:
     def __init__(
-        self, downloader: Downloader, request: LockRequest, previous: Lock | None, repairs: Sequence[Repair]
+        self, catalog: Catalog, request: LockRequest, previous: Lock | None, repairs: Sequence[Repair]
     ) -> None:
-        self._downloader = downloader
+        self._catalog, self._downloader = catalog, catalog.downloader
         self._request = request
         self._stack = stack = request.stack
         self._glibc = request.glibc or OLDEST_GLIBC
         self._keep = previous.conda if previous else ()
-        self._wheels = Wheels(
-            downloader, request, {item.name: item.version for item in previous.pip} if previous else {}
-        )
+        self._wheels = Wheels(catalog, request, previous, lambda: self._early_target)
         self._repairs = repairs
         self.holds: tuple[str, ...] = ()
         self.notes = [repair.note for repair in repairs]
@@ -133,7 +165,7 @@ class _Locker:
     def lock(self) -> Lock:
         request, wheels = self._request, self._wheels
         asked = [Requirement(text) for text in wheels.extras if name_of(text) in self._companions - wheels.named]
-        self._specs += [_conda_spec(canonicalize_name(item.name), item) for item in asked]
+        self._specs += [conda.spec_for(canonicalize_name(item.name), item) for item in asked]
         for _ in range(_ROUNDS):
             self._solve_conda()
             more = self._stated_needs()
@@ -146,9 +178,10 @@ class _Locker:
             raise Conflict(f"conda-forge and pip do not agree on {', '.join(more)}.")
         notes, self._urls = [*notes, *self.notes], {choice.file: choice.url for choice in choices}
         glibc = None if request.platform == "win-64" else self._glibc
-        conda_packages, pip = tuple(self._packages), tuple(wheels.packages(choices))
+        pip, said = wheels.packages(choices, self._target()) if wheels.own or wheels.extras else ([], [])
+        packages, notes = (tuple(self._packages), tuple(pip)), [*notes, *said]
         wish, stack = redact_data(request.wish), self._locked_stack()
-        lock = Lock(request.name, wish, date.today(), request.platform, glibc, stack, conda_packages, pip, tuple(notes))
+        lock = Lock(request.name, wish, date.today(), request.platform, glibc, stack, *packages, tuple(notes))
         return replace(lock, glibc=self._needed_glibc(lock))
 
     def unhindered(self) -> list[ChosenFile]:
@@ -177,7 +210,7 @@ class _Locker:
         """Lock again with the first repair that works. Each is added to `tried`, so that none is tried twice."""
         for repair in (each for each in repairs if each not in tried):
             tried.append(repair)
-            locker = _Locker(self._downloader, self._request, lock, [*self._repairs, repair])
+            locker = _Locker(self._catalog, self._request, lock, [*self._repairs, repair])
             moving = set(map(name_of, (*repair.requirements, *repair.constraints)))
             moving |= {each.name for each in repair.left_out}
             locker.hold(each for each in lock.pip if each.name not in moving)
@@ -187,7 +220,8 @@ class _Locker:
 
     @property
     def has_more_than_the_framework(self) -> bool:
-        return bool(self._asked or set(self._request.conda_specs) - {WINDOWS_RUNTIME})
+        request = self._request
+        return bool(self._asked or set(request.conda_specs) - {WINDOWS_RUNTIME}) or request.compilers == "true"
 
     @property
     def named_from_conda(self) -> list[str]:
@@ -212,7 +246,7 @@ class _Locker:
         """The last wheel of each earlier series on PyPI that the user's requirements allow, the newest first."""
         asked = [each.specifier for each in map(Requirement, self._asked) if name_of(each.name) == wheel.name]
         found: dict[Version, PipPackage] = {}
-        for file in Index(self._downloader).files(wheel.name) if wheel.source == "pypi" else ():
+        for file in self._catalog.pypi.files(wheel.name) if wheel.source == "pypi" else ():
             sha256, fits = file.digests.get("sha256"), self._target().rank(file.filename) is not None
             if sha256 and fits and file.filename.endswith(".whl") and not file.is_yanked:
                 version = parse_wheel_filename(file.filename)[1]
@@ -238,9 +272,7 @@ class _Locker:
             self._wheels.extras += [tool for tool in _TOOLS if tool not in self._wheels.extras]
 
     def _solve_with(self, tools: list[str]) -> None:
-        downloader, stack, platform = self._downloader, self._stack, self._request.platform
-        # A GPU stack has a driver for its CUDA, or will get one. Without __cuda, conda-forge gives CPU builds.
-        cuda = stack.cuda if stack and stack.device == "gpu" else None
+        downloader, platform, cuda = self._downloader, self._request.platform, _drivers_cuda(self._request)
         try:
             self._records = conda.solve(downloader, self._specs + tools, platform, self._glibc, cuda, self._keep)
         except Conflict:
@@ -305,6 +337,16 @@ class _Locker:
             )
         return bool(moving)
 
+    @cached_property
+    def _early_target(self) -> WheelTarget:
+        """The target before the conda packages are chosen, for the packages that must be built to be named."""
+        request, stack = self._request, self._stack
+        specs = [*(stack.conda_specs if stack else ()), f"python {request.python or (stack.python if stack else 3)}.*"]
+        cuda = _drivers_cuda(request)
+        records = conda.solve(self._downloader, specs, request.platform, self._glibc, cuda, self._keep)
+        python = next(str(each.version) for each in records if each.name.normalized == "python")
+        return WheelTarget(request.platform, self._glibc, python)
+
     def _target(self) -> WheelTarget:
         python = next(package.version for package in self._packages if package.name == "python")
         return WheelTarget(self._request.platform, self._glibc, python)
@@ -313,7 +355,7 @@ class _Locker:
         """Return the specs that apply the pins and requirements to distributions that conda brings."""
         stated = map(Requirement, [*self._wheels.own, *self._wheels.extras, *self._wheels.constraints])
         return [
-            _conda_spec(self._owners[name], requirement)
+            conda.spec_for(self._owners[name], requirement)
             for requirement in stated
             if (name := canonicalize_name(requirement.name)) in self._provided
             and self._target().wants(requirement)
@@ -357,7 +399,7 @@ class _Locker:
 
     def _gatherer(self, lock: Lock) -> Gatherer:
         request = self._request  # its wish names a local wheel without the folder
-        wish = {**request.wish, "given": request.wheel and str(request.wheel.path)}
+        wish = {**request.wish, "given": [request.wheel and str(request.wheel.path), *request.addresses]}
         return Gatherer(self._downloader, lock, wish, request.base_dir)
 
     def _needed_glibc(self, lock: Lock) -> str | None:
@@ -366,9 +408,9 @@ class _Locker:
         needs: list[str | None] = [OLDEST_GLIBC, *conda.needed_glibc(self._records)]
         in_parallel(gatherer.get, [package for package in lock.pip if not package.file.endswith(".whl")])
         for package in lock.pip:
-            if package.file.endswith("-any.whl"):
+            if package.file.endswith("-any.whl") or package.compiled:
                 continue
-            if package.file.endswith(".whl") and package.source in ("pypi", "vendor"):
+            if package.file.endswith(".whl") and package.source in ("pypi", "vendor", "index"):
                 # A plain linux tag promises nothing, so the lock is held to the glibc that it was made for.
                 needs.append(tagged_glibc(package.file) or lock.glibc)
             elif not (wheel := gatherer.get(package)).name.endswith("-any.whl") and lock.glibc:
@@ -382,14 +424,21 @@ class _Locker:
         return lock.glibc and min(lock.glibc, max(filter(None, needs), key=Version), key=Version)
 
 
-def _conda_spec(name: str, requirement: Requirement) -> str:
-    bounds = [str(bound).partition("+")[0] for bound in requirement.specifier]
-    return f"{name} {','.join(bound.lstrip('=') if bound.endswith('*') else bound for bound in bounds)}".strip()
+def _drivers_cuda(request: LockRequest) -> str | None:
+    """Return conda's `__cuda`: the newest CUDA that the driver has. Without it, conda-forge gives CPU builds."""
+    stack, driver, facts = request.stack, request.hardware.driver, request.hardware.facts
+    if not stack or stack.device != "gpu":
+        return None
+    os = "windows" if request.platform == "win-64" else "linux"
+    needs = {each.minor: each.driver_windows if os == "windows" else each.driver_linux for each in facts.cuda_releases}
+    served = (cuda for cuda, needed in needs.items() if driver and needed and not is_older(driver, needed, facts, os))
+    return max(served, key=Version, default=stack.cuda)
 
 
 def _refusal(request: LockRequest, conflict: Conflict) -> GpulabError:
     stack = request.stack
     config = [*([stack.framework] if stack else []), *request.requirements, *request.conda_specs]
+    config = config if len(config) < 12 else [*config[:1], f"{len(config) - 1} packages"]
     python = request.python or (stack and stack.python)
     config += [f"Python {python}"] if python else []
     where = request.platform + (f" with glibc {request.glibc}" if request.glibc else "")

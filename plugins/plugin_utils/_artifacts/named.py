@@ -58,8 +58,8 @@ def plain_requirement(text: str) -> str:
     except InvalidRequirement:
         pass
     raise InputError(
-        f"{redact(text)!r} is neither a pip requirement nor the path or URL of a wheel.",
-        "Write it like `numpy>=1.24`. For a repository or a folder, run `pip wheel` on it and list the .whl file.",
+        f"{redact(text)!r} is neither a pip requirement nor a path or a URL.",
+        "Write it like `numpy>=1.24`, `git+https://example.org/repository@v1` or `./folder`.",
     )
 
 

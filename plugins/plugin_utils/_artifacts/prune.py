@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .._core.findings import InputError
 from .artifacts import Artifacts
+from .built_wheels import compiled_with
 from .cache import SHA256
 from .lock import Lock
 from .lock_files import ENDING, earlier_path, read_lock
@@ -29,12 +30,16 @@ def prune_cache(artifacts: Artifacts, lock_folders: Iterable[Path], *, check: bo
             gatherer = artifacts.gatherer(lock, lock.wish, path.parent)
             built = (gatherer.cached(package) for package in lock.pip if not package.file.endswith(".whl"))
             wanted |= {each.sha256 for each in (*lock.packages, *built) if each}
+            wanted |= compiled_with(cache, lock.id)
         for folder in (cache.root / "files").iterdir():
             old = folder.lstat().st_mtime < time.time() - SPARED_DAYS * 86400
             if old and SHA256.fullmatch(folder.name) and folder.name not in wanted and not folder.is_symlink():
                 count, size = count + 1, size + max((file.lstat().st_size for file in folder.iterdir()), default=0)
                 if not check:
                     shutil.rmtree(folder)
+        for tree in () if check else cache.folder("trees").iterdir():  # unpacked again when they are needed
+            if tree.lstat().st_mtime < time.time() - SPARED_DAYS * 86400:
+                shutil.rmtree(tree)
     return count, size
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -55,6 +56,28 @@ class Metadata:
         return cls(name, str(version), tuple(requires), extras, fields["Requires-Python"])
 
     @classmethod
+    def of_requirements(cls, name: str, version: str, requires: Sequence[str]) -> Metadata:
+        extras = sorted({extra for line in requires for extra in re.findall(r"""extra *== *["']([\w.-]+)""", line)})
+        return cls.parse(cls(name, version, tuple(requires), tuple(extras)).text.encode())
+
+    @property
+    def text(self) -> str:
+        lines = ["Metadata-Version: 2.1", f"Name: {self.name}", f"Version: {self.version}"]
+        lines += [f"Requires-Python: {self.requires_python}"] if self.requires_python else []
+        lines += [f"Provides-Extra: {extra}" for extra in self.extras]
+        lines += [f"Requires-Dist: {requirement}" for requirement in self.requires]
+        return "\n".join(lines) + "\n"
+
+    def stub(self) -> bytes:
+        """Make a wheel that has only this metadata, for a resolver to read."""
+        folder, buffer = f"{self.name.replace('-', '_')}-{self.version}.dist-info", io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            archive.writestr(f"{folder}/METADATA", self.text)
+            archive.writestr(f"{folder}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+            archive.writestr(f"{folder}/RECORD", "")
+        return buffer.getvalue()
+
+    @classmethod
     def of_wheel(cls, wheel: CachedFile) -> Metadata:
         try:
             with zipfile.ZipFile(wheel.path) as archive:
@@ -75,11 +98,15 @@ class Question:
     preferred: Mapping[str, str]
     cutoff: date | None
     exempt: frozenset[str] = frozenset()  # projects to which the cut-off does not apply
+    overrides: tuple[str, ...] = ()  # that replace what any package asks of these projects
+
+    def is_late(self, file: DistributionPackage) -> bool:
+        late = self.cutoff and file.upload_time and file.upload_time.date() > self.cutoff
+        return bool(late) and canonicalize_name(file.project or "") not in self.exempt
 
     def rank(self, file: DistributionPackage) -> int | None:
         """As `WheelTarget.rank`, but None also for a file that is past the cut-off or asks for another Python."""
-        late = self.cutoff and file.upload_time and file.upload_time.date() > self.cutoff
-        if late and canonicalize_name(file.project or "") not in self.exempt:
+        if self.is_late(file):
             return None
         with suppress(InvalidSpecifier):
             if self.target.python not in SpecifierSet(file.requires_python or ""):
@@ -101,3 +128,7 @@ class ChosenFile:
 
 def name_of(requirement: str) -> str:
     return canonicalize_name(Requirement(requirement).name)
+
+
+def is_exact(requirement: Requirement) -> bool:
+    return any(pin.operator == "==" and not pin.version.endswith("*") for pin in requirement.specifier)

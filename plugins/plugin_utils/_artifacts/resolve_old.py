@@ -16,7 +16,6 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from .._core.versions import version_or_none
-from .build import build_wheel
 from .catalog import Catalog
 from .question import ChosenFile, Conflict, Metadata, Question
 
@@ -52,7 +51,6 @@ def resolve(catalog: Catalog, question: Question) -> list[ChosenFile]:
 class _Provider(resolvelib.AbstractProvider[Requirement, _Candidate, str]):
     def __init__(self, catalog: Catalog, question: Question) -> None:
         self._catalog = catalog
-        self._downloader = catalog.downloader
         self._question = question
         self._offers: dict[str, dict[Version, ChosenFile | None]] = {}
         self.pins = [pin for pin in map(Requirement, question.constraints) if question.target.wants(pin)]
@@ -90,10 +88,11 @@ class _Provider(resolvelib.AbstractProvider[Requirement, _Candidate, str]):
     def get_dependencies(self, candidate: _Candidate) -> list[Requirement]:
         target = self._question.target
         if choice := candidate.choice:
-            file = self._downloader.fetch(choice.url, choice.sha256 and f"sha256:{choice.sha256}", name=choice.file)
-            metadata = Metadata.of_wheel(
-                file if file.name.endswith(".whl") else build_wheel(self._downloader, file, target)
-            )
+            file = next(x for x in self._catalog.files(self._question, choice.name) if x.filename == choice.file)
+            if choice.file.endswith(".whl"):
+                metadata = Metadata.of_wheel(self._catalog.fetch(file))
+            else:
+                metadata = self._catalog.source_metadata(file, target)
         else:
             metadata = self._question.given[candidate.name]
         needs = [need for need in map(Requirement, metadata.requires) if target.wants(need, candidate.extras)]

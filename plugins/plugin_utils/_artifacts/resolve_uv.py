@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import sys
-import zipfile
 from pathlib import Path
 
 from packaging.version import Version
@@ -15,33 +14,23 @@ from uv import find_uv_bin
 from .._core.findings import GpulabError
 from .._core.redact import redact
 from .._core.versions import version_or_none
-from .build import interpreter, run_tool, scratch
+from .build import run_tool, scratch
 from .catalog import Catalog
-from .local_index import SourceNeeded, serving
+from .local_index import serving
 from .question import ChosenFile, Conflict, Metadata, Question
 from .target import WheelTarget
 
 OLDEST_PYTHON = (3, 6)
 _GLIBC_MINORS = (17, 28, *range(31, 41))  # the values of --python-platform
-# Building an old source package needs these, in a release that came after the cut-off.
-_BUILD_TOOLS = ("setuptools", "wheel")
-_REFUSED = 1  # uv's exit status when nothing fits or a package does not build; its own failures are 2
+_REFUSED = 1  # uv's exit status when nothing fits; its own failures are 2
 
 
 def resolve(catalog: Catalog, question: Question) -> list[ChosenFile]:
-    try:
-        return _compile(catalog, question, None)
-    except SourceNeeded:
-        # What a setup script says that it needs depends on the Python that runs it.
-        return _compile(catalog, question, interpreter(catalog.downloader, question.target.short_python))
-
-
-def _compile(catalog: Catalog, question: Question, python: Path | None) -> list[ChosenFile]:
     """Run uv once. Its cache ends with the run, because uv does not notice every kind of damage in it."""
     cache = catalog.downloader.cache
     with scratch(cache) as folder:
-        argv = [*_prepare(question, folder), "--python", str(python or sys.executable), "--cache-dir", "cache"]
-        with serving(catalog, question, sources=python is not None) as index:
+        argv = [*_prepare(question, folder), "--python", sys.executable, "--cache-dir", "cache"]
+        with serving(catalog, question) as index:
             result = run_tool(argv, folder, _variables(index.url), index.idle_time)
         if not result.returncode:
             lines = (folder / "requirements.txt").read_text(encoding="utf-8").splitlines()
@@ -85,10 +74,9 @@ def _prepare(question: Question, folder: Path) -> list[str]:
     argv += ["--output-file", "requirements.txt", "--no-header", "--no-annotate"]
     argv += ["--quiet", "--color", "never", "--no-config", "--no-python-downloads", "--system-certs"]
     argv += ["--python-version", question.target.python, "--python-platform", _platform(question.target)]
-    if question.cutoff:
-        argv += ["--exclude-newer", f"{question.cutoff}T23:59:59Z"]
-        exempt = [*sorted(question.exempt), *(tool for tool in _BUILD_TOOLS if tool in question.given)]
-        argv += [f"--exclude-newer-package={name}=false" for name in exempt]
+    if question.overrides:
+        (folder / "overrides.in").write_text("\n".join(question.overrides), encoding="utf-8")
+        argv += ["--overrides", "overrides.in"]
     return argv
 
 
@@ -101,16 +89,8 @@ def _platform(target: WheelTarget) -> str:
 
 def _stub(metadata: Metadata, folder: Path) -> Path:
     """Write a wheel with only metadata, which stands for a package that is already chosen."""
-    stem = f"{metadata.name.replace('-', '_')}-{metadata.version}"
-    lines = ["Metadata-Version: 2.1", f"Name: {metadata.name}", f"Version: {metadata.version}"]
-    lines += [f"Requires-Python: {metadata.requires_python}"] if metadata.requires_python else []
-    lines += [f"Provides-Extra: {extra}" for extra in metadata.extras]
-    lines += [f"Requires-Dist: {requirement}" for requirement in metadata.requires]
-    path = folder / f"{stem}-py3-none-any.whl"
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr(f"{stem}.dist-info/METADATA", "\n".join(lines) + "\n")
-        archive.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        archive.writestr(f"{stem}.dist-info/RECORD", "")
+    path = folder / f"{metadata.name.replace('-', '_')}-{metadata.version}-py3-none-any.whl"
+    path.write_bytes(metadata.stub())
     return path
 
 

@@ -1,10 +1,9 @@
-"""The pip half of a lock: where each project may come from, and how far the cut-off can be kept."""
+"""The pip half of a lock: where each project may come from, and which of its files is taken."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import replace
-from datetime import date, datetime, timedelta
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -14,44 +13,46 @@ from pypi_simple import DistributionPackage
 from .._core.findings import GpulabError
 from .._core.redact import redact
 from .._core.versions import version_or_none
-from .cache import CachedFile
 from .catalog import Catalog
-from .download import Downloader, in_parallel
+from .cutoff import past_cutoff, releases
+from .download import in_parallel
+from .extensions import Extensions
 from .index import Index
-from .lock import LockRequest, PipPackage, checked
-from .named import Place, place_of, plain_requirement
-from .question import ChosenFile, Conflict, Metadata, Question, name_of
+from .lock import Lock, LockRequest, PipPackage, checked
+from .named import Place, plain_requirement
+from .named_packages import NamedPackages
+from .question import ChosenFile, Conflict, Metadata, Question, is_exact, name_of
 from .target import WheelTarget
 
 
 class Wheels:
-    def __init__(self, downloader: Downloader, request: LockRequest, preferred: Mapping[str, str]) -> None:
-        self._downloader = downloader
+    def __init__(
+        self, catalog: Catalog, request: LockRequest, previous: Lock | None, target: Callable[[], WheelTarget]
+    ) -> None:
+        """`target` is asked only for packages that come as source."""
+        self._catalog, self._downloader, self._request = catalog, catalog.downloader, request
         self._stack = stack = request.stack
-        self._preferred = preferred
-        self._catalog = Catalog(downloader)
-        self._pypi = self._catalog.pypi
+        self._preferred = {each.name: each.version for each in previous.pip} if previous else {}
+        self._pypi = catalog.pypi
         self._from_vendor: dict[str, list[DistributionPackage]] = {}
-        self._named: dict[str, tuple[Metadata, CachedFile, str]] = {}
-        self.constraints = tuple(map(plain_requirement, stack.constraints)) if stack else ()
+        self._named = named = NamedPackages(catalog, request, previous, target)
+        self.constraints = tuple(
+            map(plain_requirement, (*(stack.constraints if stack else ()), *request.project.constraints))
+        )
         self.own = list(map(plain_requirement, stack.requirements)) if stack else []  # the framework's
-        self.extras: list[str] = []
         extras = f"[{','.join(stack.extras)}]" if stack and stack.extras else ""
         if stack and stack.source == "url":
-            wheel = Place(stack.location or "").fetch(downloader, request.base_dir, stack.sha256)
-            self.own.append(self._name(wheel, "url") + extras)
+            wheel = Place(stack.location or "").fetch(self._downloader, request.base_dir, stack.sha256)
+            self.own.append(named.wheel(wheel, "url") + extras)
         elif request.wheel:
-            self.own.append(self._name(request.wheel, "local") + extras)
-        for text in request.requirements:
-            if place := place_of(text):
-                wheel = place.fetch(downloader, request.base_dir)
-                self.extras.append(self._name(wheel, "url" if place.remote else "local") + place.extras)
-            else:
-                self.extras.append(plain_requirement(text))
+            self.own.append(named.wheel(request.wheel, "local") + extras)
+        asked = [*filter(None, map(named.requirement, request.requirements)), *named.project()]
+        self._extensions = Extensions(catalog, request, named)
+        self.extras = [self._extensions.beyond_pypi(text, target) for text in asked]
 
     @property
     def named(self) -> set[str]:
-        return set(self._named)
+        return set(self._named.found)
 
     def newest_by_cutoff(self, name: str) -> Version | None:
         if not (self._stack and self._stack.cutoff and self.own):
@@ -63,40 +64,48 @@ class Wheels:
 
     def resolve(self, target: WheelTarget, provided: Mapping[str, Metadata]) -> tuple[list[ChosenFile], list[str]]:
         """Choose the files from indexes, with notes on limits that were relaxed. `provided` is what conda brings."""
-        for _, wheel, _ in self._named.values():
-            if target.rank(wheel.name) is None:
-                raise Conflict(f"{wheel.name} is not built for {target}.")
+        for file in (each.package.file for each in self._named.found.values()):
+            if file.endswith(".whl") and target.rank(file) is None:
+                raise Conflict(f"{file} is not built for {target}.")
         if not self.own and not self.extras:
             return [], []
-        given = {**provided, **{name: metadata for name, (metadata, _, _) in self._named.items()}}
+        given = {**provided, **{name: each.metadata for name, each in self._named.found.items()}}
         cutoff, notes = self._stack.cutoff if self._stack else None, []
         if cutoff and not self._pypi.has_dates(["setuptools", *map(name_of, self.own + self.extras)]):
             cutoff, notes = None, ["The mirror gave no upload dates, so only the known pins were applied."]
         vendor = {name: files for name, files in self._vendor().items() if name not in given}
         # The facts pin some of a stack's own packages to a release that came later, and mean it.
-        exempt = frozenset([*vendor, *(name_of(text) for text in self.own if _is_exact(text))])
-        requirements = (*self.own, *self.extras)
-        question = Question(target, requirements, self.constraints, given, vendor, self._preferred, cutoff, exempt)
+        exempt = frozenset([*vendor, *(name_of(text) for text in self.own if is_exact(Requirement(text)))])
+        requirements, overrides = (*self.own, *self.extras), self._request.project.overrides
+        question = Question(
+            target, requirements, self.constraints, given, vendor, self._preferred, cutoff, exempt, overrides
+        )
         try:
-            return self._ask(question), notes
+            choices = self._ask(question)
         except Conflict:
             if not cutoff:
                 raise
-        return self._past_cutoff(question, cutoff)
+            choices, notes = past_cutoff(self._catalog, question, self.own, self._ask)
+        return choices, [*notes, *self._held_back(question, choices)]
 
-    def packages(self, choices: list[ChosenFile]) -> list[PipPackage]:
-        named = [
-            checked(PipPackage(name, metadata.version, wheel.name, wheel.sha256, wheel.size, source))
-            for name, (metadata, wheel, source) in self._named.items()
-        ]
-        return sorted([*named, *in_parallel(self._describe, choices)], key=lambda package: package.name)
+    def packages(self, choices: list[ChosenFile], target: WheelTarget) -> tuple[list[PipPackage], list[str]]:
+        """Describe all of the lock's packages, with notes on the extensions among them."""
+        chosen = [*(each.package for each in self._named.found.values()), *in_parallel(self._describe, choices)]
+        settled = [self._extensions.settled(each, target, choices) for each in sorted(chosen, key=lambda x: x.name)]
+        return settled, self._extensions.notes
 
-    def _name(self, wheel: CachedFile, source: str) -> str:
-        metadata = Metadata.of_wheel(wheel)
-        if metadata.name in self._named and self._named[metadata.name][1] != wheel:
-            raise Conflict(f"{wheel.name} and {self._named[metadata.name][1].name} are both {metadata.name}.")
-        self._named[metadata.name] = metadata, wheel, source
-        return metadata.name
+    def _held_back(self, question: Question, choices: list[ChosenFile]) -> list[str]:
+        """Say which named packages are of an earlier series than they could be alone."""
+        chosen, found = {each.name: Version(each.version) for each in choices}, []
+        fixed = {*question.preferred, *(self._stack.companions if self._stack else ())}
+        for wanted in map(Requirement, dict.fromkeys(self.extras)):
+            if (name := name_of(wanted.name)) in chosen and name not in fixed:
+                fitting = (
+                    each for each in releases(self._catalog, question, wanted) if question.rank(each) is not None
+                )
+                newest = next((Version(each.version or "") for each in fitting), chosen[name])
+                found += [f"{name} {chosen[name]}, not {newest}"] * (newest.release[:2] > chosen[name].release[:2])
+        return [f"To fit the other packages, these are not the newest: {'; '.join(found)}."] if found else []
 
     def _ask(self, question: Question) -> list[ChosenFile]:
         from . import resolve_old, resolve_uv
@@ -146,36 +155,11 @@ class Wheels:
     def _uploaded(self, choice: ChosenFile) -> datetime | None:
         return next((file.upload_time for file in self._pypi.files(choice.name) if file.filename == choice.file), None)
 
-    def _past_cutoff(self, question: Question, cutoff: date) -> tuple[list[ChosenFile], list[str]]:
-        """Resolve with a package that is newer than the date limit, keeping as much as possible within the limit."""
-        try:
-            own = self._ask(replace(question, requirements=tuple(self.own))) if self.own else []
-        except Conflict:
-            own = []
-        of_the_day = {choice.name: choice.version for choice in own}
-        later = replace(question, cutoff=None, preferred={**of_the_day, **question.preferred})
-        pins = tuple(f"{name}=={version}" for name, version in of_the_day.items())
-        try:
-            choices = self._ask(replace(later, constraints=question.constraints + pins))
-        except Conflict:
-            if not pins:
-                raise
-            choices = self._ask(later)
-        note = f"Not all of the packages were released by {cutoff}, so later releases were allowed"
-        moved = [
-            f"{item.name} {item.version}" for item in choices if of_the_day.get(item.name, item.version) != item.version
-        ]
-        if moved:
-            note += f", and these of the framework's dependencies changed: {', '.join(sorted(moved))}"
-        elif own:
-            note += "; the framework's dependencies are still from before that date"
-        return choices, [f"{note}."]
-
     def _vendor(self) -> dict[str, list[DistributionPackage]]:
         stack = self._stack
         if not stack or stack.source not in ("index", "links") or not self.own:
             return {}
-        index = Index(self._downloader, stack)
+        index = Index.of_vendor(self._downloader, stack)
         pins = [pin.version for text in self.own for pin in Requirement(text).specifier]
         builds = {version.partition("+")[2] for version in pins if "+" in version}
         names = [*map(name_of, self.own), *map(canonicalize_name, stack.companions)]
@@ -201,12 +185,9 @@ class Wheels:
         if not sha256 or size is None:
             file = self._downloader.fetch(choice.url, sha256 and f"sha256:{sha256}", name=choice.file)
             sha256, size = file.sha256, file.size
-        source = "vendor" if choice.name in self._from_vendor else "pypi"
-        return checked(PipPackage(choice.name, choice.version, choice.file, sha256, size, source))
-
-
-def _is_exact(requirement: str) -> bool:
-    return any(pin.operator == "==" and not pin.version.endswith("*") for pin in Requirement(requirement).specifier)
+        origin = redact(self._catalog.origins.get(choice.file, ""))
+        source = "vendor" if choice.name in self._from_vendor else "index" if origin else "pypi"
+        return checked(PipPackage(choice.name, choice.version, choice.file, sha256, size, source, origin))
 
 
 def _label(file: DistributionPackage) -> str:

@@ -17,9 +17,11 @@ from .._core.findings import Finding
 
 if TYPE_CHECKING:
     from .._artifacts.artifacts import Artifacts
+    from .._artifacts.cache import Cache
     from .._artifacts.lock import Lock
     from .._artifacts.lock_store import LockStore
     from .._artifacts.needs import Files, Need
+    from .._core.run_state import RunState
     from .._remote.calls import Remote
     from .._systems.packages import PackageInstaller, PackageManager, PackageResolver, Transaction
 
@@ -35,6 +37,10 @@ class Action(ABC):
     def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
         """Name all that `apply` may download. `artifacts` is for reading a manifest or an index."""
         return ()
+
+    def announce(self, cache: Cache, run_state: RunState) -> None:
+        """Tell the run's other hosts of work that one of them can do for all. It is called before any host changes."""
+        return
 
     @abstractmethod
     def apply(self, run: Run) -> Sequence[Finding] | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from .declarations import EnvironmentKeys, Variables
+from .setting import Setting
 from .values import Values
 
 Use = Literal["auto", "true", "false"]
@@ -47,13 +48,17 @@ def is_registry(word: str) -> bool:
     return "." in word or ":" in word or word == "localhost"
 
 
+def read_use(values: Values, key: Setting) -> Use:
+    automatic = str(key.raw(values)).strip().lower() == "auto"
+    return "auto" if automatic else "true" if values.flag(key.name) else "false"
+
+
 def read_container_keys(values: Values) -> tuple[Use, str | None]:
     """Read an environment's `container` and `container_base`."""
     if re.search("[:/]", str(given := EnvironmentKeys.container.raw(values))):
         fix = "Write `container: true`, and name the image in `container_base`."
         raise values.error("container", f"is {given!r}", fix)
-    automatic = str(given).strip().lower() == "auto"
-    use: Use = "auto" if automatic else "true" if values.flag("container") else "false"
+    use = read_use(values, EnvironmentKeys.container)
     base = EnvironmentKeys.container_base.read(values)
     if base and base.lower() in ("auto", *FLAVORS):
         base = base.lower()

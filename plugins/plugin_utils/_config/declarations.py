@@ -43,11 +43,22 @@ class BuildKeys(Settings):
 class EnvironmentKeys(Settings):
     name = Text("The interpreter will be C(PREFIX/envs/NAME/bin/python).", required=True)
     framework = Text("A pip requirement, or the path or URL of a wheel. V(tensorflow) means the GPU build.")
+    project = Text(
+        "A folder or one dependency file on the controller, or C(git+URL@REF). "
+        "C(framework) and C(packages) then replace the project's requirements of the same name."
+    )
+    without = Texts("Packages of the project to leave out.")
+    editable = Flag("Import the project's code from its folder, which the host must have under the same path.")
     python = Text("The version of Python. By default the newest that suits the build.")
     cuda = Text("Use only a build for this CUDA version, such as V(11) or V(11.8).")
     cudnn = Text("Use only a build that works with this cuDNN version.")
-    packages = Texts("More pip requirements, or paths or URLs of wheels.")
+    packages = Texts("More pip requirements, wheels, source archives, folders or git URLs.")
     conda_packages = Texts("More packages from conda-forge.")
+    imports = Texts("More modules that must import before the environment is used.")
+    compilers = Setting(
+        "V(true) to add g++ and nvcc for code that compiles when it runs, V(false), or V(auto) where that is seen.",
+        default="auto",
+    )
     device = Choice[Device](get_args(Device), "V(gpu), V(cpu), or V(auto) to follow C(gpulab_gpu).")
     as_of = Text("Use nothing that was published after this date.")
     container = Setting(

@@ -7,17 +7,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
 from .._core.findings import InputError
+from .._core.redact import redact
 from .build import BuildConfig, read_build
-from .container import Use, read_container_keys
+from .container import Use, read_container_keys, read_use
 from .declarations import Device, EnvironmentKeys, Variables
 from .values import AMBIGUOUS_CUDA, AMBIGUOUS_CUDNN, Values
 
+if TYPE_CHECKING:
+    from .project.declared import Dependency
+
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+_MODULE = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*")
+_PLACE = re.compile(r"[/@]|^[.~]|\.(zip|tar\.\w+|tgz)\s*$")
 _EXAMPLE = "Write each as a mapping, such as `- {name: train, framework: torch}`."
 # Keys that people bring from other tools, and that resemble none of these.
 _MEANT = {
@@ -43,11 +49,28 @@ class Environment:
     build: BuildConfig | None = None
     container: Use = "auto"
     container_base: str | None = None
+    project: str = ""
+    without: tuple[str, ...] = ()
+    editable: bool = False
+    imports: tuple[str, ...] = ()
+    compilers: Use = "auto"
 
 
 def is_wheel(text: str) -> bool:
     """Whether a framework or a package is given as a wheel's path or URL, rather than as a requirement."""
     return re.split("[?#]", text)[0].lower().endswith(".whl") and " @ " not in text
+
+
+def source_in(text: str, base_dir: Path) -> Dependency | None:
+    """Read a package that is given as a repository, a source archive or a folder. Return None for any other."""
+    if not _PLACE.search(text.partition(";")[0]) or re.search(r"\.whl\b", text):
+        return None
+    from .project.declared import dependency
+
+    found = dependency(text, "packages", base_dir)
+    if re.match(r"(hg|svn|bzr)\+|git://|ftp", found.url):
+        raise InputError(f"gpulab cannot fetch {redact(found.url)}.", "Give a git+https URL, an archive or a folder.")
+    return found if found.url else None
 
 
 def read_environments(values: Values, base_dir: Path = Path()) -> tuple[Environment, ...]:
@@ -74,7 +97,7 @@ def _read(entry: Any, position: int, base_dir: Path) -> Environment:
         python=_python(values),
         cuda=values.version(EnvironmentKeys.cuda.name, AMBIGUOUS_CUDA),
         cudnn=values.version(EnvironmentKeys.cudnn.name, AMBIGUOUS_CUDNN),
-        packages=_packages(values),
+        packages=_packages(values, base_dir),
         conda_packages=EnvironmentKeys.conda_packages.read(values),
         device=EnvironmentKeys.device.read(values),
         as_of=values.day(EnvironmentKeys.as_of.name),
@@ -82,6 +105,11 @@ def _read(entry: Any, position: int, base_dir: Path) -> Environment:
         build=read_build(values, base_dir),
         container=container,
         container_base=container_base,
+        project=EnvironmentKeys.project.read(values) or "",
+        without=values.names(EnvironmentKeys.without.name),
+        editable=EnvironmentKeys.editable.read(values),
+        imports=values.names(EnvironmentKeys.imports.name),
+        compilers=read_use(values, EnvironmentKeys.compilers),
     )
     for key in values.unknown():
         if key in _MEANT:
@@ -96,9 +124,24 @@ def _read(entry: Any, position: int, base_dir: Path) -> Environment:
     if not _NAME.fullmatch(environment.name) or environment.name in ("base", "root"):
         fix = "Use up to 64 letters, digits, dots, dashes and underscores, and neither `base` nor `root`."
         raise values.error("name", "is not a valid name for a conda environment", fix)
-    if not environment.framework and not environment.absent:
-        raise values.error("framework", "is missing", "Write `framework: torch`, `tensorflow`, `jax` or `mindspore`.")
+    if not (environment.framework or environment.project or environment.absent):
+        fix = "Write `framework: torch`, `tensorflow`, `jax` or `mindspore`, or name a `project`."
+        raise values.error("framework", "is missing", fix)
+    for module in (each for each in environment.imports if not _MODULE.fullmatch(each)):
+        raise values.error("imports", f"has {module!r}", "Write modules as for `import`: `imports: [model.train]`.")
+    _refuse_project_keys(values, environment)
     return environment
+
+
+def _refuse_project_keys(values: Values, environment: Environment) -> None:
+    for key in ("without", "editable"):
+        if getattr(environment, key) and not environment.project:
+            raise values.error(key, "has no effect without `project`", "Name the project, or remove it.")
+    if environment.project and (environment.build or is_wheel(environment.framework)):
+        fix = "List the project's folder under `packages` instead, or let gpulab choose the framework."
+        raise values.error("project", "cannot go with a framework that is a wheel or is compiled", fix)
+    if environment.editable and "://" in environment.project:
+        raise values.error("editable", "needs a folder, not a URL", "Clone the project, and name its folder.")
 
 
 def _python(values: Values) -> str | None:
@@ -106,19 +149,17 @@ def _python(values: Values) -> str | None:
     return "3.10" if values.raw(EnvironmentKeys.python.name) == 3.1 else values.version(EnvironmentKeys.python.name)
 
 
-def _packages(values: Values) -> tuple[str, ...]:
+def _packages(values: Values, base_dir: Path) -> tuple[str, ...]:
     packages = EnvironmentKeys.packages.read(values)
     for package in packages:
         if package.startswith(("conda:", "conda-forge:")):
             raise values.error("packages", f"has {package!r}", "List conda's packages under `conda_packages`.")
         # As a requirement, a file's name would be looked for on PyPI, where anyone can register it.
         if re.fullmatch(r"-r\s*\S+|\S*(requirements|environment)\S*\.(txt|ya?ml)", package):
-            fix = "List the requirements themselves, such as `packages: [torchvision, 'numpy<2']`."
+            fix = "Name it as `project`, or list the requirements themselves: `packages: [torchvision, 'numpy<2']`."
             raise values.error("packages", f"has {package!r}, which is a file of requirements", fix)
-        if re.search(r"(^|@\s*)(git|hg|svn|bzr)\+\w+://", package):
-            raise values.error("packages", "has a repository's URL", "Run `pip wheel` on it, and list the .whl file.")
         try:
-            if not is_wheel(package):
+            if not (is_wheel(package) or source_in(package, base_dir)):
                 Requirement(package)
         except InvalidRequirement:
             fix = "Write a list of pip requirements or wheels, such as `packages: [torchvision, 'numpy<2']`."

@@ -22,6 +22,12 @@ UPSTREAM = {
     "miniforge": "https://github.com/conda-forge/miniforge/releases/download",
     "bazel": "https://github.com/bazelbuild/bazel/releases/download",
     "python": "https://www.python.org/ftp/python",
+    # The makers' wheels of extensions; see `links` and `releases` in the facts.
+    "pyg": "https://data.pyg.org/whl",
+    "openmmlab": "https://download.openmmlab.com",
+    "detectron2": "https://dl.fbaipublicfiles.com/detectron2/wheels",
+    "dao-ailab": "https://github.com/Dao-AILab",
+    "mamba": "https://github.com/state-spaces/mamba",
 }
 # Other servers with the same files, to which a vendor's pages link. PyTorch's are from pytorch/test-infra,
 # s3_management/manage_v2.py, `to_simple_package_html`.

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from .._artifacts.cache import Cache
 from .._components.generations import prefix_system
 from .._core.findings import About, Code, Finding, GpulabError, Subject, errors
 from .._hostinfo.host import Host
@@ -15,18 +16,21 @@ from .._systems import system_of
 from .context import HostContext, Outcome
 from .journal import Journal
 from .phases import Phases
-from .plan import Plan
+from .plan import LOCK_ROUNDS, Plan
 
 
 def with_locks(context: HostContext, plan: Plan, role: str | None = None) -> Plan:
     """Make every missing lock, and plan again. So a conflict between packages stops the run before any change."""
     host = plan.host
-    if plan.pending_locks and not errors(plan.findings):
-        context.lock_store.fill(plan.pending_locks, context.remote.artifacts, on_trial=True)
-        plan = context.plan(host, role)
+    for _ in range(LOCK_ROUNDS):
+        if plan.pending_locks and not errors(plan.findings):
+            context.lock_store.fill(plan.pending_locks, context.remote.artifacts, on_trial=True)
+            plan = context.plan(host, role)
     context.lock_store.keep_copies()
     if not errors(plan.findings):
         prefix_system(host).refuse_steps(context.config, plan.steps, context.remote.artifacts)
+        for step in plan.steps:
+            step.action.announce(Cache(context.config.cache), context.lock_store.run_state)
     return plan
 
 

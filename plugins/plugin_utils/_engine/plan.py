@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from .. import _hostinfo
 from .._artifacts.lock_store import LockStore, PendingLock
 from .._components.conda import component as conda
-from .._components.environment.choice import GivenWheel
 from .._components.environment.component import HostEnvironments
+from .._components.environment.given_file import GivenFile
 from .._components.environment.plan import Planned
 from .._components.generations.builder import Builder
 from .._components.planning import Planning
@@ -20,6 +20,7 @@ from .._core.findings import Code, Finding, GpulabError, errors
 from .._facts import Facts
 from .._hostinfo.host import Host
 
+LOCK_ROUNDS = 2  # an environment's lock tells whether its extensions need a lock of compilers
 # Faults of the host that stop any framework from using its GPU. The others concern libraries that an
 # environment brings for itself, so they are only reported.
 STOPS_THE_GPU = {
@@ -56,7 +57,7 @@ def make_plan(
     config: Config,
     facts: Facts,
     lock_store: LockStore,
-    wheels: Mapping[str, GivenWheel],
+    wheels: Mapping[str, GivenFile],
     role: str | None = None,
 ) -> Plan:
     """Let each component plan its share. `role` is set when a role runs by itself."""

@@ -28,7 +28,12 @@ class Extension(Record):
     # Where else it is. {series} and {variant} stand for the framework's: 2.4 and cu121.
     index: Url | None = None  # an index with a wheel for each CUDA
     links: Url | None = None  # a list of the `prebuilt` wheels. Without one, its setup.py fetches them itself
+    releases: Url | None = None  # the folder from which its setup.py fetches them; {version} is its own
     repository: Url | None = None  # where its source is, if PyPI does not have it
+    # For compiling it, as NAME=VALUE. {families} stands for the GPUs' major compute capabilities: 80;90.
+    variables: Words = ()
+    job_gib: Number | None = None  # the memory that one of its compilers takes, where that is unusually much
+    uses_triton: bool = False  # without naming it as a dependency
     otherwise: str = ""  # what to do where no release works
     on_windows: str = "Run it in WSL2 (`wsl --install`)."  # what to do if it has no wheel for Windows
     other_nvcc: str = ""  # how to make it accept an nvcc of another minor release
@@ -87,3 +92,16 @@ class FrameworkAbi(Record):
     family: str
     versions: Specifier
     built_cuda: Specifier = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Toolchain(Record):
+    """The compilers from conda-forge for the extensions of a framework that is built for some CUDA releases."""
+
+    FILE, TABLE, KEY = "extensions", "toolchains", ("cuda",)
+
+    cuda: Specifier  # a build for the CPU takes the last entry
+    gcc: Number  # the newest to take, if nvcc accepts it
+    nvcc: Words = ()  # empty where conda-forge has none
+    headers: Words = ()  # of the libraries that PyTorch's own headers include, for a build without NVIDIA's wheels
+    variables: Words = ()  # that make a setup.py compile its CUDA code on a machine without a GPU

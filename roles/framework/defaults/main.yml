@@ -5,8 +5,8 @@
 # The lines are comments because gpulab applies the defaults itself. A value here would count as your own choice,
 # reach every task of the play, and override the defaults of a role of yours that calls this one.
 
-## A list of environments. Keys: name, framework, python, cuda, cudnn, packages, conda_packages, device, as_of,
-## container, container_base, state, build.
+## A list of environments. Keys: name, framework, project, without, editable, python, cuda, cudnn, packages,
+## conda_packages, imports, compilers, device, as_of, container, container_base, state, build.
 # gpulab_environments: []
 
 ## `required`, or `optional` to give a host without a GPU the CPU build.

@@ -19,6 +19,19 @@ argument_specs:
             description: A pip requirement, or the path or URL of a wheel. V(tensorflow) means the GPU
               build.
             type: str
+          project:
+            description: A folder or one dependency file on the controller, or C(git+URL@REF). C(framework)
+              and C(packages) then replace the project's requirements of the same name.
+            type: str
+          without:
+            description: Packages of the project to leave out.
+            type: list
+            elements: str
+          editable:
+            description: Import the project's code from its folder, which the host must have under the
+              same path.
+            type: bool
+            default: false
           python:
             description: The version of Python. By default the newest that suits the build.
             type: str
@@ -29,13 +42,22 @@ argument_specs:
             description: Use only a build that works with this cuDNN version.
             type: str
           packages:
-            description: More pip requirements, or paths or URLs of wheels.
+            description: More pip requirements, wheels, source archives, folders or git URLs.
             type: list
             elements: str
           conda_packages:
             description: More packages from conda-forge.
             type: list
             elements: str
+          imports:
+            description: More modules that must import before the environment is used.
+            type: list
+            elements: str
+          compilers:
+            description: V(true) to add g++ and nvcc for code that compiles when it runs, V(false), or
+              V(auto) where that is seen.
+            type: raw
+            default: auto
           device:
             description: V(gpu), V(cpu), or V(auto) to follow C(gpulab_gpu).
             type: str

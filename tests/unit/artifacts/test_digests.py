@@ -16,9 +16,9 @@ def test_a_file_is_read_again_only_when_it_may_have_changed(tmp_path, monkeypatc
         return len(read)
 
     path.write_bytes(b"one")
-    monkeypatch.setattr(digests, "_SETTLED", 3600)
+    monkeypatch.setattr(digests, "SETTLED", 3600)
     assert reads(b"one") == 3
-    monkeypatch.setattr(digests, "_SETTLED", -1)
+    monkeypatch.setattr(digests, "SETTLED", -1)
     assert reads(b"one") == 1
 
     before = path.stat()

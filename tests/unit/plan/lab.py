@@ -8,8 +8,8 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import Cache
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Lock, PipPackage
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.given import read_given_files
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source.lookup import look_up_builds
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.wheels import read_given_wheels
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
 from ansible_collections.gpulab.stack.plugins.plugin_utils._engine.plan import make_plan
 from ansible_collections.gpulab.stack.plugins.plugin_utils._hostinfo.host import Driver, Gpu, Host, OperatingSystem
@@ -50,7 +50,8 @@ class Controller:
         (self.folder / f"run{self.runs}").mkdir()
         lock_store = LockStore(self.folder, self.folder / f"run{self.runs}")
         config = read_config({f"gpulab_{name}": value for name, value in variables.items()}, self.folder)
-        wheels = read_given_wheels(config, self) | look_up_builds(machine, config, _facts.load(), lock_store)
+        wheels = read_given_files(config, self, _facts.load(), lock_store)
+        wheels |= look_up_builds(machine, config, _facts.load(), lock_store)
         plan = make_plan(machine, config, _facts.load(), lock_store, wheels, role)
         if lock:
             lock_store.fill(plan.pending_locks, self)

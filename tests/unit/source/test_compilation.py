@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.needs import LocalFile
-from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source import compilation
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.source import compilation, tensorflow
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError
 from tests import source
 from tests.hosts.system import wait_for
@@ -164,13 +164,13 @@ def test_a_packaged_bazel_that_does_not_run_gives_way_to_the_dist_archive(fleet,
     dist = fleet.build.pop("bazel")["archive"]
     fleet.build["bazel"] = "4.2.2"
     asked = []
-    real = compilation.need_of
+    real = tensorflow.need_of
 
     def need_of(installer):
         asked.append(installer.location)
         return LocalFile(fleet.folder / dist) if installer.is_url else real(installer)
 
-    monkeypatch.setattr(compilation, "need_of", need_of)
+    monkeypatch.setattr(tensorflow, "need_of", need_of)
     fleet.compile(fleet.host("h1"))
     assert asked[-1].endswith("/4.2.2/bazel-4.2.2-dist.zip") and fleet.titles(fleet.host("h1")) == INSTALL
 

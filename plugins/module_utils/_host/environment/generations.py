@@ -37,6 +37,8 @@ Check = TypedDict(
         "programs": NotRequired[Mapping[str, Sequence[str]]],
         "packages": NotRequired[Mapping[str, Sequence[str]]],
         "conda_packages": NotRequired[Sequence[str]],
+        "imports": NotRequired[Sequence[str]],
+        "optional": NotRequired[Sequence[str]],
     },
 )
 Outcome = TypedDict("Outcome", {"report": Optional[verify.Report], "kept": List[retire.Kept]})
@@ -188,6 +190,8 @@ def _verify(
         programs=check.get("programs"),
         packages=check.get("packages"),
         conda_packages=check.get("conda_packages", ()),
+        imports=check.get("imports", ()),
+        optional=check.get("optional", ()),
         proven=earlier.get("report", {}).get("proven") if earlier and same else None,
     )
     saved = dict(circumstances, format=layout.FORMAT, report=report)

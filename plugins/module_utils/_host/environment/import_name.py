@@ -27,6 +27,8 @@ def of(sites, name):
         for entry in entries:
             if entry.endswith(".dist-info") and _plain(entry.split("-")[0]) in (name, name + "_gpu"):
                 files += [line.rsplit(",", 2)[0] for line in _read(os.path.join(folder, entry, "RECORD")).splitlines()]
+                editable = os.path.join(folder, entry, "gpulab-editable.txt")  # lists those in the project's folder
+                files = _read(editable).splitlines() or files if os.path.exists(editable) else files
     return _main_module(files, name)
 
 

@@ -10,8 +10,8 @@ if MYPY:
 _MARKED = []  # type: List[str]
 
 
-def start(root, module, libraries, dll_folders=None, packages=(), xla_home=None, mindspore_home=None):
-    # type: (bytes, str, List[bytes], Any, Any, Any, Any) -> None
+def start(root, module, libraries, dll_folders=None, packages=(), xla_home=None, mindspore_home=None, compilers=None):
+    # type: (bytes, str, List[bytes], Any, Any, Any, Any, Any) -> None
     """`packages` pairs each further module with its libraries. All paths are bytes."""
     decode = bytes.decode if os.name == "nt" else getattr(os, "fsdecode", str)  # type: Any
     if os.name == "nt":
@@ -19,6 +19,10 @@ def start(root, module, libraries, dll_folders=None, packages=(), xla_home=None,
     _settle(decode(root))
     _mark_in_use(decode(root))
     _put_user_packages_last()
+    if compilers:
+        _put_first("PATH", os.path.join(decode(compilers), "bin"))
+        if os.path.exists(os.path.join(decode(compilers), "bin", "nvcc")):
+            os.environ["CUDA_HOME"] = decode(compilers)
     needs = {name: [decode(path) for path in paths] for name, paths in [(module, libraries)] + list(packages) if paths}
     if needs or xla_home:
         homes = [home and decode(home) for home in (xla_home, mindspore_home)]

@@ -54,7 +54,8 @@ def packages(request):
     """Import each package. A framework among them is only named: it gets a process of its own."""
     for package in request["packages"]:
         name, root = package["name"], getattr(sys, "base_prefix", sys.prefix)
-        module = import_name.of_conda(root, name) if package["conda"] else import_name.of(sys.path, name)
+        module = package.get("module")
+        module = module or (import_name.of_conda(root, name) if package["conda"] else import_name.of(sys.path, name))
         if module and module not in COMPUTE:
             importlib.import_module(module)
             inside_cuda.open_libraries(package["libraries"])

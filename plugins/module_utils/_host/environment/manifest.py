@@ -20,7 +20,7 @@ Leaves = Dict[str, os.stat_result]
 _NOBODYS = re.compile(
     r"(.*/)?(__pycache__(/[^/]+\.py[co](\.\d+)?)?|\.nfs[0-9a-f]{16,}|\.gpulab-[^/]+|_gpulab_startup\.py|zzz-gpulab\.pth)$"
     r"|conda-meta(/history|/conda-meta\.lock|/mamba\.lock)?$"
-    r"|share/gpulab-cuda/(bin/nvcc|lib64/[^/]+)$|nvvm/libdevice/libdevice[^/]*\.bc$"
+    r"|share/gpulab-compilers/|share/gpulab-cuda/(bin/nvcc|lib64/[^/]+)$|nvvm/libdevice/libdevice[^/]*\.bc$"
 )
 # What gpulab and conda's installers write beside the packages.
 _OUTSIDE_PACKAGES = re.compile(

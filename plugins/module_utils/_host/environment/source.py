@@ -11,7 +11,7 @@ import os
 import socket
 import tempfile
 import traceback
-from typing import Any, List, Optional, Sequence
+from typing import Any, List, Optional, Sequence, Union
 
 from ..lib import layout, store, versions
 from ..lib.base import Failure, HostError, read_record, write_json
@@ -19,7 +19,7 @@ from ..lib.mutex import locked
 from ..lib.paths import discard, listdir
 from ..lib.shapes import TypedDict
 from ..lib.systems import system
-from . import source_stages
+from . import source_extension, source_stages, source_tensorflow
 
 Job = TypedDict("Job", {"variant": str, "log": str})
 # It has `running`, or an `error`, or the wheel.
@@ -38,6 +38,8 @@ Progress = TypedDict(
     },
     total=False,
 )
+
+Order = Union[source_tensorflow.Order, source_extension.Order]
 
 FORMAT = 1
 _LOOK = 100  # seconds that one call waits; longer than it takes to see that a lease's holder is dead
@@ -69,7 +71,7 @@ def find(prefix: str, name: str, capabilities: Sequence[str], glibc: str) -> Opt
     return None
 
 
-def start(prefix: str, name: str, capabilities: Sequence[str], glibc: str, order: source_stages.Order) -> Job:
+def start(prefix: str, name: str, capabilities: Sequence[str], glibc: str, order: Order) -> Job:
     folder = _folder(prefix, name, hashlib.sha256(" ".join(list(capabilities) + [glibc]).encode()).hexdigest()[:6])
     with locked(os.path.join(folder, ".starting")):
         if _running(folder) or _to_report(folder):  # another controller was quicker
@@ -111,7 +113,7 @@ def follow(prefix: str, name: str, variant: str) -> Progress:
     result = _record(folder, "result")  # type: Progress
     if not result:
         message = "The build on {} was cut short, as by a reboot or a lack of memory.".format(job.get("host"))
-        fix = "Run again. If memory ran out, lower `jobs` under `build`."
+        fix = "Run again. If memory ran out while TensorFlow was compiled, lower `jobs` under `build`."
         result = {"error": HostError(message, fix, output="\n".join(source_stages.tail(log))).details}
     if "error" in result:
         write_json(os.path.join(folder, "result.json"), dict(result, format=FORMAT, reported=True))
@@ -127,7 +129,7 @@ def read(prefix: str, name: str, variant: str, offset: int, length: int) -> str:
         return base64.b64encode(stream.read(length)).decode("ascii")
 
 
-def _work(prefix: str, folder: str, scratch: str, order: source_stages.Order, started: int) -> None:
+def _work(prefix: str, folder: str, scratch: str, order: Order, started: int) -> None:
     log = _named(folder)["log"]
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666), 1)
@@ -137,10 +139,11 @@ def _work(prefix: str, folder: str, scratch: str, order: source_stages.Order, st
         source_stages.announce("Process {} on {}, in {}".format(os.getpid(), socket.gethostname(), scratch))
         os.close(started)
         try:
-            wheel = source_stages.Build(layout.Layout(prefix), scratch, log, order).make(folder)
+            build = source_extension.Build if "environment" in order else source_tensorflow.Build  # type: Any
+            wheel = build(layout.Layout(prefix), scratch, log, order).make(folder)
             result = Progress(name=os.path.basename(wheel), sha256=store.sha256(wheel), size=os.path.getsize(wheel))
         except HostError as error:
-            result = {"error": error.details, "no_bazel": isinstance(error, source_stages.NoBazel)}
+            result = {"error": error.details, "no_bazel": isinstance(error, source_tensorflow.NoBazel)}
         except Exception as error:
             fix = "If a disk is full, free some space, or name another as `scratch` under `build`."
             result = {

@@ -1,4 +1,4 @@
-"""From the source to a wheel: the tools, Python, Bazel, `configure`, and `bazel build`. All output goes to the log."""
+"""What every build from source does: unpack, run its stages, and tell the first error. All output goes to the log."""
 
 import glob
 import itertools
@@ -11,164 +11,55 @@ import signal
 import subprocess
 import time
 import zipfile
-from typing import Dict, List, Optional, Sequence
+from typing import Dict, List, Mapping, Optional, Sequence  # noqa: F401
 
 from ..lib import layout
-from ..lib.base import HostError, read_text, run, set_link, write_text
-from ..lib.mutex import locked
-from ..lib.recipe import Recipe
-from ..lib.shapes import TypedDict
-from ..lib.systems import system
-from . import install
+from ..lib.base import HostError
 
 _LONGEST_LOG = 1 << 30  # a `configure` that dislikes an answer may ask again for ever
-_CAUSE = re.compile(r": (fatal |internal compiler )?error\b|^Traceback |^Invalid ")
-_SHOWN = 14
-_CONFIGURE_FIX = "Correct an answer with `configure` under `build`. If a download failed, give this host a proxy."
-
-
-Order = TypedDict(
-    "Order",
-    {
-        "archives": Dict[str, str],  # of the source, and of Bazel and Python if they are compiled too
-        "tools": Recipe,
-        "python": Recipe,
-        "python_version": str,
-        "bootstrap": Sequence[str],  # the options with which Bazel compiles itself
-        "release": str,
-        "answers": Dict[str, str],  # for `configure`
-        "arguments": List[str],  # of Bazel
-        "wheel_house": Optional[str],  # where Bazel leaves the wheel, if it makes one
-        "jobs": Optional[int],
-        "scratch": str,
-    },
+# pip indents what a setup script prints, and the last line of its traceback is the cause.
+_CAUSE = re.compile(
+    r": (fatal |internal compiler )?error\b|^Traceback |^Invalid |^ +[\w.]*(Error|Exception): |^ *nvcc fatal"
 )
+_SHOWN = 14
 
 
-class NoBazel(HostError):
-    """The packaged Bazel does not start here."""
-
-
-class Build:
-    def __init__(self, where: layout.Layout, scratch: str, log: str, order: Order) -> None:
-        self.where, self.scratch, self.log, self.order = where, scratch, log, order
-        self.tools, self.python = self._at("tools"), self._at("python")
+class Stages:
+    def __init__(self, where: layout.Layout, scratch: str, log: str, archives: Mapping[str, str]) -> None:
+        self.where, self.scratch, self.log, self._archives = where, scratch, log, archives
         self.environment = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
-        path = [self._at("bin"), self.python + "/bin", self.tools + "/bin", os.path.dirname(order["answers"]["CC"])]
         self.environment.update(
-            PATH=":".join(path + ["/usr/bin", "/bin", "/usr/sbin", "/sbin"]),
+            PATH="/usr/bin:/bin:/usr/sbin:/sbin",
             HOME=self._at("home"),
             TMPDIR=self._at("tmp"),
-            TEST_TMPDIR=self._at("bazel"),  # Bazel's output, which must not lie on NFS
             USER=pwd.getpwuid(os.geteuid()).pw_name,
             LC_ALL="C.UTF-8",
         )
-        self.environment.update(order["answers"])
+        for name in ("home", "tmp", "wheel"):
+            os.mkdir(self._at(name))
 
     def make(self, destination: str) -> str:
-        for name in ("bin", "home", "tmp", "bazel", "wheel"):
-            os.mkdir(self._at(name))
-        self._run("start the compiler", [self.environment["CC"], "--version"], fix="Check `compiler` under `build`.")
-        self._install_tools()
-        source = self._unpack("source")
-        _check_release(source, self.order["release"])
-        python = self._compile_python() if "python" in self.order["archives"] else self.python + "/bin/python"
-        self._provide_bazel()
-        self._provide_driver()
-        self.environment.setdefault("PYTHON_BIN_PATH", python)
-        self.environment.setdefault("PYTHON_LIB_PATH", system.site_packages(self.python)[0])
-        announce("Answers: " + " ".join(shlex.quote("=".join(pair)) for pair in sorted(self.order["answers"].items())))
-        try:
-            self._run("configure TensorFlow", ["bash", "./configure"], source, _CONFIGURE_FIX)
-            self._run("compile TensorFlow", ["bazel"] + self.order["arguments"], source)
-            house = os.path.join(source, self.order["wheel_house"] or self._at("wheel"))
-            if not self.order["wheel_house"]:
-                program = "bazel-bin/" + self.order["arguments"][-1].lstrip("/").replace(":", "/")
-                self._run("pack the wheel", [os.path.join(source, program), house], source)
-        finally:
-            run(["bazel", "shutdown"], 120, self.environment, source)
+        """Build the wheel, put it into this folder, and return its path."""
+        raise NotImplementedError
+
+    def _deliver(self, house: str, destination: str) -> str:
         wheels = glob.glob(os.path.join(glob.escape(house), "*.whl"))
         if len(wheels) != 1:
             raise HostError("The build left {} wheels in place of one.".format(len(wheels)), "Check `options`.")
         announce("Made " + os.path.basename(wheels[0]))
         return str(shutil.copyfile(wheels[0], os.path.join(destination, os.path.basename(wheels[0]))))
 
-    def _install_tools(self) -> None:
-        announce("Install the JDK, Python and the other tools")
-        with locked(self.where.mutex):  # for the package cache
-            for root, recipe in ((self.tools, self.order["tools"]), (self.python, self.order["python"])):
-                install.fill(self.where, root, recipe)
-        # Bazel does not find Java without it.
-        javac = os.path.realpath(self.tools + "/bin/javac")
-        self.environment.setdefault("JAVA_HOME", os.path.dirname(os.path.dirname(javac)))
-        # Bazel takes its own files for tampered with unless they are dated years ahead, which installing them undoes.
-        ahead = time.time() + 10 * 365 * 86400
-        for folder, _, names in os.walk(os.path.join(self.tools, "share", "bazel", "install")):
-            for path in (os.path.join(folder, name) for name in names):
-                os.replace(shutil.copy(path, self._at("tmp/copy")), path)  # it may be a hard link into the cache
-                os.utime(path, (ahead, ahead))
-
-    def _compile_python(self) -> str:
-        """Compile Python with a shared libpython, and give it the packages of conda-forge's Python of that version."""
-        source, home = self._unpack("python"), self._at("own-python")
-        for folder, patterns in (("include", ("zlib.h", "zconf.h", "ffi*.h")), ("lib", ("libz.so*", "libffi.so*"))):
-            os.makedirs(os.path.join(home, folder))  # not conda's own folders, which hold another libpython
-            for pattern in patterns:
-                for path in glob.glob(os.path.join(glob.escape(self.python), folder, pattern)):
-                    shutil.copy(path, os.path.join(home, folder))
-        flags = ["--prefix=" + home, "--enable-shared", "--without-ensurepip", "CPPFLAGS=-I{}/include".format(home)]
-        flags += ["LDFLAGS=-L{0}/lib -Wl,-rpath,{0}/lib".format(home)]
-        flags += ["--enable-unicode=ucs4"] if self.order["python_version"].startswith("2.") else []
-        self._run("configure Python", ["sh", "./configure"] + flags, source)
-        self._run("compile Python", ["make", "-j{}".format(self.order["jobs"] or os.cpu_count())], source)
-        self._run("install Python", ["make", "install"], source)
-        python = "{}/bin/python{}".format(home, self.order["python_version"])
-        if not os.path.exists(python):
-            fix = "Give the archive of the environment's `python`."
-            raise HostError("The source of Python is not of {}.".format(self.order["python_version"]), fix)
-        write_text(system.site_packages(home)[0] + "/gpulab.pth", system.site_packages(self.python)[0] + "\n")
-        for name in ("python", "python" + self.order["python_version"][0]):
-            os.symlink(python, self._at("bin/" + name))
-        self._run("start the new Python", [python, "-c", "import numpy, setuptools, zlib"])
-        return python
-
-    def _provide_bazel(self) -> None:
-        dist = self.order["archives"].get("bazel")
-        if dist is None:
-            try:
-                return self._run("start Bazel", ["bazel", "--batch", "version"])
-            except HostError as error:
-                raise NoBazel(**error.details) from None
-        # Named by the archive's checksum and the host's C library, and kept for the next build.
-        made_for = os.path.basename(os.path.dirname(dist))[:12] + (os.confstr("CS_GNU_LIBC_VERSION") or "")
-        kept = os.path.join(self.where.private, "bazel", made_for.replace(" ", "-").replace("glibc", ""))
-        if not os.path.exists(kept):
-            source = self._unpack("bazel")
-            jobs = ["--jobs={}".format(self.order["jobs"])] if self.order["jobs"] else []
-            self.environment["EXTRA_BAZEL_ARGS"] = " ".join(list(self.order["bootstrap"]) + jobs)
-            self._run("compile Bazel", ["bash", "./compile.sh"], source)
-            os.makedirs(os.path.dirname(kept), exist_ok=True)
-            draft = kept + "." + os.path.basename(self.scratch)
-            os.replace(shutil.copy(os.path.join(source, "output", "bazel"), draft), kept)
-        os.symlink(kept, self._at("bin/bazel"))
-        return None
-
-    def _provide_driver(self) -> None:
-        """Offer the toolkit's stub of libcuda. Tools that the build runs link it, and a login node has no driver."""
-        stub = os.path.join(self.environment.get("CUDA_TOOLKIT_PATH", self.scratch), "lib64", "stubs", "libcuda.so")
-        if os.path.exists(stub):
-            set_link(self._at("stubs/libcuda.so.1"), stub)
-            folders = [self.environment.get("LD_LIBRARY_PATH"), self._at("stubs")]
-            self.environment["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
-
     def _unpack(self, name: str) -> str:
         """Unpack an archive with its files' times, which `make` needs. Return the top folder of the tree."""
-        path, folder = self.order["archives"][name], self._at(name + "-tree")
+        path, folder = self._archives[name], self._at(name + "-tree")
         os.mkdir(folder)
-        command = ["unzip", "-q", path] if zipfile.is_zipfile(path) else ["tar", "--no-same-owner", "-xf", path]
+        command = self._unzip(path) if zipfile.is_zipfile(path) else ["tar", "--no-same-owner", "-xf", path]
         self._run("unpack " + os.path.basename(path), command, folder, "Check that it is a whole tar or zip archive.")
         inside = [os.path.join(folder, entry) for entry in os.listdir(folder)]
         return inside[0] if len(inside) == 1 and os.path.isdir(inside[0]) else folder
+
+    def _unzip(self, path: str) -> List[str]:
+        return ["unzip", "-q", path]
 
     def _run(self, doing: str, command: Sequence[str], cwd: Optional[str] = None, fix: str = "") -> None:
         announce("{}{}: {}".format(doing[0].upper(), doing[1:], " ".join(map(shlex.quote, command))))
@@ -214,18 +105,3 @@ def tail(log: str, offset: int = 0) -> List[str]:
     with open(log, "rb") as stream:
         stream.seek(max(offset, os.path.getsize(log) - 65536))
         return [line[:280] for line in stream.read().decode("utf-8", "replace").splitlines() if line.strip()][-_SHOWN:]
-
-
-def _check_release(source: str, release: str) -> None:
-    """Raise unless the source is of this release. The tools and the answers were chosen for it."""
-    texts = (read_text(os.path.join(source, "tensorflow", n)) for n in ("tf_version.bzl", "core/public/version.h"))
-    text = "\n".join(filter(None, texts))
-    found = re.search(r'(?m)^TF_VERSION = "(\d+)\.(\d+)', text)
-    found = found or re.search(r"#define TF_MAJOR_VERSION (\d+)\s+#define TF_MINOR_VERSION (\d+)", text)
-    if not os.path.isfile(os.path.join(source, "configure")):
-        raise HostError("The source has no `configure`.", "Give TensorFlow's whole tree as `archive` or `git`.")
-    if found and ".".join(found.groups()) != release:
-        message = "The source is TensorFlow {}.{}, not {}.".format(found.group(1), found.group(2), release)
-        raise HostError(
-            message, "Write `framework: tensorflow=={}.{}`, or take another source.".format(*found.groups())
-        )

@@ -2,13 +2,14 @@
 
 import os
 import re
-from typing import Dict, List, Optional, Sequence  # noqa: F401
+from typing import Dict, List, Optional, Sequence, Tuple  # noqa: F401
 
-from ..lib.base import WINDOWS, read_text, set_link, source_of, write_text
+from ..lib import layout
+from ..lib.base import WINDOWS, HostError, read_text, set_link, source_of, write_text
 from ..lib.paths import below
 from ..lib.recipe import Recipe
 from ..lib.systems import system
-from . import import_name
+from . import compilers, import_name
 from .systems import environment_system
 
 # With glibc 2.34 or later, cuDNN 8.7 aborts when it opens this part itself and finds no libnvrtc.so, which it
@@ -64,7 +65,10 @@ def write(root: str, recipe: Recipe) -> List[str]:
         sorted((name, _encoded(paths)) for name, paths in others.items()),
         xla and os.fsencode(xla),
         home and os.fsencode(home),
-    )
+    )  # type: Tuple[object, ...]
+    if "compilers" in recipe:
+        arguments += (os.fsencode(compilers.write(root, sites[0], recipe["compilers"])),)
+    _write_project(root, sites[0], recipe)
     # Named to run last, so that it also settles the paths which other .pth files add.
     write_code(root)
     _write(
@@ -87,6 +91,16 @@ def write_code(folder: str, root: Optional[str] = None, successor: Optional[str]
             _write(path, _CUSTOMIZE.format(os.fsencode(root or folder), successor and os.fsencode(successor)))
             return [path]
     return []
+
+
+def _write_project(root: str, site: str, recipe: Recipe) -> None:
+    if "project" in recipe:
+        _write(os.path.join(root, layout.PROJECT), recipe["project"] + "\n")
+    for folder in (each for each in recipe.get("import_from", ()) if not os.path.isdir(each)):
+        fix = "Share that folder with this host under the same path, or remove `editable`."
+        raise HostError("The project is editable, but this host has no folder {}.".format(folder), fix)
+    if recipe.get("import_from"):
+        _write(os.path.join(site, "gpulab-project.pth"), "".join(each + "\n" for each in recipe["import_from"]))
 
 
 def _library_folders(root: str, site: str, toolkit: Sequence[str]) -> List[str]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import Any, Dict, List, Mapping, Optional, Sequence, Tuple
+from typing import Any, Dict, List, Mapping, Optional, Sequence, Set, Tuple
 
 from ..lib import layout
 from ..lib.base import KILLED, WINDOWS, HostError
@@ -14,6 +14,7 @@ from .trial import NO_GPU, Interpreter, Outcome
 
 Json = Dict[str, Any]
 
+FAILS = "fails: "
 _NVIDIA_LIBRARY = re.compile(r"(/lib|\\(nv)?)(cuda|cudnn|cublas|cufft|curand|cusolver|cusparse|nccl|nvrtc)[^/\\]*$")
 # How CUDA, and the frameworks that pass its errors on, say that others have a GPU or its memory.
 _TAKEN = re.compile(r"(?i)out.of.memory|busy or unavailable|DEVICES?_?UNAVAILABLE|ALLOC_FAILED|RESOURCE_EXHAUSTED")
@@ -60,12 +61,15 @@ def interpreter(
     conda_packages: Sequence[str] = (),
     proven: Optional[Mapping[str, str]] = None,
     finds: Sequence[str] = (),
+    imports: Sequence[str] = (),
+    optional: Sequence[str] = (),
 ) -> Report:
     """Verify an interpreter. Raise HostError if it fails.
 
     `expect` is gpu, cpu, linked or pending; all but the first compute on the CPU. `programs` are the tools of CUDA that
     each framework needs, and `packages` the libraries that each further distribution does. `proven` is that of an
-    earlier report on the same environment: those GPUs are left alone.
+    earlier report on the same environment: those GPUs are left alone. `imports` are further modules. A package that is
+    `optional` may fail to import; the report then has the cause.
 
     `finds` is for an interpreter without gpulab's start-up hook: where its framework looks for CUDA by itself. That is
     `wheels`, NVIDIA's, or `toolkit`, the machine's default one.
@@ -82,11 +86,16 @@ def interpreter(
 
     named = [{"name": name, "conda": False, "libraries": each} for name, each in sorted((packages or {}).items())]
     named += [{"name": name, "conda": True, "libraries": ()} for name in conda_packages]
-    return proof.report(found, proof.packages(named, found["framework"]))
+    named += [{"name": name, "module": name, "libraries": ()} for name in imports]
+    return proof.report(found, proof.packages(named, found["framework"], set(optional) - set(imports)))
 
 
 def _wants_login(output: str) -> bool:
     return bool(_NO_LOGIN.search(output)) and not _BROKEN.search(output)
+
+
+def _cause(output: str) -> str:
+    return (re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", output) or output.splitlines() or [""])[-1]
 
 
 def _unusable(failures: Sequence[Tuple[str, str]]) -> HostError:
@@ -98,10 +107,7 @@ def _unusable(failures: Sequence[Tuple[str, str]]) -> HostError:
     if len(failures) == 1:
         return HostError("The package {} cannot be used.".format(failures[0][0]), fix, output=failures[0][1])
     names = [name for name, _ in failures]
-    causes = []
-    for name, output in failures:
-        lines = re.findall(r"(?m)^[\w.]*(?:Error|Exception)\b.*", output) or output.splitlines() or [""]
-        causes.append("{}: {}".format(name, lines[-1]))
+    causes = ["{}: {}".format(name, _cause(output)) for name, output in failures]
     message = "The packages {} and {} cannot be used.".format(", ".join(names[:-1]), names[-1])
     return HostError(message, fix, output="\n".join(causes))
 
@@ -135,8 +141,8 @@ class _Proof:
             report = self._checked(self._compute(request, None if all_at_once else NO_GPU), module)
         return report
 
-    def packages(self, named: List[Json], framework: str) -> Dict[str, str]:
-        """Return each one's result: imported, computed, cpu (a CPU build), no-module, needs-gpu or needs-login."""
+    def packages(self, named: List[Json], framework: str, optional: Set[str]) -> Dict[str, str]:
+        """Return each one's result: imported, computed, cpu, no-module, needs-gpu, needs-login, or FAILS and why."""
         results = {}
         failures = []  # type: List[Tuple[str, str]]
         while named:
@@ -151,6 +157,8 @@ class _Proof:
                 results[named[0]["name"]], done = "needs-gpu", 1
             elif not done and outcome.status >= 0 and _wants_login(outcome.output):
                 results[named[0]["name"]], done = "needs-login", 1
+            elif not done and named[0]["name"] in optional:
+                results[named[0]["name"]], done = FAILS + _cause(outcome.output)[:300], 1
             elif not done:
                 failures.append((named[0]["name"], outcome.output))
                 done = 1

@@ -27,6 +27,7 @@ _ACL_USER, _ACL_GROUP = 0x02, 0x08
 UNFINISHED = ".unfinished"
 GOING = ".going"
 # In a generation.
+PROJECT = ".gpulab-project"  # the folder or the address of the project that it is for
 IN_USE = ".gpulab-in-use"  # jobs hold a lock on it; it is the last file that an installation writes
 CONTAINER = "container.json"
 MANIFEST = ".gpulab-files.json"

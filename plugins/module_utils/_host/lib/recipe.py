@@ -5,6 +5,8 @@ from typing import Dict, List, Mapping, Optional, Sequence
 from .shapes import TypedDict
 
 CondaPackage = TypedDict("CondaPackage", {"path": str, "url": str, "md5": str})
+# The beginning of the names of gcc's programs, and the toolkit that has nvcc if the environment itself does not.
+Compilers = TypedDict("Compilers", {"prefix": str, "toolkit": str})
 ImageRecipe = TypedDict(
     "ImageRecipe",
     {
@@ -43,6 +45,9 @@ Recipe = TypedDict(
         "library_dirs": List[str],
         "programs": Mapping[str, Sequence[str]],  # the tools of CUDA that each framework needs
         "packages": Mapping[str, Sequence[str]],  # the libraries that each further package opens
+        "compilers": Compilers,
+        "project": str,  # its folder or its address
+        "import_from": List[str],  # folders of the project's code
     },
     total=False,
 )

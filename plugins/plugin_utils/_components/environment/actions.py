@@ -10,14 +10,17 @@ from typing import Any
 from ....module_utils._host.environment import generations
 from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.artifacts import Artifacts
-from ..._artifacts.lock import Hardware, Lock
+from ..._artifacts.cache import Cache, CachedFile
+from ..._artifacts.lock import Hardware, Lock, PipPackage
 from ..._artifacts.needs import Need
 from ..._core.findings import Finding, GpulabError
+from ..._core.run_state import RunState
 from ..generations import kept, prefix_system
 from ..generations.installer import PrefixInstaller
 from ..step import Action, Run
 from .container.image import Image
 from .proof import Proof
+from .source.extensions import CompileExtension
 from .verification import explained
 
 
@@ -46,11 +49,17 @@ class BuildEnvironment(Action):
     identity: str  # of the lock, and of all else that goes into the generation
     image: Image | None  # if it goes into a container
     findings: tuple[Finding, ...]  # of the plan, which still hold after the build
+    compiling: tuple[CompileExtension, ...] = ()
+
+    def announce(self, cache: Cache, run_state: RunState) -> None:
+        for each in self.compiling:
+            each.announce(cache, run_state)
 
     def resolve(self, artifacts: Artifacts) -> Sequence[Need[Any]]:
         if self.examination is None:
             return []
         files = self.installer.needs(self.examination.lock, given=self.examination.given)
+        files += [need for each in self.compiling for need in each.resolve(artifacts)]
         return [self.examination, *files, *(self.image.needs() if self.image else ())]
 
     def apply(self, run: Run) -> list[Finding]:
@@ -64,11 +73,23 @@ class BuildEnvironment(Action):
         def finish(sources: Recipe) -> None:
             findings.extend(self.installer.build(run, name, lock, record, {**sources, **recipe}, check))
 
+        def installable(package: PipPackage, file: CachedFile) -> CachedFile:
+            file, project = compiled.get(package, file), self.proof.choice.project
+            if package.source != "editable" or not project:
+                return file
+            from ..._artifacts.editable import editable_wheel
+
+            return editable_wheel(run.files.cache, file, project.given.file.path)
+
+        compiled = {}
         with explained(self.proof.facts, name):
+            for each in self.compiling:
+                compiled[each.package], found = each.wheel(run)
+                findings += found
             if self.image:
                 findings.extend(self.image.install(run, lock, self.identity, given, finish))
             else:
-                finish(self.installer.send(run, lock, given=given))
+                finish(self.installer.send(run, lock, given=given, installable=installable))
         return findings
 
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 
 from ... import _rules
@@ -15,20 +14,25 @@ from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import Lock
 from ..._artifacts.lock_store import LockStore, within_glibc
 from ..._artifacts.lost_lock import LostLock
-from ..._config.environment import Environment, is_wheel
+from ..._config.environment import Environment
 from ..._core.findings import Code, Finding, InputError, errors
 from ..._core.versions import within
 from ..._facts import Facts
-from ..._facts.wheels.needs import WheelNeeds
 from ..._hostinfo.host import Host
 from ..._rules.model import Answer, Device, Setup, Stack
 from ..._rules.requirement import read_framework
 from ..._rules.runtime import with_tools
 from .. import holds
 from ..generations import retained_lock
+from .alternatives import Alternatives
+from .conda_forge import from_conda_forge, is_from_conda_forge, prefers_conda_forge
+from .given_file import GivenFile, for_the_rules, portable
+
+if TYPE_CHECKING:
+    from .project import ProjectUse
 
 # The settings that choose the build. A change to any other setting keeps the build.
-_CHOOSING = ("framework", "python", "cuda", "cudnn", "as_of")
+_CHOOSING = ("framework", "python", "cuda", "cudnn", "as_of", "project_python")
 
 
 @dataclass(frozen=True)
@@ -37,14 +41,6 @@ class GpuTarget:
 
     gpus: tuple[str, ...]
     driver: str | None
-
-
-@dataclass(frozen=True)
-class GivenWheel:
-    """A wheel that the inventory names by path or URL."""
-
-    file: CachedFile
-    needs: WheelNeeds | None = None  # read for a framework only
 
 
 @dataclass(frozen=True)
@@ -70,6 +66,8 @@ class EnvironmentChoice:
     loads: tuple[str, ...] = ()  # what a given wheel's binaries ask for
     container: Container | None = None
     target: GpuTarget = GpuTarget((), None)
+    project: ProjectUse | None = None
+    others: Alternatives | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -77,14 +75,17 @@ class Chooser:
     host: Host
     facts: Facts
     lock_store: LockStore
-    wheels: Mapping[str, GivenWheel]
+    wheels: Mapping[str, GivenFile]
     upgrade: frozenset[str]
     rebuild: frozenset[str] = frozenset()
+    projects: Mapping[str, ProjectUse] = field(default_factory=dict)  # by environment
 
     def choose(self, environment: Environment, device: Device, target: GpuTarget) -> EnvironmentChoice:
         self._refuse_changed_wheels(environment)
         choice, given = self._choose(environment, device, target), self.wheels.get(environment.framework)
-        choice = replace(choice, target=target) if device == "gpu" else choice
+        project = self.projects.get(environment.name)
+        others = Alternatives(environment, self._setup(environment, device, target), self.facts, project)
+        choice = replace(choice, project=project, others=others, target=target if device == "gpu" else choice.target)
         return replace(choice, wheel=given.file, loads=given.needs.libraries) if given and given.needs else choice
 
     def _refuse_changed_wheels(self, environment: Environment) -> None:
@@ -115,27 +116,33 @@ class Chooser:
             served = own and any(device == "cpu" or _stack(each).framework == _stack(own).framework for each in asked)
             if own and not served and not own.answers(wish):
                 locked = [own, *locked]
+        # The rules cannot find a build again that the packages chose, or that a date chose which is no longer known.
+        project = self.projects.get(environment.name)
         for lock in locked:
             mine = installed and (installed.lock == lock.id or installed.framework == _stack(lock).framework)
-            if (mine or device == "cpu") and (kept := self._keep(lock, environment, wish, setup)):
+            if (mine or device == "cpu" or lock.instead_of or (project and not project.date)) and (
+                kept := self._keep(lock, environment, wish, setup)
+            ):
                 return kept
 
         # A host that joins later gets the build that similar hosts got when the lock was made, if that works on it.
-        answer = self._solve(setup, locked)
+        answer = self._solve(setup, locked, project)
         if locked and not setup.as_of and answer.stack:
-            then = self._solve(replace(setup, as_of=max(lock.locked for lock in locked)), locked)
+            then = self._solve(replace(setup, as_of=max(lock.locked for lock in locked)), locked, project)
             for lock in locked:
                 alike = then.stack and _same_build(then.stack, _stack(lock))
                 if alike and (kept := self._keep(lock, environment, wish, setup)):
                     return kept
         stack = None if errors(answer.findings) else answer.stack
         choice = EnvironmentChoice(environment, wish, stack, answer.findings, locked[0] if locked else None)
-        if stack and _prefers_conda_forge(stack):
-            return replace(choice, stack=_from_conda_forge(stack, environment), fallback=stack)
+        if stack and prefers_conda_forge(stack):
+            return replace(choice, stack=from_conda_forge(stack, environment), fallback=stack)
         return choice
 
-    def _solve(self, setup: Setup, locked: Sequence[Lock]) -> Answer:
+    def _solve(self, setup: Setup, locked: Sequence[Lock], project: ProjectUse | None) -> Answer:
         """Solve, but let no extension lead away from a build that is locked already."""
+        if project:
+            return project.solve(setup, self.facts)
         answers = [_rules.solve(each, self.facts) for each in (setup, self._without_extensions(setup))]
         same = (each for each in answers for lock in locked if each.stack and _same_build(each.stack, _stack(lock)))
         return next(same, answers[0])
@@ -207,11 +214,11 @@ class Chooser:
         newest = solved(environment.framework)
         if (
             newest
-            and _prefers_conda_forge(newest)
+            and prefers_conda_forge(newest)
             and (not lost.conda or "pytorch-cpu" in (each.name for each in lost.conda))
         ):
             stack = replace(newest, version=has.exact, framework=newest.framework.replace(newest.version, has.exact))
-            return _from_conda_forge(stack, environment) if stack.framework == framework else None
+            return from_conda_forge(stack, environment) if stack.framework == framework else None
         wanted = [str(replace(asked, specifier=f"=={has.exact}", exact=has.exact)), environment.framework]
         if setup.device == "gpu" and not (asked.variant or asked.extras):  # then any CUDA will do
             wanted.append(framework)
@@ -228,7 +235,7 @@ class Chooser:
         again = _rules.solve(replace(setup, framework=framework, python=stack.python), self.facts)
         if errors(again.findings) or (again.stack and again.stack.framework != stack.framework):
             return None
-        if again.stack and not _is_from_conda_forge(stack):
+        if again.stack and not is_from_conda_forge(stack):
             stack = replace(again.stack, reason=stack.reason, cutoff=stack.cutoff)
         elif again.stack and again.stack.others != stack.others:
             return None
@@ -264,7 +271,8 @@ class Chooser:
 
     def _setup(self, environment: Environment, device: Device, target: GpuTarget) -> Setup:
         wheel = self.wheels.get(environment.framework)
-        gpu = device == "gpu"
+        gpu, project = device == "gpu", self.projects.get(environment.name)
+        packages = project.meaning.for_the_rules if project else map(self._requirement, environment.packages)
         return Setup(
             framework=None if wheel else environment.framework,
             wheel=wheel.needs if wheel else None,
@@ -275,51 +283,38 @@ class Chooser:
             python=environment.python,
             cuda=environment.cuda if gpu else None,
             cudnn=environment.cudnn if gpu else None,
-            packages=tuple(filter(None, map(self._requirement, environment.packages))),
+            packages=tuple(filter(None, packages)),
             packages_read=True,
             device=device,
-            as_of=environment.as_of,
+            as_of=None if project else environment.as_of,
         )
 
     def _requirement(self, package: str) -> str | None:
-        """Return a package as the rules read it. For a wheel, they need only the name of its distribution."""
-        if not is_wheel(package):
-            return package
-        name = package in self.wheels and re.match(r"[A-Za-z]\w{0,99}(?<!_)(?=-)", self.wheels[package].file.name)
-        return f"{name[0]} @ file:given" if name else None
+        return for_the_rules(package, self.wheels)
 
     def _wish(self, environment: Environment) -> dict[str, Any]:
-        def portable(text: str) -> str:
-            wheel = self.wheels.get(text)
-            return f"{wheel.file.name}#sha256={wheel.file.sha256}" if wheel else text
-
+        project = self.projects.get(environment.name)
         wish = {
-            "framework": portable(environment.framework),
+            "framework": portable(environment.framework, self.wheels),
             "python": environment.python,
             "cuda": environment.cuda,
             "cudnn": environment.cudnn,
             "as_of": environment.as_of and environment.as_of.isoformat(),
-            "packages": sorted(map(portable, environment.packages)),
+            "packages": sorted(portable(text, self.wheels) for text in environment.packages),
             "conda_packages": sorted(environment.conda_packages),
+            "compilers": None if environment.compilers == "auto" else environment.compilers,
+            **(project.wish if project else {}),
         }
         return {key: value for key, value in wish.items() if value}
 
 
 def label(stack: Stack, lock: Lock | None) -> str:
     """Return the build's name, as far as it is known."""
-    return stack.conda_specs[0] if _is_from_conda_forge(stack) and not lock else stack.framework
+    return stack.conda_specs[0] if is_from_conda_forge(stack) and not lock else stack.framework
 
 
 def _is_related(lock: Lock, wish: Mapping[str, Any], device: Device) -> bool:
     return bool(lock.stack and lock.stack.device == device) and all(lock.wish.get(k) == wish.get(k) for k in _CHOOSING)
-
-
-def _prefers_conda_forge(stack: Stack) -> bool:
-    return stack.family == "torch" and stack.device == "cpu" and stack.source == "index"
-
-
-def _is_from_conda_forge(stack: Stack) -> bool:
-    return not stack.requirements and stack.source != "wheel"
 
 
 def _same_build(one: Stack, other: Stack) -> bool:
@@ -331,19 +326,3 @@ def _same_build(one: Stack, other: Stack) -> bool:
 def _stack(lock: Lock) -> Stack:
     assert lock.stack is not None
     return lock.stack
-
-
-def _from_conda_forge(stack: Stack, environment: Environment) -> Stack:
-    """Take PyTorch's CPU build from conda-forge, which a lab must reach anyway. PyPI has none for Linux."""
-    try:
-        pinned = len(Requirement(environment.framework).specifier) > 0 or environment.as_of is not None
-    except InvalidRequirement:
-        pinned = True
-    spec = f"pytorch-cpu={stack.version}" if pinned else "pytorch-cpu"
-    reason = f"It is conda-forge's {'' if pinned else 'newest '}CPU build."
-    # Which release and which Python conda-forge has shows only in the lock.
-    stack = replace(stack, python=environment.python or (stack.python if stack.others else "3"))
-    # conda-forge keeps the companions in step by itself.
-    constraints = tuple(text for text in stack.constraints if Requirement(text).name not in stack.companions)
-    stack = replace(stack, constraints=constraints)
-    return replace(stack, requirements=(), source="pypi", location=None, conda_specs=(spec,), reason=reason)

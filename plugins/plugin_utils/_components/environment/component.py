@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ..._config.variables import Config
 from ..._facts import Facts
 from ..._hostinfo.host import Host
+from ..._rules.extensions.toolchain import needs_toolkit
+from ..._rules.model import Stack
 from ..component import Component, State, Undo
 from ..generations.builder import Builder
 from ..holds import ENVIRONMENT
 from ..planning import Environments, Planning, Requirements
-from .choice import EnvironmentChoice, GivenWheel
-from .plan import Planned, plan_environment, plan_removal
+from .choice import EnvironmentChoice
+from .given_file import GivenFile
+from .plan import Planned, lock_for, plan_environment, plan_removal
 from .rollback import undo
+from .source.extensions import needs_nvcc
 from .wanted import Wanted
 from .wsl import wsl_notes
 
@@ -40,7 +45,7 @@ class Environment(Component):
 
 
 class HostEnvironments(Environments):
-    def __init__(self, builder: Builder, facts: Facts, wheels: Mapping[str, GivenWheel]) -> None:
+    def __init__(self, builder: Builder, facts: Facts, wheels: Mapping[str, GivenFile]) -> None:
         self._builder, self._facts, self._wanted = builder, facts, Wanted(builder, facts, wheels)
         self._chosen: list[tuple[EnvironmentChoice, str]] = []  # each with the result that its verification must reach
         self.findings = self._wanted.findings
@@ -59,7 +64,7 @@ class HostEnvironments(Environments):
         return Requirements(
             findings,
             loading=[stack for stack in native if stack.runtime == "toolkit"],
-            compiling=wanted.sources.toolkits(choices),
+            compiling=[*wanted.sources.toolkits(choices), *filter(None, map(self._for_nvcc, choices))],
             containers=any(each.container and each.stack for each in choices),
             containers_asked=any(each.container and each.environment.container == "true" for each in choices),
             gpu=any(expected == "gpu" for _, expected in self._chosen),
@@ -79,8 +84,22 @@ class HostEnvironments(Environments):
                 planned = Planned(name, stack, None, builder.host.prefix.python(name), None)
             else:
                 folders = planning.library_dirs.get(stack, ())
-                part, planned = plan_environment(builder, self._facts, choice, expected, folders, planning.gpu_args)
+                toolkit = planning.toolkit_homes[nvcc][0] if (nvcc := self._for_nvcc(choice)) else ""
+                part, planned = plan_environment(
+                    builder, self._facts, choice, expected, folders, planning.gpu_args, toolkit
+                )
                 planning.take(part)
             self.planned.append(planned)
         for environment in (each for each in builder.config.environments if each.absent):
             planning.take(plan_removal(builder, environment))
+
+    def _for_nvcc(self, choice: EnvironmentChoice) -> Stack | None:
+        """Return the build for which a toolkit must bring nvcc, if its lock needs one that conda-forge lacks."""
+        environment, stack = choice.environment, choice.stack
+        has_more = environment.packages or environment.project or environment.compilers == "true"
+        if not (stack and has_more) or choice.container or self._wanted.sources.to_compile(choice):
+            return None
+        if not needs_toolkit(stack, self._facts):
+            return None
+        lock = lock_for(self._builder, self._facts, choice)[1]
+        return replace(stack, cudnn=None) if lock and needs_nvcc(lock) else None

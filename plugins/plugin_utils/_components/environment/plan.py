@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from ....module_utils._host.lib import layout
 from ..._artifacts.gpu_needs import lock_findings
-from ..._artifacts.lock import Hardware, Lock, LockRequest
+from ..._artifacts.lock import Hardware, Lock, LockRequest, ProjectTerms
 from ..._config.environment import Environment, is_wheel
 from ..._core.findings import About, Code, Finding, InputError, Subject
 from ..._facts import Facts
@@ -25,6 +25,7 @@ from .actions import BuildEnvironment, Examination, PublishEnvironment, RemoveEn
 from .choice import Container, EnvironmentChoice, label
 from .container.image import LIBRARY_DIRS, plan_image
 from .proof import REVISION, Proof, unproved
+from .source.extensions import plan_compiling
 from .wording import build_details, build_title
 
 ROLE = "framework"
@@ -51,8 +52,12 @@ def plan_environment(
     expect: str,
     library_dirs: Sequence[str],
     gpu_args: Sequence[str] = (),
+    toolkit: str = "",
 ) -> tuple[Part, Planned]:
-    """Plan one environment. Its verification must reach `expect`, and `gpu_args` give a container the GPUs."""
+    """Plan one environment. Its verification must reach `expect`, and `gpu_args` give a container the GPUs.
+
+    `toolkit` has its nvcc, where conda-forge has none.
+    """
     host, config, environment, container = builder.host, builder.config, choice.environment, choice.container
     assert choice.stack is not None
     name, installed = environment.name, host.prefix.build(environment.name)
@@ -63,15 +68,19 @@ def plan_environment(
     if container:
         library_dirs = LIBRARY_DIRS if choice.stack.runtime == "toolkit" else ()
     gpu_args = gpu_args if container and choice.stack.device == "gpu" else ()
-    gpus = tuple(dict.fromkeys(filter(None, map(facts.gpu, choice.target.gpus))))
-    hardware = Hardware(gpus, read_driver(choice.target.driver), facts)
-    stack, lock = _locked(builder, choice, hardware)
+    if container and environment.editable:
+        raise InputError(f"{name} is editable, which a container cannot be.", "Remove `editable` or `container`.")
+    hardware, (stack, lock) = _hardware(choice, facts), lock_for(builder, facts, choice)
     # An image's start-up hook cannot be brought up to date in place. PyTorch alone needs nothing of the hook.
     hooked = stack.device == "gpu" and (stack.family != "torch" or environment.packages)
     inside = [container.base, *([REVISION] if hooked else [])] if container else []
-    identity = hashlib.sha256(repr((lock and lock.id, *library_dirs, *inside)).encode()).hexdigest()[:12]
-    proof = Proof(host, facts, choice, stack, expect, tuple(library_dirs), tuple(gpu_args))
-    given = tuple(text for text in (environment.framework, *environment.packages) if is_wheel(text) or "://" in text)
+    more = [toolkit] if lock and lock.compilers == "nvcc" and toolkit else []
+    more += [choice.project.given.address] if choice.project and environment.editable else []
+    if lock and any(each.compiled and each.compiled.cuda for each in lock.pip):
+        more += sorted({gpu.capability for gpu in hardware.gpus})
+    identity = hashlib.sha256(repr((lock and lock.id, *library_dirs, *inside, *more)).encode()).hexdigest()[:12]
+    proof = Proof(host, facts, choice, stack, expect, tuple(library_dirs), tuple(gpu_args), toolkit)
+    given = (*[environment.framework] * is_wheel(environment.framework), *_request(builder, choice, hardware).addresses)
     examination = Examination(lock, hardware, given, config.base_dir) if lock else None
     planned = Planned(name, stack, lock, host.prefix.python(name), None, container, examination=examination)
     # A lock that was made for another host may have packages that do not serve this one.
@@ -92,7 +101,10 @@ def plan_environment(
     if usable is None or usable.id != identity:
         part.findings += _warnings(builder, name, lock)
         image = plan_image(builder, name, container) if container else None
-        action = BuildEnvironment(builder.installer, proof, examination, identity, image, tuple(part.findings))
+        compiling = plan_compiling(builder, choice, lock, hardware, given, toolkit) if lock else None
+        action = BuildEnvironment(
+            builder.installer, proof, examination, identity, image, tuple(part.findings), tuple(compiling or ())
+        )
         part.steps += [*builder.tools(ROLE), _build_step(builder, action, lock)]
         return part, planned
 
@@ -116,27 +128,39 @@ def plan_environment(
     return part, planned
 
 
-def _locked(builder: Builder, choice: EnvironmentChoice, hardware: Hardware) -> tuple[Stack, Lock | None]:
+def lock_for(builder: Builder, facts: Facts, choice: EnvironmentChoice) -> tuple[Stack, Lock | None]:
     """Find the environment's lock or ask for one. Return it with its build."""
-    host, config, environment = builder.host, builder.config, choice.environment
+    request = _request(builder, choice, _hardware(choice, facts))
+    assert request.stack is not None
+    fallback = replace(request, stack=choice.fallback, others=None) if choice.fallback else None
+    lock = builder.lock(request, request.name in builder.config.upgrade, choice.relative, fallback)
+    return lock.stack if lock and lock.stack else request.stack, lock
+
+
+def _hardware(choice: EnvironmentChoice, facts: Facts) -> Hardware:
+    gpus = tuple(dict.fromkeys(filter(None, map(facts.gpu, choice.target.gpus))))
+    return Hardware(gpus, read_driver(choice.target.driver), facts)
+
+
+def _request(builder: Builder, choice: EnvironmentChoice, hardware: Hardware) -> LockRequest:
+    host, environment = builder.host, choice.environment
     assert choice.stack is not None
     locked = bool(choice.relative and choice.relative.answers(choice.wish))
-    stack = with_tools(choice.stack, hardware.facts, locked=locked)
-    request = LockRequest(
+    return LockRequest(
         environment.name,
         choice.wish,
-        stack,
+        with_tools(choice.stack, hardware.facts, locked=locked),
         host.platform.subdir,
         choice.container.glibc if choice.container else host.glibc,
         conda_specs=(*environment.conda_packages, *builder.system.runtime_specs),
         requirements=environment.packages,
         wheel=choice.wheel,
-        base_dir=config.base_dir,
+        base_dir=builder.config.base_dir,
         hardware=hardware,
+        project=choice.project.terms if choice.project else ProjectTerms(),
+        compilers=environment.compilers,
+        others=None if choice.stack.runtime == "toolkit" else choice.others,
     )
-    fallback = replace(request, stack=choice.fallback) if choice.fallback else None
-    lock = builder.lock(request, environment.name in config.upgrade, choice.relative, fallback)
-    return lock.stack if lock and lock.stack else stack, lock
 
 
 def _is_damaged(generation: Generation) -> bool:
@@ -160,7 +184,7 @@ def _build_step(builder: Builder, action: BuildEnvironment, lock: Lock | None) -
         f"{current.framework}, lock {current.lock}{', damaged' if damaged else ''}" if current else "absent",
         after,
         action,
-        tuple(build_details(builder, choice, stack, lock, damaged)),
+        (*build_details(builder, choice, stack, lock, damaged), *(each.detail for each in action.compiling)),
         independent=True,
         changes=holds.ENVIRONMENT + name,
         lock=lock,

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ....module_utils._host.environment.generations import Check
+from ....module_utils._host.environment.verify import FAILS
 from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.lock import Lock
 from ..._config.environment import Environment
@@ -18,6 +19,7 @@ from ..._hostinfo.prefix import Verification
 from ..._rules.model import Stack
 from ..._rules.runtime import Runtime, runtime_needs
 from .choice import EnvironmentChoice
+from .source.extensions import compilers_of
 
 # Raise this when a verification proves more than before. Each environment is then verified again, where it is.
 REVISION = 2
@@ -34,12 +36,14 @@ class Proof:
     expect: str
     library_dirs: Sequence[str]
     gpu_args: Sequence[str]
+    toolkit: str = ""  # that has its nvcc
 
     @property
     def circumstances(self) -> str:
         """A verification counts for as long as this stays the same."""
         host = self.host
         named = [self.choice.wish.get(key, ()) for key in ("packages", "conda_packages")]
+        named += filter(None, [self.choice.environment.imports])
         asked = f"r{REVISION}-{hashlib.sha256(repr(named).encode()).hexdigest()[:8]}"
         hardware = [host.driver.loaded_version, *(gpu.pci_id or gpu.name for gpu in host.gpus), *self.gpu_args]
         return " ".join(filter(None, [self.expect, asked, *([] if self.expect == "cpu" else hardware)]))
@@ -49,18 +53,32 @@ class Proof:
         # A library with a search path of its own does not look in the environment, for OpenSSL or MPI either.
         rows = (row for row in self.facts.rows(CondaPackage) if row.spec in self.stack.conda_specs)
         besides = [*(name for row in rows for name in row.provides), *self.choice.loads, *self._needs.optional]
-        return {
+        recipe: Recipe = {
             "module": self.stack.family.replace("-", "_"),
             "libraries": list(dict.fromkeys([*self._libraries, *besides])) if self._libraries else [],
             "library_dirs": list(self.library_dirs),
             "programs": self._programs(lock, packages),
             "packages": dict(packages),
         }
+        if lock.compilers:
+            recipe["compilers"] = compilers_of(lock, self.facts, self.toolkit if lock.compilers == "nvcc" else "")
+        if project := self.choice.project:
+            recipe["project"] = project.given.address
+            if project.terms.editable:
+                folders = (project.given.file.path, project.given.file.path / "src")
+                recipe["import_from"] = [
+                    str(each) for each in folders[: 1 if project.terms.folder else 2] if each.is_dir()
+                ]
+        return recipe
 
     def check(self, lock: Lock, packages: Mapping[str, Sequence[str]]) -> Check:
         from ..._artifacts.conda import spec_name
 
         named = {spec_name(spec.removeprefix("conda-forge::")) for spec in self.choice.environment.conda_packages}
+        project = self.choice.project
+        named |= {name for name, _ in project.terms.conda} if project else set()
+        vital = {each.name for each in lock.examined or () if each.sass or each.ptx or self.facts.framework(each.name)}
+        vital |= {each.name for each in lock.pip if each.compiled}
         return {
             "expect": self.expect,
             "module": self.stack.family.replace("-", "_"),
@@ -70,6 +88,8 @@ class Proof:
             "programs": self._programs(lock, packages),
             "packages": dict(packages),
             "conda_packages": [package.name for package in lock.conda if package.name in named],
+            "imports": self.choice.environment.imports,
+            "optional": sorted(project.optional - vital) if project else (),
         }
 
     @property
@@ -125,6 +145,10 @@ def unproved(environment: Environment, verification: Verification) -> list[Findi
         elif outcome == "needs-login":
             message = f"{package} in {name} has not been tried: to be imported, it needs a user's display or account."
             findings.append(Finding(Code.NOT_COVERED, "warning", message, "Import it once in your own login.", source))
+        elif outcome.startswith(FAILS):
+            message = f"{package} in {name} cannot be imported: {outcome.removeprefix(FAILS)}"
+            fix = "If you use it, add what it lacks or choose another version. Otherwise name it in `without`."
+            findings.append(Finding(Code.FAILED, "warning", message, fix, source))
         elif outcome == "cpu" and verification.result != "cpu" and package not in for_cpu:
             message = f"{package} in {name} is built without CUDA, so it computes on the CPU."
             fix = "To use the GPU, list it under `packages`, or give it an environment of its own."

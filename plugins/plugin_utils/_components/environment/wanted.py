@@ -12,14 +12,15 @@ from ..._facts import Facts
 from ..._rules.model import Device
 from ..._rules.proposals import for_an_inventory
 from ..generations.builder import Builder
-from .choice import Chooser, EnvironmentChoice, GivenWheel, GpuTarget
+from .choice import Chooser, EnvironmentChoice, GpuTarget
 from .container.placement import place
 from .devices import device_for, own_gpus, target_gpus
+from .given_file import GivenFile
 from .source import Sources
 
 
 class Wanted:
-    def __init__(self, builder: Builder, facts: Facts, wheels: Mapping[str, GivenWheel]) -> None:
+    def __init__(self, builder: Builder, facts: Facts, wheels: Mapping[str, GivenFile]) -> None:
         host, config = builder.host, builder.config
         self._gpus, self._own_gpus = target_gpus(host, config, facts), own_gpus(host, facts)
         self._host, self._config, self._facts = host, config, facts
@@ -28,7 +29,15 @@ class Wanted:
         self.sources = Sources(builder, wheels)
         self._environments = [(self.sources.as_wheel(each), device) for each, device in devices if device]
         wheels = {**wheels, **self.sources.wheels}
-        self._chooser = Chooser(host, facts, builder.lock_store, wheels, config.upgrade, config.rebuild)
+        projects = {}
+        for at, (each, device) in enumerate(self._environments):
+            if each.project:
+                from .project import expand  # slow to import
+
+                machine = _rules.Setup(os=host.os.name, gpus=self._gpus if device == "gpu" else (), device=device)
+                expanded, projects[each.name] = expand(each, wheels, machine, facts)
+                self._environments[at] = expanded, device
+        self._chooser = Chooser(host, facts, builder.lock_store, wheels, config.upgrade, config.rebuild, projects)
 
     def choose(self, driver: str | None) -> list[EnvironmentChoice]:
         assume = self._config.assume

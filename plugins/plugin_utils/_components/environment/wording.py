@@ -40,11 +40,13 @@ def build_details(
 ) -> Iterator[str]:
     name = choice.environment.name
     current = builder.host.prefix.build(name).current
+    yield from choice.project.notes if choice.project else ()
     yield f"Installs: {versions(stack, lock)}."
     yield f"Why this build: {stack.reason}"
     if choice.container:
         yield f"Container: based on {choice.container.base}. {choice.container.why}"
     yield lock_detail(lock)
+    yield from lock.notes if lock else ()
     if current is None:
         return
     old = builder.lock_store.by_id(name, current.lock)

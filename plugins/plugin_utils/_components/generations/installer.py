@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,7 +12,8 @@ from ....module_utils._host.environment import generations
 from ....module_utils._host.lib import layout
 from ....module_utils._host.lib.recipe import Recipe
 from ..._artifacts.artifacts import Artifacts
-from ..._artifacts.lock import Lock
+from ..._artifacts.cache import CachedFile
+from ..._artifacts.lock import Lock, PipPackage
 from ..._artifacts.needs import LockFiles, Need
 from ..._config.variables import Config
 from ..._core.findings import Code, Finding, GpulabError
@@ -42,10 +43,19 @@ class PrefixInstaller:
             return [replace(files, on_demand=True), LockAddresses(files)]
         return [files]
 
-    def send(self, run: Run, lock: Lock, *, given: tuple[str, ...] = (), bootstrap: bool = False) -> Recipe:
+    def send(
+        self,
+        run: Run,
+        lock: Lock,
+        *,
+        given: tuple[str, ...] = (),
+        bootstrap: bool = False,
+        installable: Callable[[PipPackage, CachedFile], CachedFile] = lambda _, file: file,
+    ) -> Recipe:
         """Bring a lock's files to the host, and return the part of a recipe that names them.
 
         `given` are the wheels that the inventory names. With `bootstrap`, the host has no micromamba to use.
+        `installable` gives the wheel to send in place of a locked file.
         """
         need, store, cache = LockFiles(lock, given, self.config.base_dir), self.host.prefix.store, run.files.cache
         if self._host_downloads(bootstrap):
@@ -53,6 +63,8 @@ class PrefixInstaller:
             files = gather_on_host(run.remote, gatherer, cache, lock, store, self.root, GROWTH)
         else:
             files = run.files.get(need)
+        count = len(lock.conda)
+        files = [*files[:count], *map(installable, lock.pip, files[count:])]
         paths = prefix_system(self.host).check_paths(run.remote, lock, files)
         return send_lock(run.remote, cache, lock, files, store, self.root, bootstrap) | paths
 

@@ -33,6 +33,35 @@ class ProjectAnswer:
     notes: tuple[str, ...]  # the project's, and how the build differs from the one that it means
 
 
+@dataclass(frozen=True)
+class Meaning:
+    """What a project asks for on any machine, together with the packages that the user adds."""
+
+    framework: str  # empty if neither names one
+    dependencies: tuple[Dependency, ...]  # the project's others
+    added: tuple[str, ...]  # the user's others
+    for_the_rules: tuple[str, ...]  # all of these, as a Setup takes them
+    notes: tuple[str, ...]
+
+
+def meaning_of(project: Project, given: Setup, facts: Facts) -> Meaning:
+    search = _Search(project, given, facts)
+    own = search.spec.framework if search.spec else None
+
+    def is_other(name: str) -> bool:
+        return not (own and (facts.framework(name) == own or name == own.backend))
+
+    dependencies = tuple(each for each in search.dependencies if is_other(each.name))
+    added = tuple(text for text in given.packages if is_other(_name(text)))
+    return Meaning(str(search.spec or ""), dependencies, added, search.packages, tuple(search.notes))
+
+
+def allows_python(project: Project, python: str) -> bool:
+    each_patch = [python] if python.count(".") > 1 else [f"{python.removesuffix('t')}.{n}" for n in (0, 99)]
+    exact = project.python.removeprefix("==").removesuffix(".*")
+    return minor(exact) == minor(python) or any(admits(project.python, each) for each in each_patch)
+
+
 def solve_project(project: Project, given: Setup, facts: Facts) -> ProjectAnswer:
     """Take the build that the project means. If that cannot run here, take the nearest one that it allows."""
     search = _Search(project, given, facts)
@@ -68,10 +97,10 @@ class _Search:
     def __init__(self, project: Project, given: Setup, facts: Facts) -> None:
         self._project, self._given, self._facts = project, given, facts
         self.notes = list(project.notes)
-        self._dependencies = self._not_replaced()
-        texts = [_for_the_rules(each) for each in self._dependencies if each.name and (each.specifier or not each.url)]
+        self.dependencies = self._not_replaced()
+        texts = [_for_the_rules(each) for each in self.dependencies if each.name and (each.specifier or not each.url)]
         first = [text for text in given.packages if facts.framework(_name(text))]
-        names = {each.name for each in self._dependencies}
+        names = {each.name for each in self.dependencies}
         limits = [str(each) for each in project.constraints if each.name in names and not each.url]
         main = next((each.name for each in project.dependencies if framework_of(each, facts)), None)
         # A second framework from --with does not become the main one.
@@ -115,6 +144,9 @@ class _Search:
             elif any(each.name in one.companions for one in facts.frameworks):
                 # Its build comes from the framework's own index, whichever CUDA that turns out to be.
                 kept.append(replace(each, specifier=each.specifier.partition("+")[0]))
+            elif self._given.packages_read and (known := facts.extension(each.name)) and known.links and not each.url:
+                # A run takes its makers' wheel for the build that is chosen, or compiles it.
+                kept.append(replace(each, specifier=each.specifier.partition("+")[0]))
             else:
                 kept.append(each)
         self._replaced = frameworks
@@ -124,6 +156,8 @@ class _Search:
         cuda = self._project.cuda
         if not spec or not spec.framework or spec.framework in self._replaced:
             return spec
+        if self._given.device == "cpu":
+            return replace(spec, variant=None, extras=frozenset(each for each in spec.extras if "cuda" not in each))
         if spec.variant == "cpu" and self._given.gpus:
             self.notes.append(f"It names the CPU build {spec}. The GPU build of that release is taken.")
             return replace(spec, variant=None)
@@ -147,9 +181,7 @@ class _Search:
         )
 
     def _allows(self, python: str) -> bool:
-        each_patch = [python] if python.count(".") > 1 else [f"{python.removesuffix('t')}.{n}" for n in (0, 99)]
-        exact = self._project.python.removeprefix("==").removesuffix(".*")
-        return minor(exact) == minor(python) or any(admits(self._project.python, each) for each in each_patch)
+        return allows_python(self._project, python)
 
     def solve(self, spec: FrameworkSpec, machine: Setup | None = None) -> Answer:
         setup = replace(machine or self._given, framework=str(spec), python=self._python(), packages=self.packages)
@@ -175,7 +207,7 @@ class _Search:
     def meant(self) -> Answer:
         """Solve for no machine in particular."""
         assert self.spec is not None
-        return self.solve(self.spec, Setup(os=self._given.os))
+        return self.solve(self.spec, Setup(os=self._given.os, device=self._given.device))
 
     def held_by_extensions(self) -> Answer | None:
         """Refuse the release that the compiled packages need. The newest would show conflicts that do not matter."""
@@ -207,6 +239,9 @@ class _Search:
             return refusal
         options, stack = change
         fix = f"The smallest change that can run is {stack.framework}: add `{shlex.join(options)}`."
+        if self._given.packages_read:
+            python = f" and `python: '{options[3]}'`" if options[2:] else ""
+            fix += f" In an inventory, write `framework: {options[1]}`{python}."
         if major(stack.version) != major(meant.version):
             fix += " This is another major release, so the project's code may need changes."
         return answer(replace(x, fix=fix, proposals=()) if x.severity == "error" else x for x in refusal.findings)
@@ -258,11 +293,11 @@ class _Search:
             more.append(
                 Finding(Code.PYTHON_MISMATCH, "warning", message, "Leave out --python, if you can.", "the project")
             )
-        unread = [each.name or each.url for each in self._dependencies if each.url and not each.specifier]
-        if unread:
+        unread = [each.name or each.url for each in self.dependencies if each.url and not each.specifier]
+        if unread and not self._given.packages_read:
             message = f"These come from a repository, an archive or a folder, which is not read here: {some(unread)}."
             more.append(not_covered(redact(message), "Check their own dependency files in the same way."))
-        if project.indexes:
+        if project.indexes and not self._given.packages_read:
             message = f"What these indexes serve is not known: {some(project.indexes)}."
             more.append(not_covered(redact(message), "Check that the builds there fit this framework and CUDA."))
         findings = [*map(_for_a_project, found.findings), *project.gaps, *self._doubts, *more]

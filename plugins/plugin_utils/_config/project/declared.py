@@ -48,7 +48,10 @@ class Declared:
     path: Path
     root: Path  # the project's folder
     name: str = ""
+    version: str = ""
     python: str = ""  # a range
+    installable: bool = False  # it makes its folder a package
+    build_requires: list[Dependency] = field(default_factory=list)
     dependencies: list[Dependency] = field(default_factory=list)
     extras: dict[str, list[Dependency]] = field(default_factory=dict)
     constraints: list[Dependency] = field(default_factory=list)

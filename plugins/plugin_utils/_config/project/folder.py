@@ -33,6 +33,7 @@ _USUAL = re.compile(r"(environment|env|conda)\.ya?ml|requirements?\.txt|pyprojec
 _FOLDERS = re.compile(r"requirements?|envs?|environments?|conda")  # that hold only such files
 _SKIPPED = re.compile(r"\..*|docs?|node_modules|third.party|.*\.egg-info")
 _FOR_DEVELOPERS = re.compile(r"(\b|_)(dev|docs?|tests?|lint|ci|build|optional)(\b|_)")
+_LOADS = re.compile(rb"cpp_extension(\.| import [\w, ]*?\b)load(_inline)?\b")
 _DEPTH, _ENTRIES, _SOURCES = 3, 20_000, 300
 
 
@@ -60,12 +61,25 @@ def candidates(root: Path) -> tuple[list[Path], list[Path]]:
 
 def imported(root: Path, modules: Sequence[str]) -> str | None:
     """Return the one of these modules that most of the project's files import."""
-    statement = re.compile(rf"^[ \t]*(?:import|from)[ \t]+({'|'.join(modules)})\b".encode(), re.MULTILINE)
-    counts: Counter[bytes] = Counter()
+    counts = Counter(name for _, code in _code(root) for name in imports_in(code, modules))
+    return counts.most_common(1)[0][0] if counts else None
+
+
+def imports_in(code: bytes, modules: Sequence[str]) -> list[str]:
+    statement = rf"^[ \t]*(?:import|from)[ \t]+({'|'.join(modules)})\b".encode()
+    return sorted({name.decode() for name in re.findall(statement, code, re.MULTILINE)})
+
+
+def compiles_when_run(root: Path) -> str | None:
+    """Name a file of the project that compiles an extension of PyTorch when it runs."""
+    found = (path for path, code in _code(root) if path.name != "setup.py" and _LOADS.search(code))
+    return next((os.path.relpath(path, root) for path in found), None)
+
+
+def _code(root: Path) -> Iterator[tuple[Path, bytes]]:
     for path in islice((path for path in _files(root) if path.suffix == ".py" and path.is_file()), _SOURCES):
         with suppress(OSError), path.open("rb") as stream:
-            counts.update(sorted(set(statement.findall(stream.read(FILE_LIMIT)))))
-    return counts.most_common(1)[0][0].decode() if counts else None
+            yield path, stream.read(FILE_LIMIT)
 
 
 def _is_candidate(path: Path) -> bool:

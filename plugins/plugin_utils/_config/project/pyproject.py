@@ -15,6 +15,8 @@ from ..._core.findings import InputError
 from .declared import Declared, Dependency, dependency, python_range, read_text, refusal
 from .requirements_file import include
 
+_PACKAGE_SWITCHES = (("uv", "package"), ("poetry", "package-mode"))
+
 
 def read_pyproject(declared: Declared) -> None:
     reader = _Reader(declared)
@@ -31,7 +33,10 @@ class _Reader:
 
     def standard(self) -> None:
         declared = self._declared
-        declared.name = self._get(str, "project", "name")
+        declared.name, declared.version = self._get(str, "project", "name"), self._get(str, "project", "version")
+        self._add(declared.build_requires, "build-system", "requires")
+        refuses = False in (self._get(dict, "tool", tool).get(key, True) for tool, key in _PACKAGE_SWITCHES)
+        declared.installable = "build-system" in self._document and not refuses
         declared.python = python_range(self._get(str, "project", "requires-python"), self._where("requires-python"))
         self._add(declared.dependencies, "project", "dependencies")
         for extra in self._get(dict, "project", "optional-dependencies"):
@@ -44,6 +49,7 @@ class _Reader:
     def poetry(self) -> None:
         declared, optional = self._declared, {}
         declared.name = declared.name or self._get(str, "tool", "poetry", "name")
+        declared.version = declared.version or self._get(str, "tool", "poetry", "version")
         # From Poetry 2 on, this table only adds to the standard's list, if there is one.
         standard = bool(declared.dependencies)
         sources = self._indexes("tool", "poetry", "source")

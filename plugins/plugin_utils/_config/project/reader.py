@@ -15,9 +15,10 @@ from packaging.utils import canonicalize_name
 from ..._core.findings import Finding, InputError, listed, some
 from ..._core.redact import redact, redact_data
 from ..._facts import Facts, Framework
+from ..values import suggest
 from . import folder
 from .declared import Declared, Dependency, read_text
-from .history import last_change
+from .history import exported_date, last_change
 from .names import Translator
 
 _OTHER_DEVICES = re.compile(r"cpu|rocm|tpu|xpu|npu|mps|mac|metal|dev|test|doc")
@@ -30,12 +31,15 @@ class Project:
     files: tuple[str, ...]  # that were read; the main one first
     dependencies: tuple[Dependency, ...]  # the main framework's first
     constraints: tuple[Dependency, ...]
+    overrides: tuple[Dependency, ...]  # of the constraints, those that also replace what other packages ask for
     python: str  # a range; empty if any will do
     cuda: str | None  # the CUDA release whose build of the framework it asks for
     indexes: tuple[str, ...]  # besides PyPI and the framework's own
     date: date | None
     notes: tuple[str, ...]  # what was inferred or left out, and why
     gaps: tuple[Finding, ...]
+    other_channels: bool = False  # it lists conda channels that gpulab does not use
+    left_out: tuple[str, ...] = ()  # names that the user does not want
 
     def as_json(self) -> dict[str, Any]:
         told = {
@@ -52,9 +56,14 @@ class Project:
         return dict(redact_data(told))
 
 
-def read_project(text: str, facts: Facts, as_of: date | None = None) -> Project:
-    """Read a folder or one dependency file. Extras follow it as for pip: `PATH[train]`."""
-    name, extras = _split_extras(text)
+def read_project(
+    text: str, facts: Facts, as_of: date | None = None, without: Sequence[str] = (), *, exported: bool = False
+) -> Project:
+    """Read a folder or one dependency file. Extras follow it as for pip: `PATH[train]`.
+
+    `without` names packages to leave out. An `exported` folder is a checkout of gpulab's, which has no history.
+    """
+    name, extras = split_extras(text)
     path = Path(os.path.abspath(os.path.expanduser(name)))
     if not os.path.exists(path):
         raise InputError(
@@ -66,26 +75,31 @@ def read_project(text: str, facts: Facts, as_of: date | None = None) -> Project:
         main.notes.insert(0, f"Not read: {some(passed_over)}. To take one of them, give its path.")
     _add_extras(main, extras, facts)
     _apply_overrides(main)
-    cuda = Translator(main, facts).run()
+    translator = Translator(main, facts)
+    cuda = translator.run()
+    _leave_out(main, without)
     _leave_out_absent(main)
     _infer_framework(main, facts)
     cuda = _take_vendor_indexes(main, facts) or cuda
     _take_python_version_file(main)
     files = list(dict.fromkeys(path for each in read for path in (each.path, *each.included)))
     if not as_of:
-        as_of, said = last_change([main.path, *main.included])
+        as_of, said = (exported_date if exported else last_change)([main.path, *main.included])
         main.notes.append(said)
     return Project(
         folder=main.root,
         files=tuple(map(main.shown, files)),
         dependencies=tuple(sorted(main.dependencies, key=lambda each: _rank(each, facts))),
         constraints=tuple(main.constraints),
+        overrides=tuple(main.overrides),
         python=main.python,
         cuda=cuda,
         indexes=tuple(dict.fromkeys(main.indexes)),
         date=as_of,
         notes=tuple(map(redact, main.notes)),
         gaps=tuple(main.gaps),
+        other_channels=bool(translator.other_channels),
+        left_out=tuple(map(canonicalize_name, without)),
     )
 
 
@@ -93,7 +107,7 @@ def framework_of(each: Dependency, facts: Facts) -> Framework | None:
     return facts.framework(each.name) if each.name else None
 
 
-def _split_extras(text: str) -> tuple[str, list[str]]:
+def split_extras(text: str) -> tuple[str, list[str]]:
     found = None if os.path.exists(text) else re.fullmatch(r"(.+)\[([\w\s,.-]*)\]", text)
     return (found[1], re.findall(r"[\w.-]+", found[2])) if found else (text, [])
 
@@ -188,6 +202,16 @@ def _apply_overrides(main: Declared) -> None:
     main.constraints += main.overrides
 
 
+def _leave_out(main: Declared, names: Sequence[str]) -> None:
+    for name in names:
+        kept = [each for each in main.dependencies if canonicalize_name(name) not in (each.name, each.conda)]
+        if kept == main.dependencies:
+            fix = suggest(name, [each.name for each in main.dependencies]) or "`gpulab solve --json` lists them."
+            raise InputError(f"{name[:80]} cannot be left out, because it is none of the project's packages.", fix)
+        main.dependencies = kept
+        main.notes.append(f"{name} is left out, as asked.")
+
+
 def _leave_out_absent(main: Declared) -> None:
     for each in [each for each in main.dependencies if each.url.startswith("/") and not os.path.exists(each.url)]:
         main.dependencies.remove(each)
@@ -207,6 +231,10 @@ def _infer_framework(main: Declared, facts: Facts) -> None:
         return
     main.dependencies.append(Dependency(family, "the project's code"))
     main.notes.append(f"The files name no framework. {family} is taken, because {why}.")
+    for name in (name for name in companions if companions[name] == family and not _has(main, name)):
+        if folder.imported(main.root, [name]):
+            main.dependencies.append(Dependency(name, "the project's code"))
+            main.notes.append(f"{name} is added, because the project's code imports it.")
 
 
 def _take_vendor_indexes(main: Declared, facts: Facts) -> str | None:

@@ -20,6 +20,7 @@ _NAME_IT = "Name the project's requirements file, or add what is missing with --
 
 
 def read_setup_script(declared: Declared) -> None:
+    declared.installable = True
     try:
         with warnings.catch_warnings(action="ignore"):  # of old escapes in its strings
             tree = ast.parse(read_text(declared.path, declared.shown()))
@@ -46,7 +47,7 @@ def read_setup_cfg(declared: Declared) -> None:
             else:
                 read_lines(declared, line, declared.path, to, first=text.count("\n", 0, text.find(line)) + 1)
 
-    declared.name = parser.get("metadata", "name", fallback="")
+    declared.name, declared.version = (parser.get("metadata", key, fallback="") for key in ("name", "version"))
     declared.python = python_range(parser.get("options", "python_requires", fallback=""), declared.shown())
     add(parser.get("options", "install_requires", fallback=""), declared.dependencies)
     for extra, value in parser.items("options.extras_require") if "options.extras_require" in parser else ():
@@ -70,14 +71,16 @@ class _Script:
             declared.gap(declared.shown(), "It has no call of setup().", _NAME_IT)
             return
         given = self._items(call)
-        declared.name = self._text(given.get("name"))
+        declared.name, declared.version = self._text(given.get("name")), self._text(given.get("version"))
         declared.python = python_range(self._text(given.get("python_requires")), self._where(call))
         if "install_requires" in given:
             self._list(given["install_requires"], declared.dependencies, ())
         gaps = len(declared.gaps)
         for extra, node in self._items(given.get("extras_require")).items():
             self._list(node, declared.extras.setdefault(canonicalize_name(extra), []), ())
-        del declared.gaps[gaps:]  # an extra is optional
+        if "setup_requires" in given:
+            self._list(given["setup_requires"], declared.build_requires, ())
+        del declared.gaps[gaps:]  # neither is needed to run it
 
     def _collect(self, body: list[ast.stmt], *, conditional: bool) -> None:
         for node in body:

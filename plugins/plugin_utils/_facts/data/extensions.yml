@@ -34,17 +34,19 @@ sources:
   s30: {cite: 'facebookresearch/detectron2:INSTALL.md, at each tag', checked: 2026-12-31}
   s31: {cite: 'https://github.com/Dao-AILab/flash-attention/issues/1644', checked: 2026-12-31}
   s32: {cite: 'https://github.com/Dao-AILab/flash-attention/issues/1783', checked: 2026-12-31}
+  s33: {cite: conda-forge's index, checked: 2026-12-31}
+  s34: {cite: 'https://github.com/pybind/pybind11/pull/4893', checked: 2026-12-31}
 extensions:
-  - {name: vllm, family: torch, kind: wheel, binaries: vllm/_C.* vllm/_C_stable* vllm/activation_ops.* vllm/attention_ops.*, source: s1}
+  - {name: vllm, family: torch, kind: wheel, uses_triton: true, binaries: vllm/_C.* vllm/_C_stable* vllm/activation_ops.* vllm/attention_ops.*, source: s1}
   - {name: xformers, family: torch, kind: wheel, stable_abi: '>=0.0.34', index: 'https://download.pytorch.org/whl/{variant}', binaries: xformers/_C.*, source: s2 s3}
   - {name: bitsandbytes, family: torch, kind: wheel, cuda_by_major: '>=0.50', cuda_of_machine: <0.41, source: s4 s5}
   - {name: triton, family: torch, kind: wheel, on_windows: Install `triton-windows` in its place., pinned_by: torch, source: s1 s6}
   - {name: torchtext, family: torch, kind: wheel, binaries: torchtext/*torchtext*, source: s1}
   - {name: torchcodec, family: torch, kind: wheel, stable_abi: '>=0.12', binaries: torchcodec/libtorchcodec*6.*, source: s7}
   - {name: deepspeed, family: torch, kind: jit, other_nvcc: 'Set DS_SKIP_CUDA_CHECK=1, which DeepSpeed reads from 0.9.3 on.', texts: op_builder/builder.py, source: s8}
-  - {name: flash-attn, family: torch, kind: source, otherwise: 'Leave it out, and use the attention that PyTorch has built in.', texts: setup.py, source: s1}
-  - {name: mamba-ssm, family: torch, kind: source, texts: setup.py, source: s1}
-  - {name: causal-conv1d, family: torch, kind: source, texts: setup.py, source: s1}
+  - {name: flash-attn, family: torch, kind: source, otherwise: 'Leave it out, and use the attention that PyTorch has built in.', releases: 'https://github.com/Dao-AILab/flash-attention/releases/download/v{version}', variables: 'FLASH_ATTENTION_FORCE_BUILD=TRUE FLASH_ATTN_CUDA_ARCHS={families}', job_gib: 9, texts: setup.py, source: s1}
+  - {name: mamba-ssm, family: torch, kind: source, releases: 'https://github.com/state-spaces/mamba/releases/download/v{version}', variables: MAMBA_FORCE_BUILD=TRUE, texts: setup.py, source: s1}
+  - {name: causal-conv1d, family: torch, kind: source, releases: 'https://github.com/Dao-AILab/causal-conv1d/releases/download/v{version}', variables: CAUSAL_CONV1D_FORCE_BUILD=TRUE, texts: setup.py, source: s1}
   - {name: torch-scatter, family: torch, kind: source, links: 'https://data.pyg.org/whl/torch-{series}.0+{variant}.html', source: s9}
   - {name: torch-sparse, family: torch, kind: source, links: 'https://data.pyg.org/whl/torch-{series}.0+{variant}.html', source: s10}
   - {name: torch-cluster, family: torch, kind: source, links: 'https://data.pyg.org/whl/torch-{series}.0+{variant}.html', source: s11}
@@ -52,7 +54,7 @@ extensions:
   - {name: pyg-lib, family: torch, kind: source, links: 'https://data.pyg.org/whl/torch-{series}.0+{variant}.html', source: s13}
   - {name: torch-geometric, family: torch, kind: plain, source: s1}
   - {name: mmcv, family: torch, kind: source, plain: <2, links: 'https://download.openmmlab.com/mmcv/dist/{variant}/torch{series}.0/index.html', source: s14}
-  - {name: mmcv-full, family: torch, kind: source, module: mmcv, links: 'https://download.openmmlab.com/mmcv/dist/{variant}/torch{series}.0/index.html', source: s14}
+  - {name: mmcv-full, family: torch, kind: source, module: mmcv, variables: MMCV_WITH_OPS=1, links: 'https://download.openmmlab.com/mmcv/dist/{variant}/torch{series}.0/index.html', source: s14}
   - {name: mmcv-lite, family: torch, kind: plain, module: mmcv, source: s1}
   - {name: mmengine, family: torch, kind: plain, source: s1}
   - {name: mmdet, family: torch, kind: plain, texts: mmdet/__init__.py, source: s1}
@@ -216,3 +218,7 @@ prebuilt:
 old_abi:
   - {family: torch, versions: <2.6, source: s31 s32}
   - {family: torch, versions: ==2.6.*, built_cuda: <12.6, source: s31 s32}
+toolchains:
+  - {cuda: <12, gcc: 11, variables: FORCE_CUDA=1, source: s1 s33 s34}
+  - {cuda: '>=12,<12.4', gcc: 11, nvcc: cuda-nvcc-impl cuda-cudart-dev, headers: libcublas-dev libcusolver-dev libcusparse-dev libcurand-dev, variables: FORCE_CUDA=1, source: s1 s33 s34, note: 'With gcc 12, nvcc fails on the pybind11 inside PyTorch.'}
+  - {cuda: '>=12.4', gcc: 12, nvcc: cuda-nvcc-impl cuda-cudart-dev, headers: libcublas-dev libcusolver-dev libcusparse-dev libcurand-dev, variables: FORCE_CUDA=1, source: s1 s33}

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.lock_store import LockStore
-from ..._components.environment.choice import GivenWheel
+from ..._components.environment.given import read_given_files
+from ..._components.environment.given_file import GivenFile
 from ..._components.environment.source.lookup import look_up_builds
-from ..._components.environment.wheels import read_given_wheels
 from ..._config.variables import Config
 from ..._core.findings import About, Code, Finding, GpulabError, Subject, errors
 from ..._engine.plan import make_plan
@@ -26,7 +26,7 @@ _STEP = Subject(About.STEP)
 
 class Drift:
     def __init__(self) -> None:
-        self._wheels: dict[str, Mapping[str, GivenWheel] | GpulabError] = {}
+        self._wheels: dict[str, Mapping[str, GivenFile] | GpulabError] = {}
 
     def of_record(self, record: Record, host: Host, config: Config, facts: Facts, told: set[str]) -> list[Finding]:
         """`told` are the codes that the host has already; the plan repeats those as its reasons to refuse."""
@@ -46,8 +46,8 @@ class Drift:
             return [not_covered(message, "Report on the machine that has the inventory.")]
         wheels = None
         try:
-            wheels = self._given(config)
             locks = LockStore(config.locks, _NO_RUN)
+            wheels = self._given(config, facts, locks)
             plan = make_plan(host, config, facts, locks, {**wheels, **look_up_builds(host, config, facts, locks)})
         except GpulabError as error:
             if lost_credentials and wheels is None and _names_a_url(config):
@@ -83,12 +83,13 @@ class Drift:
             )
         return found + [each for each in plan.findings if (each.code, each.severity) == (Code.DRIFT, "warning")]
 
-    def _given(self, config: Config) -> Mapping[str, GivenWheel]:
+    def _given(self, config: Config, facts: Facts, locks: LockStore) -> Mapping[str, GivenFile]:
         """A wheel is read, or fails to download, once for all the hosts that name it."""
         key = json.dumps([config.base_dir, config.environments], default=repr)
         if key not in self._wheels:
             try:
-                self._wheels[key] = read_given_wheels(config, Artifacts(config.cache, config.mirrors, lambda _: None))
+                artifacts = Artifacts(config.cache, config.mirrors, lambda _: None)
+                self._wheels[key] = read_given_files(config, artifacts, facts, locks)
             except GpulabError as error:
                 self._wheels[key] = error
         if isinstance(given := self._wheels[key], GpulabError):
@@ -97,4 +98,4 @@ class Drift:
 
 
 def _names_a_url(config: Config) -> bool:
-    return any("://" in text for each in config.environments for text in (each.framework, *each.packages))
+    return any("://" in text for each in config.environments for text in (each.framework, each.project, *each.packages))

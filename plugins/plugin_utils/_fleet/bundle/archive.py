@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 from ....module_utils._host.lib.base import write_text
 from ..._artifacts.artifacts import Artifacts
+from ..._artifacts.built_wheels import BuildHost, BuiltWheels
 from ..._artifacts.cache import FILE_NAME, SHA256, Cache, CachedFile, digest
 from ..._artifacts.lock import Lock, LockRequest
 from ..._config.mirrors import Mirrors
@@ -46,6 +47,8 @@ class Contents:
     downloads: dict[str, str] = field(default_factory=dict)  # by upstream's URL
     requests: dict[str, str] = field(default_factory=dict)  # the locks that steps make for themselves
     own_apt: dict[str, str] = field(default_factory=dict)  # the hosts that are left to their own apt sources, and why
+    # The wheels that hosts have compiled: each one's key, compute capabilities, glibc, and the id of its tools' lock.
+    compiled: dict[str, list[Any]] = field(default_factory=dict)
 
     def include(self, other: Contents) -> None:
         for name, mapping in vars(other).items():
@@ -53,11 +56,15 @@ class Contents:
 
     @property
     def files(self) -> set[str]:
-        return {*self.downloads.values(), *(file for files in self.packages.values() for file in files)}
+        return {*self.downloads.values(), *self.compiled, *(file for files in self.packages.values() for file in files)}
 
 
 def key_of(subject: object) -> str:
     return hashlib.sha256(str(subject).encode()).hexdigest()
+
+
+def checkout_key(url: str, ref: str) -> str:
+    return f"git+{redact(url)}@{ref}"
 
 
 def pack(path: Path, shares: Iterable[Mapping[str, Any]]) -> str:
@@ -95,10 +102,15 @@ class Bundle:
             if manifest["kind"] != _KIND:
                 raise ValueError("it is of another kind")
             check_format(manifest, FORMAT, f"the bundle {path}", _AGAIN, InputError, oldest=FORMAT)
+            manifest.setdefault("compiled", {})
             self.contents = Contents(**{name: dict(manifest[name]) for name in vars(Contents())})
             for sha256, _, name in (file.partition("/") for file in self.contents.files):
                 if not (SHA256.fullmatch(sha256) and FILE_NAME.fullmatch(name)):
                     raise ValueError(f"{name!r} is not a file's name")
+            self._compiled = [
+                (file, str(key), BuildHost("a bundle", tuple(map(str, capabilities)), str(glibc)), str(tools))
+                for file, (key, capabilities, glibc, tools) in self.contents.compiled.items()
+            ]
             self.locks = {key: Lock.loads(text, f"in {path}") for key, text in self.contents.locks.items()}
             if not all(FILE_NAME.fullmatch(lock.name) for key, lock in self._named()):
                 raise ValueError("a lock has a name that no environment can have")
@@ -120,6 +132,13 @@ class Bundle:
             if not (path := folder / f"{lock.name}.{key_of(key)[:8]}.lock.txt").exists():
                 write_text(str(path), lock.dumps())
         return folder
+
+    def unpack_compiled(self, cache: Cache) -> None:
+        """Put the compiled wheels where a plan looks for them."""
+        for file, key, builder, tools in self._compiled:
+            built = BuiltWheels(cache, key)
+            if not built.wheel_for(builder):
+                built.put(self.take(file, cache), builder, tools)
 
     def take(self, file: str, cache: Cache) -> CachedFile:
         sha256, name = file.split("/")
@@ -176,6 +195,10 @@ class BundleArtifacts(Artifacts):
         if wanted and wanted != (file.sha256 if algorithm == "sha256" else digest(file.path, algorithm)):
             raise GpulabError(f"The bundle's {file.name} does not have the checksum {checksum}.", _ANEW)
         return file
+
+    def checkout(self, url: str, ref: str, *, fresh: bool = False, shallow: str = "") -> CachedFile:
+        key = checkout_key(url, ref)
+        return self._bundle.take(self._listed(self._bundle.contents.downloads, key, key), self.cache)
 
     def lock(self, request: LockRequest, previous: Lock | None = None) -> Lock:
         what = f"lock that gives {request.name.lstrip('_')} what the inventory now asks for this host"

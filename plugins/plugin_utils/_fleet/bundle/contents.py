@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from ..._artifacts.artifacts import Artifacts
+from ..._artifacts.built_wheels import BuildHost, BuiltWheels
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import Lock, LockRequest
 from ..._artifacts.lock_store import LockStore
 from ..._components.driver.component import driver_alone
 from ..._components.driver.debian.installed import apt_name
+from ..._components.environment.given import read_given_files
 from ..._components.environment.plan import Planned
-from ..._components.environment.wheels import read_given_wheels
 from ..._components.holds import DRIVER
 from ..._components.step import Step
 from ..._config.variables import Config
@@ -23,11 +24,11 @@ from ..._core.findings import Code, Finding, GpulabError, errors
 from ..._core.redact import redact
 from ..._core.run_state import RunState
 from ..._engine.downloads import Resolver, SteadyArtifacts, resolving
-from ..._engine.plan import Plan, make_plan
+from ..._engine.plan import LOCK_ROUNDS, Plan, make_plan
 from ..._facts import Facts
 from ..._hostinfo.host import Host, Package
 from ..._systems.packages import NoSandbox, PackageState, Transaction
-from .archive import Contents, key_of
+from .archive import Contents, checkout_key, key_of
 
 
 class Collector(SteadyArtifacts):
@@ -41,6 +42,17 @@ class Collector(SteadyArtifacts):
     def download(self, url: str, checksum: str | None, *, fresh: bool = False) -> CachedFile:
         file = super().download(url, checksum, fresh=fresh)
         self.contents.downloads[redact(url)] = self._listed(file)
+        return file
+
+    def checkout(self, url: str, ref: str, *, fresh: bool = False, shallow: str = "") -> CachedFile:
+        file = super().checkout(url, ref, fresh=fresh, shallow=shallow)
+        self.contents.downloads[checkout_key(url, ref)] = self._listed(file)
+        return file
+
+    def compiled(self, key: str, host: BuildHost, tools: Lock) -> CachedFile:
+        file, builder = BuiltWheels(self.cache, key).wheel_for(host) or (super().compiled(key, host, tools), host)
+        self.contents.locks[key_of(tools.dumps())] = tools.dumps()  # the plan needs it to know the key
+        self.contents.compiled[self._listed(file)] = [key, list(builder.capabilities), builder.glibc, tools.id]
         return file
 
     def lock(self, request: LockRequest, previous: Lock | None = None) -> Lock:
@@ -79,7 +91,7 @@ def collect(
         raise GpulabError(f"A bundle cannot hold the `build` of {environment.name}.", fix)
     host = replace(host, gpu_processes=())
     config = replace(config, rebuild=frozenset({"conda", *(each.name for each in config.environments)}))
-    wheels = read_given_wheels(config, collector)
+    wheels = read_given_files(config, collector, facts, lock_store)
 
     def planned(config: Config, host: Host = host) -> Plan:
         plan = make_plan(host, config, facts, lock_store, wheels)
@@ -87,7 +99,8 @@ def collect(
             raise plan.refusal()
         return plan
 
-    lock_store.fill(planned(config).pending_locks, Artifacts(config.cache, config.mirrors, collector.say))
+    for _ in range(LOCK_ROUNDS):
+        lock_store.fill(planned(config).pending_locks, Artifacts(config.cache, config.mirrors, collector.say))
     plan = planned(config)
     gaps = [] if config.containers.archive else [_no_image(each) for each in plan.environments if each.container]
     with resolving(host, package_state, collector) as resolver:

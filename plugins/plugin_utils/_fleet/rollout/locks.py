@@ -13,10 +13,11 @@ from packaging.utils import canonicalize_name
 
 from ..._artifacts.lock import Lock
 from ..._artifacts.lock_files import ENDING, earlier_path, read_lock
+from ..._artifacts.lock_store import PendingLock
 from ..._config.environment import Environment
 from ..._core.findings import Code, Finding, GpulabError, InputError, errors
 from ..._engine.context import HostContext
-from ..._engine.plan import Plan
+from ..._engine.plan import LOCK_ROUNDS, Plan
 from ..._hostinfo.host import Host
 from .job import Job
 
@@ -55,12 +56,16 @@ class MakeLocks(Job):
 def make_locks(context: HostContext, host: Host, refuse: Refuse) -> Plan | None:
     """The plan with its locks made. `refuse` gets the error of each environment or lock that cannot work."""
     plan = workable_plan(context, host, refuse)
-    for order in plan.pending_locks if plan else ():
-        try:
-            context.lock_store.fill([order], context.remote.artifacts)
-        except GpulabError as error:
-            refuse(_named(error, order.request.name.lstrip("_")))
-    plan = workable_plan(context, host, refuse) if plan and plan.pending_locks else plan
+    tried: list[PendingLock] = []
+    for _ in range(LOCK_ROUNDS):
+        new = [each for each in plan.pending_locks if each not in tried] if plan else []
+        for pending in new:
+            try:
+                context.lock_store.fill([pending], context.remote.artifacts)
+            except GpulabError as error:
+                refuse(_named(error, pending.request.name.lstrip("_")))
+        tried += new
+        plan = workable_plan(context, host, refuse) if new else plan
     if plan is None:
         return None
     sound = []

@@ -85,11 +85,13 @@ def prebuilt_findings(pick: Pick, row: Prebuilt, base: Choice, question: Questio
 
 
 def abi_of(base: Choice, cuda: str | None, facts: Facts) -> Abi:
-    """Return the C++ ABI of the framework's release, as it is built for one CUDA."""
+    return abi_of_release(base.framework.family, base.build.version, cuda, facts)
+
+
+def abi_of_release(family: str, release: str, cuda: str | None, facts: Facts) -> Abi:
+    """Return the C++ ABI of a framework's release, as it is built for one CUDA."""
     old = any(
-        row.family == base.framework.family
-        and admits(row.versions, base.build.version)
-        and admits(row.built_cuda, minor(cuda or "0"))
+        row.family == family and admits(row.versions, release) and admits(row.built_cuda, minor(cuda or "0"))
         for row in facts.rows(FrameworkAbi)
     )
     return "pre-cxx11" if old else "cxx11"

@@ -24,7 +24,8 @@ _FORESEEN = timedelta(days=730)
 def source_findings(pick: Pick, base: Choice, question: Question, facts: Facts) -> Iterator[Finding]:
     row, extension = prebuilt(pick, base, question, facts), pick.extension
     fetched = row is not None and extension.links is None
-    if row and fetched:
+    # A run takes the makers' wheel only if it fits, and otherwise compiles.
+    if row and fetched and (question.installed or not question.packages_read):
         yield from prebuilt_findings(pick, row, base, question, facts)
     if pick.named.tag.is_understood or pick.build.origin == "links":
         yield from _only_prebuilt(pick, base, facts)

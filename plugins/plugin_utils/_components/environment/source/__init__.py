@@ -12,16 +12,17 @@ from ...._core.versions import minor, numbers
 from ...._rules.model import Stack
 from ...generations.builder import Builder
 from ...step import Part, Step
-from ..choice import EnvironmentChoice, GivenWheel
-from .compilation import CompileWheel, no_compiler
+from ..choice import EnvironmentChoice
+from ..given_file import GivenFile
 from .lookup import SourceWheel
 from .recipe import Recipe
+from .tensorflow import CompileTensorflow, no_compiler
 
 ROLE = "framework"
 
 
 class Sources:
-    def __init__(self, builder: Builder, wheels: Mapping[str, GivenWheel]) -> None:
+    def __init__(self, builder: Builder, wheels: Mapping[str, GivenFile]) -> None:
         """`wheels` includes what `look_up_builds` has found."""
         self._builder = builder
         self._sources = {each.environment: each for each in wheels.values() if isinstance(each, SourceWheel)}
@@ -79,8 +80,8 @@ class Sources:
             f"compile {recipe.label} for {name}",
             "",
             f"{what}, from {source.origin}\n{name} with that wheel",
-            CompileWheel(
-                builder.installer, recipe, source.key, source.host, compiler, tuple(homes), bazel, python, upgrade
+            CompileTensorflow(
+                builder.installer, source.key, source.host, upgrade, recipe, compiler, tuple(homes), bazel, python
             ),
             details,
             independent=True,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...._artifacts.built_wheels import BuildHost, SharedBuild
 from ...._artifacts.cache import Cache, CachedFile
 from ...._artifacts.lock_store import LockStore
 from ...._config.build import PLAIN_PATH
@@ -17,14 +18,13 @@ from ...._facts import Facts
 from ...._hostinfo.host import Host
 from ... import holds
 from ...generations import prefix_system
-from ..choice import GivenWheel
 from ..devices import device_for, target_gpus
-from .built_wheels import BuildHost, BuiltWheels
+from ..given_file import GivenFile
 from .recipe import Recipe, digest, make_recipe
 
 
 @dataclass(frozen=True, kw_only=True)
-class SourceWheel(GivenWheel):
+class SourceWheel(GivenFile):
     """A wheel that gpulab compiles. Until it is `compiled`, its `file` is only a name."""
 
     environment: str
@@ -42,9 +42,9 @@ class SourceWheel(GivenWheel):
         return f"{self.file.path}#sha256={self.file.sha256}"
 
 
-def look_up_builds(host: Host, config: Config, facts: Facts, lock_store: LockStore) -> dict[str, GivenWheel]:
+def look_up_builds(host: Host, config: Config, facts: Facts, lock_store: LockStore) -> dict[str, GivenFile]:
     """Return further `wheels` for the plan. It writes to the cache, and tells the run's other hosts of this one."""
-    found: dict[str, GivenWheel] = {}
+    found: dict[str, GivenFile] = {}
     for environment in (each for each in config.environments if each.build and not each.absent):
         try:
             if wheel := _look_up(environment, host, config, facts, lock_store):
@@ -67,7 +67,7 @@ def _look_up(
     origin, identity = _origin(recipe, cache)
     key = digest(recipe.settings, identity)
     built, capabilities = (
-        BuiltWheels(cache, lock_store.run_state, key),
+        SharedBuild(cache, lock_store.run_state, key),
         recipe.capabilities(target_gpus(host, config, facts)),
     )
     own = BuildHost(host.hostname, capabilities, host.glibc or "0", recipe.compiler(host) is not None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
@@ -17,6 +17,7 @@ from ...._core.findings import InputError
 from ...._core.versions import admits, minor, numbers
 from ...._facts import Build, Facts
 from ...._facts.source import BazelRule, SourceArchive, SourceRule, Upstream
+from ...._facts.wheels.gpu_code import in_order
 from ...._facts.wheels.libraries import cudnn_library
 from ...._facts.wheels.needs import WheelNeeds
 from ...._hostinfo.host import Host
@@ -174,10 +175,6 @@ def _libraries(environment: Environment, published: Build, facts: Facts) -> tupl
     if not (choices := choices or ([] if environment.cudnn else offered)):
         raise InputError(f"No cuDNN {cudnn} is known for CUDA {toolkit.minor}.", 'Name one, as in `cudnn: "5.1"`.')
     return toolkit.minor, choices[-1]
-
-
-def in_order(capabilities: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(set(capabilities), key=numbers))
 
 
 def digest(*parts: object) -> str:

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ...._artifacts.cache import FILE_NAME, SHA256, Cache, CachedFile
-from ...._core.run_state import RunState
-from ...._core.versions import numbers
-from .recipe import in_order
+from .._core.run_state import RunState
+from .._core.versions import numbers
+from .._facts.wheels.gpu_code import in_order
+from .cache import FILE_NAME, SHA256, Cache, CachedFile
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,16 @@ class BuildHost:
         return set(other.capabilities) <= set(self.capabilities) and numbers(self.glibc) <= numbers(other.glibc)
 
 
+def compiled_with(cache: Cache, tools: str) -> set[str]:
+    """Return the checksums of the wheels that were compiled with the lock of this id."""
+    return set((cache.read_note(f"compiled with {tools}") or "").split())
+
+
 class BuiltWheels:
-    def __init__(self, cache: Cache, run_state: RunState, key: str) -> None:
-        self.cache, self._run_state, self.key = cache, run_state, f"compiled {key}"
+    """The wheels of one recipe in the cache."""
+
+    def __init__(self, cache: Cache, key: str) -> None:
+        self.cache, self.key = cache, f"compiled {key}"
 
     def wheel_for(self, host: BuildHost, locked: Collection[str] = ()) -> tuple[CachedFile, BuildHost] | None:
         """Find the newest wheel that serves it, so that hosts of one prefix agree. Those with a lock go first."""
@@ -40,11 +47,27 @@ class BuiltWheels:
                     return file, builder
         return None
 
-    def put(self, file: CachedFile, builder: BuildHost) -> None:
+    def put(self, file: CachedFile, builder: BuildHost, tools: str = "") -> None:
+        """`tools` is the id of the lock for which the cache keeps it."""
         others = [each for each in self._wheels() if each[0] != file.sha256]
         listed = [[sha256, name, asdict(by)] for sha256, name, by in [*others, (file.sha256, file.name, builder)]]
         self.cache.write_note(self.key, json.dumps(listed))
-        self.tell("done", True)
+        if tools:
+            self.cache.write_note(f"compiled with {tools}", " ".join({*compiled_with(self.cache, tools), file.sha256}))
+
+    def _wheels(self) -> list[tuple[str, str, BuildHost]]:
+        with suppress(TypeError, ValueError):  # a damaged note: the builder's prefix still has the wheel
+            listed = json.loads(self.cache.read_note(self.key) or "[]")
+            return [(s, n, BuildHost(**by)) for s, n, by in listed if SHA256.fullmatch(s) and FILE_NAME.fullmatch(n)]
+        return []
+
+
+class SharedBuild(BuiltWheels):
+    """The same, with what the hosts of one run tell each other."""
+
+    def __init__(self, cache: Cache, run_state: RunState, key: str) -> None:
+        super().__init__(cache, key)
+        self._run_state = run_state
 
     def join(self, host: BuildHost) -> None:
         """Tell the run of this host. All hosts join before the first is changed, so the builder knows of them all."""
@@ -78,9 +101,3 @@ class BuiltWheels:
 
     def told(self, name: str) -> Any:
         return self._run_state.read(f"{self.key} {name}")
-
-    def _wheels(self) -> list[tuple[str, str, BuildHost]]:
-        with suppress(TypeError, ValueError):  # a damaged note: the builder's prefix still has the wheel
-            listed = json.loads(self.cache.read_note(self.key) or "[]")
-            return [(s, n, BuildHost(**by)) for s, n, by in listed if SHA256.fullmatch(s) and FILE_NAME.fullmatch(n)]
-        return []

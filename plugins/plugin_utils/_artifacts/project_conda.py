@@ -1,0 +1,66 @@
+"""A project's conda packages. Its author took them from any channel, on some day; gpulab has only conda-forge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+
+from packaging.requirements import Requirement
+
+from .._core.findings import some
+from . import conda
+from .catalog import Catalog
+from .lock import LockRequest
+from .question import name_of
+
+
+def ways(catalog: Catalog, request: LockRequest) -> Iterator[tuple[LockRequest, list[str]]]:
+    """Yield the request with the project's conda packages in it, and notes. The most faithful way is first."""
+    wanted = {name: Requirement(text) for name, text in request.project.conda}
+    if not (wanted and request.stack):
+        yield request, []
+        return
+    offered = conda.offered(catalog.downloader, list(wanted), request.platform)
+    meeting = {name: conda.meeting(conda.spec_for(name, wanted[name]), offered[name]) for name in wanted}
+    on_pypi = {name for name in wanted if _is_also_on_pypi(catalog, wanted[name], offered[name])}
+    absent = [name for name in wanted if not offered[name]]
+    notes = [f"Left out, because conda-forge does not have them: {some(absent, 12)}."] if absent else []
+
+    def way(pinned: list[str], day: date | None) -> tuple[LockRequest, list[str]]:
+        moved = [name for name in wanted if name in on_pypi and name not in pinned]
+        loosened = [name for name in wanted if name not in (*pinned, *moved, *absent)]
+        specs = [_dated(conda.spec_for(name, wanted[name]), meeting[name], day) for name in pinned]
+        requirements = (*request.requirements, *(str(wanted[name]) for name in moved))
+        said = [f"From PyPI, because conda-forge's do not fit: {some(moved, 12)}."] if moved else []
+        if changed := [name for name in loosened if wanted[name].specifier]:
+            said.append(f"Not in the project's versions, because conda-forge's do not fit: {some(changed, 12)}.")
+        conda_specs = (*request.conda_specs, *specs, *loosened)
+        return replace(request, conda_specs=conda_specs, requirements=requirements), [*notes, *said]
+
+    met = [name for name in wanted if meeting[name]]
+    if request.stack.cutoff:
+        yield way(met, request.stack.cutoff)
+    if on_pypi:
+        yield way([name for name in met if name not in on_pypi], None)
+    yield way(met, None)
+    yield way([], None)
+
+
+def _dated(spec: str, records: list[conda.Record], day: date | None) -> str:
+    in_time = [each.version for each in records if day and (not each.timestamp or each.timestamp.date() <= day)]
+    if not in_time or max(in_time) == max(each.version for each in records):
+        return spec
+    return f"{spec}{',' if ' ' in spec else ' '}<={max(in_time)}"
+
+
+def _is_also_on_pypi(catalog: Catalog, wanted: Requirement, records: list[conda.Record]) -> bool:
+    """Tell whether PyPI has the same project. The name may be another's, unless they share a release."""
+    if not any(map(conda.is_for_python, records)):
+        return False
+    files = catalog.pypi.files(name_of(wanted.name))
+    same = {str(each.version) for each in records} & {file.version for file in files}
+    with suppress(ValueError):
+        return bool(same) and any(wanted.specifier.contains(file.version or "", prereleases=True) for file in files)
+    return False
