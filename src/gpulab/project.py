@@ -18,6 +18,7 @@ _REPEATED = {
     "--without": ("without", "NAME", "A package of the project to leave out."),
     "--import": ("imports", "MODULE", "A module that must import before the environment is used."),
     "--gpu": ("gpus", "NAME", "Build for this GPU, in place of this machine's."),
+    "--mirror": ("mirrors", "SOURCE=URL", "As in gpulab_mirrors; or the name of a preset."),
 }
 FLAGS = (*_REPEATED, "--name", "--driver", "--python", "--as-of", "--upgrade", "--locks")
 
@@ -66,6 +67,7 @@ def variables(project: str, given: argparse.Namespace) -> dict[str, Any]:
         "gpulab_gpu": "optional",
         "gpulab_assume": gpus and {"gpu": gpus, **({"driver": given.driver} if given.driver else {})},
         "gpulab_locks": os.path.abspath(given.locks or (folder or Path()) / ".gpulab"),
+        "gpulab_mirrors": dict(x.split("=", 1) if "=" in x else ("preset", x) for x in given.mirrors),
         "gpulab_upgrade": given.upgrade and [environment["name"]],
     }
     return {key: value for key, value in found.items() if value}

@@ -173,7 +173,7 @@ class _Locker:
                 choices, notes, more = self._resolve_wheels()
             if not more:
                 break
-            self._specs += more
+            self._specs += self._within_reach(more)
         else:
             raise Conflict(f"conda-forge and pip do not agree on {', '.join(more)}.")
         notes, self._urls = [*notes, *self.notes], {choice.file: choice.url for choice in choices}
@@ -389,6 +389,18 @@ class _Locker:
             if choice.name in loose
             and Version(choice.version) != (have := Version(self._provided[choice.name].version))
         ]
+
+    def _within_reach(self, specs: list[str]) -> list[str]:
+        """Drop a limit on setuptools that conda-forge cannot meet. Its Python brings setuptools in any case."""
+        for spec in (each for each in specs if name_in(each) == "setuptools" and each not in self._stated_needs()):
+            try:
+                asked = [spec, f"python {self._target().short_python}.*"]
+                conda.solve(self._downloader, asked, self._request.platform, self._glibc)
+            except Conflict:
+                self._wheels.overrides += ("setuptools",)
+                self.notes.append(f"A package asks for {spec}, which conda-forge lacks. It gets a later one.")
+                return [each for each in specs if each != spec]
+        return specs
 
     def _locked_stack(self) -> Stack | None:
         stack = self._stack

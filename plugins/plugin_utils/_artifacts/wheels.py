@@ -30,7 +30,7 @@ class Wheels:
         self, catalog: Catalog, request: LockRequest, previous: Lock | None, target: Callable[[], WheelTarget]
     ) -> None:
         """`target` is asked only for packages that come as source."""
-        self._catalog, self._downloader, self._request = catalog, catalog.downloader, request
+        self._catalog, self._downloader, self.overrides = catalog, catalog.downloader, request.project.overrides
         self._stack = stack = request.stack
         self._preferred = {each.name: each.version for each in previous.pip} if previous else {}
         self._pypi = catalog.pypi
@@ -76,7 +76,7 @@ class Wheels:
         vendor = {name: files for name, files in self._vendor().items() if name not in given}
         # The facts pin some of a stack's own packages to a release that came later, and mean it.
         exempt = frozenset([*vendor, *(name_of(text) for text in self.own if is_exact(Requirement(text)))])
-        requirements, overrides = (*self.own, *self.extras), self._request.project.overrides
+        requirements, overrides = (*self.own, *self.extras), self.overrides
         question = Question(
             target, requirements, self.constraints, given, vendor, self._preferred, cutoff, exempt, overrides
         )

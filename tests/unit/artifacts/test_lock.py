@@ -53,7 +53,7 @@ def test_bad_values_are_refused_even_with_a_matching_id(change):
 
 def test_a_newer_format():
     with pytest.raises(InputError, match="Upgrade gpulab"):
-        Lock.loads("format: 2\nfiles: {}", "x")
+        Lock.loads("format: 3\nfiles: {}", "x")
 
 
 def test_importing_loads_no_solver_and_no_http_client():

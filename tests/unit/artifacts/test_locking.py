@@ -134,7 +134,7 @@ def test_setuptools_is_of_its_day_too(server, supply):
 
 @both_resolvers
 @pytest.mark.parametrize(
-    ("needs", "numpy", "note"), [("numpy", "1.0", "still from before"), ("numpy>=2", "2.0", "numpy 2.0")]
+    ("needs", "numpy", "note"), [("numpy", "1.0", "need: young 1.0."), ("numpy>=2", "2.0", "numpy 2.0")]
 )
 def test_a_package_younger_than_the_cutoff(server, supply, python, needs, numpy, note):
     server.pypi("young", "1.0", [needs], day="2025-01-01")
@@ -296,7 +296,7 @@ def test_a_wheel_for_another_python(supply, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["--index-url x", "numpy\n-r x", "./folder", "a @ git+ssh://127.0.0.1/a", "absent.whl"]
+    "text", ["--index-url x", "numpy\n-r x", "./folder", "a @ hg+ssh://127.0.0.1/a", "absent.whl"]
 )
 def test_what_is_no_requirement(supply, text):
     with pytest.raises(InputError):

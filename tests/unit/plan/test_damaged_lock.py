@@ -41,7 +41,7 @@ def test_it_is_restored_by_a_real_run_alone_and_nothing_is_lost(path, tmp_path):
         (f"<<<<<<< ours\n{LOCK.dumps()}=======\n{NEWER.dumps()}>>>>>>> theirs\n", "cache", "is damaged"),
         (NEWER.dumps()[:-40], "cache", "is damaged"),
         ("", "another controller's", "is damaged"),
-        (LOCK.dumps().replace("format: 1", "format: 2"), "cache", "has format 2"),
+        (LOCK.dumps().replace("format: 1", "format: 3"), "cache", "has format 3"),
     ],
     ids=["a merge", "a colleague's", "no copy", "a later format"],
 )

@@ -1,0 +1,65 @@
+"""Stand-ins for what public projects take from outside PyPI and conda-forge. They have metadata, and no code.
+
+PyTorch's index has the layout of tests/unit/artifacts/pytorch_index.py. Each of its wheels takes its requirements from
+the wheel of the same release on PyPI, without NVIDIA's packages. JAX's page is not stood in for.
+"""
+
+import io
+import re
+import subprocess
+import tarfile
+
+from packaging.version import Version
+from pypi_simple import PyPISimple
+
+from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import Cache
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.catalog import Catalog
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.download import Downloader
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.question import Metadata
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
+from tests.unit.artifacts.pytorch_index import SAME_SERVER, PytorchIndex
+
+WHO = ("-c", "user.name=Lab", "-c", "user.email=lab@example.org")
+SETUP = "from setuptools import setup\nsetup(name={!r}, version='1.0')\n"
+
+
+def pytorch(server, framework, python, cache):
+    """Offer one build, such as torch==1.9.1+cu111, with the companions that are made for its release."""
+    release, _, variant = framework.partition("==")[2].partition("+")
+    index = PytorchIndex(server, links=SAME_SERVER, cuda=variant)
+    catalog = Catalog(Downloader(Cache(cache), Mirrors(), lambda _: None))
+    tag, day = "cp{}{}".format(*python.split(".")[:2]), None
+    for name in ("torch", *_facts.load().framework("torch").companions):
+        files = PyPISimple().get_project_page(name).packages
+        wheels = {file.version: file for file in files if re.search(f"{tag}.*linux.*x86_64", file.filename)}
+        day = day or wheels[release].upload_time
+        version = release if name == "torch" else min(wheels, key=lambda v: abs(wheels[v].upload_time - day))
+        requires = [x for x in Metadata.parse(catalog.metadata(wheels[version])).requires if "nvidia" not in x]
+        index.add(name, f"{Version(version)}+{variant}", requires)
+
+
+def github(text, folder, server):
+    """Return a dependency file with each of GitHub's repositories and archives replaced by an empty package."""
+
+    def repository(found):
+        path = folder / found["name"]
+        if not path.exists():
+            path.mkdir(parents=True)
+            (path / "setup.py").write_text(SETUP.format(found["name"].lower()))
+            for command in (["init"], ["add", "."], ["commit", "--message", "Begin"]):
+                subprocess.run(["git", *WHO, *command], cwd=path, check=True, capture_output=True)
+        return path.as_uri()
+
+    def archive(found):
+        buffer, script = io.BytesIO(), SETUP.format(found["name"]).encode()
+        with tarfile.open(fileobj=buffer, mode="w:gz") as packed:
+            member = tarfile.TarInfo("top/setup.py")
+            member.size = len(script)
+            packed.addfile(member, io.BytesIO(script))
+        server.files[f"/{found['name']}.tar.gz"] = buffer.getvalue()
+        return f"{server.url}/{found['name']}.tar.gz"
+
+    text = re.sub(r"https://github\.com/[\w-]+/(?P<name>[\w-]+)/archive/\w+\.tar\.gz", archive, text)
+    text = re.sub(r', rev = "\w+"', "", text)
+    return re.sub(r'(?:(?<=git\+)|(?<=git = "))https://github\.com/[\w-]+/(?P<name>[\w-]+)(\.git)?(@\w+)?', repository, text)
