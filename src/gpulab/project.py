@@ -65,6 +65,7 @@ def variables(project: str, given: argparse.Namespace) -> dict[str, Any]:
     found = {
         "gpulab_environments": [{key: value for key, value in environment.items() if value}],
         "gpulab_gpu": "optional",
+        "gpulab_lab": "this machine",
         "gpulab_assume": gpus and {"gpu": gpus, **({"driver": given.driver} if given.driver else {})},
         "gpulab_locks": os.path.abspath(given.locks or (folder or Path()) / ".gpulab"),
         "gpulab_mirrors": dict(x.split("=", 1) if "=" in x else ("preset", x) for x in given.mirrors),

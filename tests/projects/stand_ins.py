@@ -4,10 +4,8 @@ PyTorch's index has the layout of tests/unit/artifacts/pytorch_index.py. Each of
 the wheel of the same release on PyPI, without NVIDIA's packages. JAX's page is not stood in for.
 """
 
-import io
 import re
 import subprocess
-import tarfile
 
 from packaging.version import Version
 from pypi_simple import PyPISimple
@@ -19,6 +17,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.download i
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.question import Metadata
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
 from tests.unit.artifacts.pytorch_index import SAME_SERVER, PytorchIndex
+from tests.unit.artifacts.server import archive
 
 WHO = ("-c", "user.name=Lab", "-c", "user.email=lab@example.org")
 SETUP = "from setuptools import setup\nsetup(name={!r}, version='1.0')\n"
@@ -51,15 +50,12 @@ def github(text, folder, server):
                 subprocess.run(["git", *WHO, *command], cwd=path, check=True, capture_output=True)
         return path.as_uri()
 
-    def archive(found):
-        buffer, script = io.BytesIO(), SETUP.format(found["name"]).encode()
-        with tarfile.open(fileobj=buffer, mode="w:gz") as packed:
-            member = tarfile.TarInfo("top/setup.py")
-            member.size = len(script)
-            packed.addfile(member, io.BytesIO(script))
-        server.files[f"/{found['name']}.tar.gz"] = buffer.getvalue()
+    def packed(found):
+        server.files[f"/{found['name']}.tar.gz"] = archive({"setup.py": SETUP.format(found["name"])})
         return f"{server.url}/{found['name']}.tar.gz"
 
-    text = re.sub(r"https://github\.com/[\w-]+/(?P<name>[\w-]+)/archive/\w+\.tar\.gz", archive, text)
+    text = re.sub(r"https://github\.com/[\w-]+/(?P<name>[\w-]+)/archive/\w+\.tar\.gz", packed, text)
     text = re.sub(r', rev = "\w+"', "", text)
-    return re.sub(r'(?:(?<=git\+)|(?<=git = "))https://github\.com/[\w-]+/(?P<name>[\w-]+)(\.git)?(@\w+)?', repository, text)
+    return re.sub(
+        r'(?:(?<=git\+)|(?<=git = "))https://github\.com/[\w-]+/(?P<name>[\w-]+)(\.git)?(@\w+)?', repository, text
+    )

@@ -38,7 +38,9 @@ def ask(command, *arguments):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize("row", [x for x in ROWS if x["stored_here"] == "yes"], ids=lambda x: f"{x['repo']}/{x['path']}")
+@pytest.mark.parametrize(
+    "row", [x for x in ROWS if x["stored_here"] == "yes"], ids=lambda x: f"{x['repo']}/{x['path']}"
+)
 def test_a_public_project_locks_or_is_refused_for_its_reason(row, server, tmp_path, tmp_path_factory):
     # Only the file is there, so a project that is a package has no code to build.
     file = shutil.copytree(FOLDER / row["repo"].replace("/", "__"), tmp_path / "project") / row["path"]

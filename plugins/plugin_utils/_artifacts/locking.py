@@ -442,8 +442,8 @@ def _drivers_cuda(request: LockRequest) -> str | None:
     if not stack or stack.device != "gpu":
         return None
     os = "windows" if request.platform == "win-64" else "linux"
-    needs = {each.minor: each.driver_windows if os == "windows" else each.driver_linux for each in facts.cuda_releases}
-    served = (cuda for cuda, needed in needs.items() if driver and needed and not is_older(driver, needed, facts, os))
+    needs = [(x.minor, x.driver_windows if os == "windows" else x.driver_linux) for x in facts.cuda_releases]
+    served = (cuda for cuda, needed in needs if driver and needed and not is_older(driver, needed, facts, os))
     return max(served, key=Version, default=stack.cuda)
 
 

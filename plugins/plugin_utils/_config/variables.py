@@ -95,9 +95,15 @@ def no_effect_warnings(config: Config) -> Iterator[str]:
 def _read(values: Values, base_dir: Path, ignored: tuple[str, ...]) -> Config:
     environments = read_environments(values, base_dir)
     names = [environment.name for environment in environments]
+    scope = Variables.scope.read(values)
+    for each in (each for each in environments if each.editable and scope == "system" and not each.absent):
+        message = (
+            f"{each.name} is editable, so root would run code from a folder that its owner can change at any time."
+        )
+        raise InputError(message, "Remove `editable`, or write `gpulab_scope: user`.")
     return Config(
         environments=environments,
-        scope=Variables.scope.read(values),
+        scope=scope,
         prefix=_prefix(values),
         gpu_required=Variables.gpu.read(values) == "required",
         assume=_assumed(values),

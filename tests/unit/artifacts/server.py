@@ -127,6 +127,16 @@ def wheel(name, version, requires=(), tag="py2.py3-none-any", ballast=0):
     return f"{stem}-{tag}.whl", buffer.getvalue()
 
 
+def archive(files, top="source"):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as packed:
+        for path, text in files.items():
+            member = tarfile.TarInfo(f"{top}/{path}")
+            member.size = len(text.encode())
+            packed.addfile(member, io.BytesIO(text.encode()))
+    return buffer.getvalue()
+
+
 def _msgpack(value):
     if isinstance(value, int):
         return b"\xce" + value.to_bytes(4)
@@ -180,7 +190,9 @@ class Repository(Server):
             self.files[f"/conda/{subdir}/repodata_shards.msgpack.zst"] = zstandard.compress(_msgpack(index))
 
     def pypi(self, name, version, requires=(), day="2020-01-01", tag="py2.py3-none-any"):
-        file, data = wheel(name, version, requires, tag)
+        self.publish(name, *wheel(name, version, requires, tag), day)
+
+    def publish(self, name, file, data, day="2020-01-01"):
         self.files[f"/files/{file}"] = data
         entry = {"filename": file, "url": f"{self.url}/files/{file}", "hashes": {"sha256": sha256(data)}}
         self._projects[name].append(entry | ({"upload-time": f"{day}T12:00:00Z", "size": len(data)} if day else {}))

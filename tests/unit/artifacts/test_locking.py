@@ -295,9 +295,7 @@ def test_a_wheel_for_another_python(supply, tmp_path):
     assert "not built for Python 3.9.1" in conflict(supply(), ask(STACK, name, base_dir=tmp_path))
 
 
-@pytest.mark.parametrize(
-    "text", ["--index-url x", "numpy\n-r x", "./folder", "a @ hg+ssh://127.0.0.1/a", "absent.whl"]
-)
+@pytest.mark.parametrize("text", ["--index-url x", "numpy\n-r x", "./folder", "a @ hg+ssh://127.0.0.1/a", "absent.whl"])
 def test_what_is_no_requirement(supply, text):
     with pytest.raises(InputError):
         supply().lock(ask(STACK, text))

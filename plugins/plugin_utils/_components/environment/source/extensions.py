@@ -235,7 +235,7 @@ def _request(
     specs = toolchain.compiler_specs(stack, gxx, facts, nvcc=_needs_nvcc(package, stack), wheels=wheels)
     own = [each for each in lock.conda if not stack.requirements and re.fullmatch("pytorch(-cpu)?|libtorch", each.name)]
     specs += [f"{each.name} =={each.version} {each.build}" for each in own]
-    frameworks = [each for each in lock.pip if facts.framework(each.name)]
+    frameworks = [each for each in lock.pip if facts.framework(each.name) or each.name == stack.family]
     others = (x for x in frameworks if facts.framework(x.name) != facts.framework(stack.family) and x.source == "pypi")
     fixed = [f"{x.name}=={x.version}" for x in (*others, *(each for each in lock.packages if each.name == "numpy"))]
     stated = (text for text in package.compiled.requires if not name_of(text).endswith("numpy"))
