@@ -33,7 +33,8 @@ def test_nova_gives_way_and_ubuntu_26_04_has_driver_580(tmp_path):
         assert made.loaded() == "580.173.02"
 
         made.host.run("rm /etc/modprobe.d/*nova* && /etc/standin/boot.d/45-nova")
-        assert "[nouveau-loaded]: The nova_core driver holds a GPU" in made.succeeds()
+        status, output = made.run()
+        assert (status, "error [nouveau-loaded] h: The nova_core driver holds a GPU" in output) == (2, True), output
         packages = made.packages()
         made.succeeds(driver="auto")
         assert (made.loaded(), made.packages()) == ("580.173.02", packages)

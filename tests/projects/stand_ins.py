@@ -1,7 +1,7 @@
 """Stand-ins for what public projects take from outside PyPI and conda-forge. They have metadata, and no code.
 
 PyTorch's index has the layout of tests/unit/artifacts/pytorch_index.py. Each of its wheels takes its requirements from
-the wheel of the same release on PyPI, without NVIDIA's packages. JAX's page is not stood in for.
+the wheel of the same release on PyPI, without NVIDIA's packages. JAX's page has one build of jaxlib.
 """
 
 import re
@@ -36,6 +36,11 @@ def pytorch(server, framework, python, cache):
         version = release if name == "torch" else min(wheels, key=lambda v: abs(wheels[v].upload_time - day))
         requires = [x for x in Metadata.parse(catalog.metadata(wheels[version])).requires if "nvidia" not in x]
         index.add(name, f"{Version(version)}+{variant}", requires)
+
+
+def jax(server, release):
+    page = "/jax/jax_cuda_releases.html"
+    server.link(page, "jaxlib", f"{release}+cuda12.cudnn89", ["scipy", "numpy", "ml-dtypes"])
 
 
 def github(text, folder, server):

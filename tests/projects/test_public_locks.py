@@ -9,7 +9,7 @@ import pytest
 from tests.fleet.rig import ENVIRONMENT, GPULAB
 from tests.hosts.system import run
 from tests.projects import stand_ins
-from tests.unit.artifacts.server import Server
+from tests.unit.artifacts.server import Repository
 from tests.unit.project.test_public import FOLDER, ROWS
 
 pytestmark = [pytest.mark.slow, pytest.mark.network]
@@ -27,7 +27,7 @@ WITH = {
 
 @pytest.fixture
 def server():
-    running = Server()
+    running = Repository()
     yield running
     running.close()
 
@@ -53,7 +53,12 @@ def test_a_public_project_locks_or_is_refused_for_its_reason(row, server, tmp_pa
     meant = ask("solve", *options)["stack"]
     if meant and "+" in meant["framework"]:
         stand_ins.pytorch(server, meant["framework"], meant["python"], tmp_path_factory.getbasetemp() / "metadata")
-    mirrors = (f"--mirror={source}={server.url}/{path}" for source, path in (("pytorch", "whl"), ("pyg", "pyg")))
+    if meant and meant["framework"].startswith("jax"):
+        stand_ins.jax(server, meant["framework"].partition("==")[2])
+    mirrors = (
+        f"--mirror={source}={server.url}/{path}"
+        for source, path in (("pytorch", "whl"), ("pyg", "pyg"), ("jax", "jax"))
+    )
     report = ask("lock", *options, *mirrors, "--mirror", f"dao-ailab={server.url}/dao")
     print(json.dumps(report, indent=1))
     if row["repo"] in REFUSED:

@@ -177,7 +177,8 @@ class LockStore:
                 if other:
                     self.run_state.remove(self._key("guessed", other.name, other.id))
                 self._write(lock)
-            artifacts.say(f"the lock of {name} is back in {self.folder}, with the versions that are installed")
+            if name == lost.name:  # each new project on a machine lacks those of conda and the tools
+                artifacts.say(f"the lock of {name} is back in {self.folder}, with the versions that are installed")
         except GpulabError as error:
             artifacts.say(f"the lock of {name} cannot be made again. {error.message}")
         self.run_state.write(self._key("sought", lost.name, lost.id), True)
