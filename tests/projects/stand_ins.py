@@ -5,7 +5,6 @@ the wheel of the same release on PyPI, without NVIDIA's packages. JAX's page has
 """
 
 import re
-import subprocess
 
 from packaging.version import Version
 from pypi_simple import PyPISimple
@@ -18,8 +17,8 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.question i
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
 from tests.unit.artifacts.pytorch_index import SAME_SERVER, PytorchIndex
 from tests.unit.artifacts.server import archive
+from tests.unit.artifacts.test_extensions import commit, git
 
-WHO = ("-c", "user.name=Lab", "-c", "user.email=lab@example.org")
 SETUP = "from setuptools import setup\nsetup(name={!r}, version='1.0')\n"
 
 
@@ -43,16 +42,21 @@ def jax(server, release):
     server.link(page, "jaxlib", f"{release}+cuda12.cudnn89", ["scipy", "numpy", "ml-dtypes"])
 
 
+def pytorch3d(folder):
+    """Return the variables that make git take a stand-in for its repository."""
+    commit(folder, {"setup.py": "import torch\n" + SETUP.format("pytorch3d").replace("1.0", "0.7.0"), "ops.cu": ""})
+    git(folder, "tag", "v0.7.0")
+    real = _facts.load().extension("pytorch3d").repository
+    return {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": f"url.{folder}.insteadOf", "GIT_CONFIG_VALUE_0": real}
+
+
 def github(text, folder, server):
-    """Return a dependency file with each of GitHub's repositories and archives replaced by an empty package."""
+    """Return a dependency file with empty packages in place of those from GitHub and NVIDIA's index."""
 
     def repository(found):
         path = folder / found["name"]
         if not path.exists():
-            path.mkdir(parents=True)
-            (path / "setup.py").write_text(SETUP.format(found["name"].lower()))
-            for command in (["init"], ["add", "."], ["commit", "--message", "Begin"]):
-                subprocess.run(["git", *WHO, *command], cwd=path, check=True, capture_output=True)
+            commit(path, {"setup.py": SETUP.format(found["name"].lower())})
         return path.as_uri()
 
     def packed(found):
@@ -60,6 +64,9 @@ def github(text, folder, server):
         return f"{server.url}/{found['name']}.tar.gz"
 
     text = re.sub(r"https://github\.com/[\w-]+/(?P<name>[\w-]+)/archive/\w+\.tar\.gz", packed, text)
+    if "pypi.nvidia.com" in text:
+        server.link("/nvidia/cuml-cu11/", "cuml-cu11", "23.4.1")
+        text = text.replace("https://pypi.nvidia.com", f"{server.url}/nvidia")
     text = re.sub(r', rev = "\w+"', "", text)
     return re.sub(
         r'(?:(?<=git\+)|(?<=git = "))https://github\.com/[\w-]+/(?P<name>[\w-]+)(\.git)?(@\w+)?', repository, text

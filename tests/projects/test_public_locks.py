@@ -32,8 +32,8 @@ def server():
     running.close()
 
 
-def ask(command, *arguments):
-    done = run(*GPULAB, command, *arguments, "--json", env=ENVIRONMENT, check=False)
+def ask(command, *arguments, **variables):
+    done = run(*GPULAB, command, *arguments, "--json", env=ENVIRONMENT | variables, check=False)
     assert "Traceback" not in done.stderr, done.stderr
     return json.loads(done.stdout)
 
@@ -44,7 +44,7 @@ def ask(command, *arguments):
 def test_a_public_project_locks_or_is_refused_for_its_reason(row, server, tmp_path, tmp_path_factory):
     # Only the file is there, so a project that is a package has no code to build.
     file = shutil.copytree(FOLDER / row["repo"].replace("/", "__"), tmp_path / "project") / row["path"]
-    if b"github.com" in file.read_bytes():
+    if re.search(rb"github.com|pypi.nvidia", file.read_bytes()):
         file.write_text(stand_ins.github(file.read_text(), tmp_path / "github", server))
     for each in (tmp_path / "project").glob("pyproject.toml"):
         each.write_text(re.sub(r"(?m)^\[build-system\]", "[tool.unused]", each.read_text()))
@@ -59,7 +59,9 @@ def test_a_public_project_locks_or_is_refused_for_its_reason(row, server, tmp_pa
         f"--mirror={source}={server.url}/{path}"
         for source, path in (("pytorch", "whl"), ("pyg", "pyg"), ("jax", "jax"))
     )
-    report = ask("lock", *options, *mirrors, "--mirror", f"dao-ailab={server.url}/dao")
+    report = ask(
+        "lock", *options, *mirrors, "--mirror", f"dao-ailab={server.url}/dao", **stand_ins.pytorch3d(tmp_path / "p3d")
+    )
     print(json.dumps(report, indent=1))
     if row["repo"] in REFUSED:
         code, words = REFUSED[row["repo"]]

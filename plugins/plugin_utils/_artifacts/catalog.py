@@ -31,6 +31,8 @@ from .web import DownloadError, FileInfo
 
 _SMALL = 4 * TAIL  # a wheel up to this size is quicker to download than to read in parts
 _SAMPLES = 3
+# Of many of these, PyPI has only a source archive that stops and names NVIDIA's index.
+_NVIDIAS = re.compile(r"nvidia-.+|tensorrt.*|.+-cu\d\d")
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, StopIteration, ValueError)
 
 
@@ -56,7 +58,11 @@ class Catalog:
         files = self.on_pypi(name)
         asked = (requirement(text) for text in question.requirements if self._further and name_of(text) == name)
         pin = next((str(each.specifier) for each in asked if is_exact(each)), "")
-        if files and (not pin or any(_meets(file, pin) for file in files)):
+        in_time = [file for file in files if version_or_none(file.version) and not question.is_late(file)]
+        if self._further and in_time and _NVIDIAS.fullmatch(name) and not any(".whl" in x.filename for x in in_time):
+            series = max(Version(file.version or "").release[:2] for file in in_time)
+            pin = pin or f"<{series[0]}.{series[-1] + 1}"  # its own index may give no dates
+        elif files and (not pin or any(_meets(file, pin) for file in files)):
             return files
         for index in self._further:
             if found := [file for file in index.files(name) if _meets(file, pin)]:

@@ -28,6 +28,7 @@ from .target import OLDEST_GLIBC, WheelTarget
 from .trees import Source
 
 _EXTENSION = re.compile(r"\.(cpython-[\w-]+\.so|abi3\.so|pyd)$")
+_KERNEL_COMPILER = "nvidia-cutlass-dsl"  # it compiles for the GPU at hand, and has ready code only for the newest
 
 
 @dataclass(frozen=True)
@@ -146,8 +147,9 @@ class Contents:
             if name in self.named or needs.sass or needs.ptx or self.wheels[name].compiled:
                 found[name] = needs
         # A package with GPU code of its own, such as vLLM, brings kernels for special GPUs, and chooses among them.
-        with_code = {name for name, needs in found.items() if needs.sass or needs.ptx}
+        with_code = {name for name, needs in found.items() if needs.sass or needs.ptx or self.wheels[name].compiled}
         direct = self._closure(self._roots, stop=with_code)
+        direct -= {name for name in direct - self.named if name.startswith(_KERNEL_COMPILER)}
         return {
             name: replace(needs, optional=name not in direct and not self.facts.framework(name))
             for name, needs in found.items()
