@@ -315,7 +315,7 @@ class _Locker:
         """Try each conda package alone, since the conflict may come from conda-forge's unwanted framework build."""
         request, moved = self._request, False
         for spec in request.conda_specs if self._framework_names else ():
-            if spec in self._specs:
+            if spec in self._specs and name_in(spec) not in dict(request.project.conda):
                 try:
                     self._records = conda.solve(self._downloader, [spec], request.platform, self._glibc, cuda)
                 except Conflict:

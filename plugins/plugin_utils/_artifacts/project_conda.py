@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from itertools import product
 
 from packaging.requirements import Requirement
 
 from .._core.findings import some
 from . import conda
 from .catalog import Catalog
+from .conda_overlap import framework_names, name_in
 from .lock import LockRequest
-from .question import name_of
+from .question import is_exact, name_of
+
+_MOST_PINS = 30
 
 
 def ways(catalog: Catalog, request: LockRequest) -> Iterator[tuple[LockRequest, list[str]]]:
@@ -39,13 +43,18 @@ def ways(catalog: Catalog, request: LockRequest) -> Iterator[tuple[LockRequest, 
         conda_specs = (*request.conda_specs, *specs, *loosened)
         return replace(request, conda_specs=conda_specs, requirements=requirements), [*notes, *said]
 
-    met = [name for name in wanted if meeting[name]]
-    if request.stack.cutoff:
-        yield way(met, request.stack.cutoff)
-    if on_pypi:
-        yield way([name for name in met if name not in on_pypi], None)
-    yield way(met, None)
-    yield way([], None)
+    # A package that asks for conda-forge's build of the framework would put that in place of the chosen one.
+    own = framework_names(request.stack, request.stack.family, request.hardware.facts)
+    users = {name for name in on_pypi if any(name_in(x) in own for each in meeting[name] for x in each.depends)}
+    met = [name for name in wanted if meeting[name] and not (name in users and request.stack.requirements)]
+    others = [name for name in met if name not in on_pypi]
+    # So many exact versions are another machine's export, whose builds conda-forge does not have.
+    faithful = [] if sum(map(is_exact, wanted.values())) > _MOST_PINS else [met]
+    tried = []
+    for pinned, day in product([*faithful, others, []], (request.stack.cutoff, None)):
+        if (found := way(pinned, day))[0] not in tried:
+            tried.append(found[0])
+            yield found
 
 
 def _dated(spec: str, records: list[conda.Record], day: date | None) -> str:

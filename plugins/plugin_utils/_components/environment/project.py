@@ -80,11 +80,13 @@ def expand(
     framework = read_framework(meaning.framework, facts).framework
     names = {name for each in project.dependencies for name in (each.name, each.conda)} - {""}
     settled = {*names, *project.left_out, *((*framework.names, framework.family) if framework else ())}
+    windows = (machine.os or "").startswith("windows")  # the only marker that a conda package gets
+    from_conda = [each for each in meaning.dependencies if each.conda and (windows or not each.marker)]
     terms = ProjectTerms(
         constraints=tuple(str(each) for each in project.constraints if not each.url and each not in project.overrides),
         overrides=tuple(str(each) for each in project.overrides if not each.url),
         indexes=project.indexes,
-        conda=tuple((each.conda, each.name + each.specifier) for each in meaning.dependencies if each.conda),
+        conda=tuple((each.conda, each.name + each.specifier) for each in from_conda),
         folder=given.file.path if given.file.sha256 else None,
         editable=environment.editable,
         settled=tuple(sorted(settled)),
