@@ -13,7 +13,6 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils import _hostinfo
 from tests import source
 from tests.hosts.system import cache_dir
 from tests.nvidia.contents import tar
-from tests.remotes import carry_out
 from tests.source.fleet import Fleet
 from tests.wheel_builder import tool
 
@@ -39,7 +38,7 @@ def compiled(fleet, release, python, /, **build):
     )
     for step in fleet.plan(host).steps:
         if step.replan_after or "micromamba" in step.title:
-            carry_out([step], remote)
+            fleet.carry_out(step)
     [wheel] = fleet.folder.glob("prefix/builds/*/*.whl")
     assert fleet.plan(host).environments[0].lock.pip[0].sha256 == source.sha256(wheel)
     assert "tensorflow/_compiled.so" in zipfile.ZipFile(wheel).namelist()
