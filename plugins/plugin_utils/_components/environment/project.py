@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from ... import _rules
 from ..._artifacts.lock import ProjectTerms
 from ..._config.environment import Environment
 from ..._config.project.answers import Meaning, allows_python, meaning_of, solve_project
-from ..._core.findings import InputError
+from ..._core.findings import Code, InputError, errors
 from ..._facts import Facts
 from ..._rules.choices import released
 from ..._rules.model import Answer, Setup, Stack
 from ..._rules.requirement import read_framework
+from ..._rules.verdicts import answer
 from .given_file import GivenFile, for_the_rules, portable
 from .given_project import KEY, GivenProject, as_package
 
@@ -49,11 +51,19 @@ class ProjectUse:
     def solve(self, setup: Setup, facts: Facts) -> Answer:
         """Take the build that the project means, or the nearest that runs. `as_of` serves a project with no date."""
         project = replace(self.given.project, date=self.date or setup.as_of)
-        found = solve_project(project, replace(setup, framework=None, as_of=None, packages=self.asked), facts)
-        if not found.answer.stack:
+        given = replace(setup, framework=None, as_of=None, packages=self.asked)
+        found, offline = (solve_project(project, replace(given, packages_read=each), facts) for each in (True, False))
+        if conflicts := [each for each in errors(offline.answer.findings) if each.code == Code.PACKAGE_CONFLICT]:
+            return answer(conflicts)
+        # `gpulab solve` also prefers a build for which the extensions have wheels. A run takes the same one.
+        stack, notes, best = found.answer.stack, found.notes[len(self.meaning.notes) :], offline.answer.stack
+        if stack and best and (best.framework, best.python) != (stack.framework, stack.python):
+            exact = _rules.solve(replace(setup, framework=best.framework, python=best.python, as_of=None), facts)
+            stack, notes = (exact.stack, (best.reason,)) if exact.stack else (stack, notes)
+        if stack is None:
             return found.answer
-        reason = " ".join(found.notes[len(self.meaning.notes) :]) or "It is the build that the project means."
-        return replace(found.answer, stack=replace(self.dated(found.answer.stack, facts), reason=reason))
+        reason = " ".join(notes) or "It is the build that the project means."
+        return replace(found.answer, stack=replace(self.dated(stack, facts), reason=reason))
 
     def dated(self, stack: Stack, facts: Facts) -> Stack:
         """Make the project's date the date limit, unless the framework is younger. That then has its own."""
