@@ -54,7 +54,7 @@ class ProjectUse:
         given = replace(setup, framework=None, as_of=None, packages=self.asked)
         found, offline = (solve_project(project, replace(given, packages_read=each), facts) for each in (True, False))
         if conflicts := [each for each in errors(offline.answer.findings) if each.code == Code.PACKAGE_CONFLICT]:
-            return answer(conflicts)
+            return answer(replace(x, fix=f"{x.fix} In an inventory, `--with` is `packages`.") for x in conflicts)
         # `gpulab solve` also prefers a build for which the extensions have wheels. A run takes the same one.
         stack, notes, best = found.answer.stack, found.notes[len(self.meaning.notes) :], offline.answer.stack
         if stack and best and (best.framework, best.python) != (stack.framework, stack.python):

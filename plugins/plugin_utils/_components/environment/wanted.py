@@ -69,9 +69,8 @@ class Wanted:
             choice = place(self._chooser, self._config, environment, device, target)
         except InputError as error:
             raise InputError(f"Environment {environment.name}: {error.message}", error.fix) from None
-        findings = [
-            replace(for_an_inventory(each), message=f"{environment.name}: {each.message}") for each in choice.findings
-        ]
+        worded = choice.findings if environment.project else map(for_an_inventory, choice.findings)
+        findings = [replace(each, message=f"{environment.name}: {each.message}") for each in worded]
         if choice.stack is None and not errors(findings):
             raise GpulabError(
                 f"Environment {environment.name}: the facts do not cover {environment.framework} on this host.",
