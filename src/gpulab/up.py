@@ -46,12 +46,15 @@ def _refuse_to_replace(name: str, text: str, prefix: str | None) -> None:
     """Raise if the default name is that of another project's environment, or of an inventory's."""
     from ansible_collections.gpulab.stack.plugins.module_utils._host.lib import layout
     from ansible_collections.gpulab.stack.plugins.module_utils._host.probe.survey import DEFAULT_PREFIX
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.checkout import Repository
+    from ansible_collections.gpulab.stack.plugins.plugin_utils._config.project.reader import split_extras
     from ansible_collections.gpulab.stack.plugins.plugin_utils._core.redact import redact
 
     link = Path(layout.Layout(layout.expand(prefix or DEFAULT_PREFIX["user"])).link(name))
     mark, folder = link / layout.PROJECT, project.locate(text)[1]
     owner = mark.read_text("utf-8", "replace").strip() if mark.is_file() else ""
-    same = Path(owner).resolve() == folder.resolve() if folder else owner.partition("@")[0] in redact(text)
+    urls = {redact(each.url) if each else None for each in map(Repository.at, (owner, split_extras(text)[0]))}
+    same = Path(owner).resolve() == folder.resolve() if folder else len(urls) == 1
     if link.exists() and not (owner and same):
         fix = f"Choose another name with --name. To replace it, write --name {name}."
         raise InputError(f"The environment {name} exists, and is for {owner or 'something else'}.", fix)

@@ -38,6 +38,11 @@ class Repository:
             return None
         return cls(found["url"], found["ref"] or "HEAD", parse_qs(found["more"]).get("subdirectory", [""])[0])
 
+    def __str__(self) -> str:
+        """The address without credentials."""
+        more = f"#subdirectory={self.subdirectory}" if self.subdirectory else ""
+        return f"git+{redact(self.url)}@{self.ref}{more}"
+
     def source(self, archive: CachedFile) -> Source:
         """Describe an archive that `checkout` has made."""
         commit = archive.name.removesuffix(".tar.gz").rpartition("-")[2]

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from .build import scratch
 from .cache import Cache, CachedFile
+from .trees import packed_files
 
 _ROOTS = ("", "src", "python", "lib")
 _MODULE = re.compile(r"((?:\w+/)+\w+?)(?:/__init__)?(?:\.py|(?:\.[\w-]+)?\.(?:so|pyd))")
@@ -32,14 +33,20 @@ sys.meta_path.insert(0, Finder())
 """
 
 
-def editable_wheel(cache: Cache, wheel: CachedFile, folder: Path) -> CachedFile:
+def editable_wheel(cache: Cache, wheel: CachedFile, folder: Path, digest: str) -> CachedFile:
+    """`digest` is that of the folder when the wheel was built from it."""
+    packed = {Path(name) for name in packed_files(cache, digest)}
+
+    def is_in(root: str, name: str) -> bool:
+        return Path(root, name) in packed or (folder / root / name).is_file()
+
     with zipfile.ZipFile(wheel.path) as built, scratch(cache) as work:
         members = {each.filename: each for each in built.infolist() if not each.is_dir()}
         info = next(name for name in members if name.endswith(".dist-info/RECORD")).partition("/")[0]
         code = [name for name in members if not name.partition("/")[0].endswith((".dist-info", ".data"))]
         python = [name for name in code if name.endswith(".py")]
-        roots = [each for each in _ROOTS if any((folder / each / name).is_file() for name in python)] or [""]
-        own = {name for name in code if _is_source(name) and any((folder / root / name).is_file() for root in roots)}
+        roots = [each for each in _ROOTS if any(is_in(each, name) for name in python)] or [""]
+        own = {name for name in code if _is_source(name) and any(is_in(root, name) for root in roots)}
         tops = {name.partition("/")[0] for name in own}
         made = {
             found[1].replace("/", "."): name

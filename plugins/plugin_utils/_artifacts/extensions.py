@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from .._core.findings import Code, Finding, GpulabError
 from .._core.versions import admits
@@ -30,8 +31,12 @@ class Extensions:
         extension = self._facts.extension(name) if self._request.stack else None
         if not extension or extension.kind != "source" or name in self._named.found or not target().wants(wanted):
             return text
+        if extension.links and "+" in str(
+            wanted.specifier
+        ):  # as `pip freeze` writes it; the rules have judged the label
+            wanted.specifier = SpecifierSet(",".join(str(each).partition("+")[0] for each in wanted.specifier))
         if not extension.repository and (not extension.links or self._catalog.pypi.files(name)):
-            return text
+            return str(wanted)
         offer = published(self._catalog, self._request, target(), name, str(wanted.specifier))
         if offer.wheel:
             return self._named.wheel(offer.wheel, "url", offer.url)
@@ -39,7 +44,9 @@ class Extensions:
         if not (extension.repository and (tag := next((each.tag for each in builds if each.tag), None))):
             why = f"{text} is not on PyPI" + (f", and {offer.why_not}" if offer.why_not else "")
             raise self._refusal(Code.PACKAGE_CONFLICT, f"{why}.", "List its repository under `packages`, as git+URL.")
-        return self._named.requirement(f"{name} @ git+{extension.repository}@{tag}") or text
+        # The last tag may be years old, and its makers then mean the main branch.
+        ref = "" if tag == self._facts.extension_builds(name)[0].tag else f"@{tag}"
+        return self._named.requirement(f"{name} @ git+{extension.repository}{ref}") or text
 
     def settled(self, package: PipPackage, target: WheelTarget, choices: Sequence[ChosenFile]) -> PipPackage:
         """Return a package as it is locked. Any but the source of an extension stays as it is."""
@@ -63,6 +70,11 @@ class Extensions:
             )
         if package.compiled:
             self._refuse_to_compile(package, target, why_not)
+            known = self._facts.extension(package.name)
+            if choice and known and known.releases and not package.compiled.cuda:  # its archive lacks the CUDA sources
+                repository = known.releases.partition("/releases/")[0]
+                self._named.requirement(f"{package.name} @ git+{repository}@v{package.version}")
+                package = self._named.found[package.name].package
             self.notes.append(f"{package.name} is compiled on a host" + (f", since {why_not}." if why_not else "."))
         return package
 

@@ -358,6 +358,7 @@ class _Locker:
             conda.spec_for(self._owners[name], requirement)
             for requirement in stated
             if (name := canonicalize_name(requirement.name)) in self._provided
+            and name not in self._wheels.overrides
             and self._target().wants(requirement)
             and not requirement.specifier.contains(self._provided[name].version, prereleases=True)
         ]
@@ -391,16 +392,27 @@ class _Locker:
         ]
 
     def _within_reach(self, specs: list[str]) -> list[str]:
-        """Drop a limit on setuptools that conda-forge cannot meet. Its Python brings setuptools in any case."""
-        for spec in (each for each in specs if name_in(each) == "setuptools" and each not in self._stated_needs()):
-            try:
-                asked = [spec, f"python {self._target().short_python}.*"]
-                conda.solve(self._downloader, asked, self._request.platform, self._glibc)
-            except Conflict:
-                self._wheels.overrides += ("setuptools",)
-                self.notes.append(f"A package asks for {spec}, which conda-forge lacks. It gets a later one.")
-                return [each for each in specs if each != spec]
-        return specs
+        """Loosen a version that conda-forge lacks, of a distribution that must come from there.
+
+        That is done for a dependency's limit on setuptools, and within its series for a project's own pin.
+        """
+        stated, names, found = self._stated_needs(), {owner: name for name, owner in self._owners.items()}, []
+        for spec in specs:
+            owner, pin = name_in(spec), re.fullmatch(r"\S+ ==(\d+\.\d+)\.\d+", spec)
+            looser = f"{owner} {pin[1]}.*" if pin and spec in stated and self._request.project.conda else ""
+            looser = owner if owner == "setuptools" and spec not in stated else looser
+            if looser and owner in names and not self._exists(spec):
+                self._wheels.overrides += (names[owner],)
+                self.notes.append(f"conda-forge lacks {spec} for this Python, so another release is taken.")
+                spec = looser
+            found.append(spec)
+        return found
+
+    def _exists(self, spec: str) -> bool:
+        asked = [spec, f"python {self._target().short_python}.*"]
+        with suppress(Conflict):
+            return bool(conda.solve(self._downloader, asked, self._request.platform, self._glibc))
+        return False
 
     def _locked_stack(self) -> Stack | None:
         stack = self._stack

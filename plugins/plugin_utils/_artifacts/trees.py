@@ -5,15 +5,19 @@ from __future__ import annotations
 import gzip
 import hashlib
 import io
+import json
+import lzma
 import os
 import re
 import shutil
 import stat
 import tarfile
+import tempfile
 import time
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -61,8 +65,17 @@ def folder_digest(cache: Cache, folder: Path, *, editable: bool) -> str:
 def snapshot(cache: Cache, folder: Path, *, editable: bool = False) -> Source:
     found = folder_digest(cache, folder, editable=editable)
     with cache.only_one(f"tree {found}"):
-        archive = cache.recall(f"tree {found}") or pack(cache, folder, _files(folder, editable), folder.name, {})
+        if (archive := cache.recall(f"tree {found}")) is None:
+            archive = pack(cache, folder, names := _files(folder, editable), folder.name, {})
+            cache.write_note(f"files of {found}", json.dumps(sorted({*packed_files(cache, found), *names})))
         return Source(cache.remember(f"tree {found}", archive), found)
+
+
+def packed_files(cache: Cache, digest: str) -> list[str]:
+    """List the files that were packed under a folder's digest. An editable folder may have lost some since."""
+    with suppress(ValueError, TypeError):
+        return list(map(str, json.loads(cache.read_note(f"files of {digest}") or "")))
+    return []
 
 
 def pack(cache: Cache, folder: Path, names: Sequence[str], stem: str, times: Mapping[str, int]) -> CachedFile:
@@ -110,7 +123,9 @@ def unpack(source: Source, folder: Path) -> Path:
                 shutil.copyfileobj(content, stream)
             target.chmod(0o755 if mode & 0o100 else 0o644)
             os.utime(target, (max(moment, UNDATED),) * 2)
-    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, ValueError) as error:
+    except (tarfile.TarError, zipfile.BadZipFile, lzma.LZMAError, zlib.error, EOFError, ValueError, OSError) as error:
+        if getattr(error, "errno", None):  # of the disk; gzip's and bzip2's have none
+            raise
         raise InputError(f"{name} cannot be unpacked: {error}.", "Give a whole tar or zip archive.") from None
     for target, destination in links.items():  # last, so that no file is written through one
         if not os.path.lexists(target) and target.parent.resolve().is_relative_to(folder.resolve()):
@@ -150,7 +165,9 @@ def _files(folder: Path, editable: bool) -> list[str]:
 
 
 def _walk(folder: Path, editable: bool) -> Iterator[str]:
+    ignored = _ignored(folder)
     for place, folders, files in os.walk(folder):
+        folders[:], files = ([x for x in names if Path(place, x) not in ignored] for names in (folders, files))
         below = Path(place) != folder
         if below and ({"pyvenv.cfg", "conda-meta"} & {*files, *folders} or (editable and len(files) > _DATA_FILES)):
             folders.clear()
@@ -159,6 +176,18 @@ def _walk(folder: Path, editable: bool) -> Iterator[str]:
         folders[:] = [name for name in folders if not _NEVER.fullmatch(name) and (below or name != "build")]
         plain = [name for name in files if Path(place, name).is_file() or Path(place, name).is_symlink()]
         yield from (os.path.relpath(Path(place, name), folder) for name in (*plain, *links))
+
+
+def _ignored(folder: Path) -> set[Path]:
+    """List what .gitignore names in a folder that is no repository, or is one that git will not read."""
+    if not (folder / ".gitignore").is_file():
+        return set()
+    with tempfile.TemporaryDirectory() as empty:
+        if not ask_git(Path(empty), "init", "--bare"):
+            raise InputError(f"{folder} has a .gitignore, and git is needed to follow it.", "Install git.")
+        asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        listed = ask_git(folder, f"--git-dir={empty}", "--work-tree=.", *asked)
+    return {folder / name for name in listed.split("\0") if name}
 
 
 def _content(path: Path) -> str:
@@ -174,7 +203,7 @@ def _version_note(folder: Path) -> bytes:
     if not any(re.search(rb"[-_](scm|vcs)\b", text) for text in texts):
         return b""
     commit, described = ask_git(folder, "rev-parse", "HEAD"), ask_git(folder, "describe", "--tags", "--match=*[0-9]*")
-    return os.fsencode(f"node: {commit}\ndescribe-name: {described}\n") if commit else b""
+    return os.fsencode(f"node: {commit}\n" + f"describe-name: {described}\n" * bool(described)) if commit else b""
 
 
 def _members(path: Path) -> Iterator[tuple[str, int, float, str | IO[bytes]]]:

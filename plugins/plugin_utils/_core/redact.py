@@ -8,6 +8,8 @@ from typing import Any
 from urllib.parse import SplitResult
 
 _USERINFO = re.compile(r"(?<=://)(?:[^/\s:\[]+:(?!\d+/)\S*|[^/\s]*)@")  # the first form: a password with a bare slash
+# A repository's address has a further @, before its ref.
+_GIT_USERINFO = re.compile(r"(git\+\w+://)[^/\s]*@(?=[^/\s@]*/)")
 # Signed links carry their secret in the query, and conda channels in a /t/TOKEN/ folder.
 _QUERY = re.compile(r"(https?://[^\s?#]*)\?[^\s#'\"`)]*")
 _TOKEN = re.compile(r"(https?://(?:[^\s?#/]*(?=/t/)|[^\s?#]*?(?=/t/[\w.%=+~-]{8,}/)))/t/[^\s?#/]+(?=/)")
@@ -15,7 +17,7 @@ _TOKEN = re.compile(r"(https?://(?:[^\s?#/]*(?=/t/)|[^\s?#]*?(?=/t/[\w.%=+~-]{8,
 
 def redact(text: str) -> str:
     """Remove the user, password, token and query from every URL in a text."""
-    return _TOKEN.sub(r"\1", _QUERY.sub(r"\1", _USERINFO.sub("", text)))
+    return _TOKEN.sub(r"\1", _QUERY.sub(r"\1", _USERINFO.sub("", _GIT_USERINFO.sub(r"\1", text))))
 
 
 def without_login(url: SplitResult) -> SplitResult:

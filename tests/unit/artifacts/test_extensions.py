@@ -1,18 +1,26 @@
 """Locks with sources, further indexes and extensions. The solvers are real; the indexes are on the loopback."""
 
 import subprocess
+import tarfile
+import zipfile
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.editable import editable_wheel
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Hardware, Lock, ProjectTerms
-from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.trees import Source, unpack
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.trees import Source, snapshot, unpack
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.environment import source_in
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
+from ansible_collections.gpulab.stack.plugins.plugin_utils._config.project.package import read_package
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import GpulabError, InputError
+from ansible_collections.gpulab.stack.plugins.plugin_utils._core.redact import redact
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules.extensions import toolchain
+from tests import wheel_builder
 from tests.unit.artifacts.server import archive, wheel
 from tests.unit.artifacts.test_locking import STACK, ask, packages, versions  # noqa: F401
 
@@ -253,3 +261,81 @@ def test_a_gpu_that_is_newer_than_nvcc_gets_ptx():
     old = replace(TORCH, version="1.13.1", cuda="11.7")
     assert toolchain.architectures(old, ["7.5", "8.9"], _facts.load()) == ["7.5", "8.6+PTX"]
     assert toolchain.architectures(TORCH, ["7.5", "8.9"], _facts.load()) == ["7.5", "8.9"]
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("git+https://oauth2:TOKEN@example.org/lab/a.git@main", "git+https://example.org/lab/a.git@main"),
+        ("a @ git+https://me:p@ss@example.org:8443/a.git@v1", "a @ git+https://example.org:8443/a.git@v1"),
+    ],
+)
+def test_a_repository_keeps_its_path_and_ref_without_its_login(address, shown):
+    assert redact(address) == shown
+
+
+def test_gitignore_holds_in_a_folder_that_is_no_repository(artifacts, tmp_path):
+    for path, text in {
+        ".gitignore": ".env\ndata/\n",
+        ".env": "KEY",
+        "data/set": "",
+        "pkg/.env": "",
+        "pkg/a.py": "",
+    }.items():
+        (tmp_path / "ops" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "ops" / path).write_text(text)
+    with tarfile.open(snapshot(artifacts.cache, tmp_path / "ops").archive.path) as packed:
+        assert packed.getnames() == ["source/.gitignore", "source/pkg/a.py"]
+
+
+def test_an_editable_wheel_keeps_what_was_built_and_no_module_that_has_moved(artifacts, tmp_path):
+    commit(tmp_path / "ops", {"setup.py": "", "pkg/__init__.py": "", "pkg/model.py": "OLD"})
+    digest = snapshot(artifacts.cache, tmp_path / "ops", editable=True).digest
+    members = dict.fromkeys(("pkg/__init__.py", "pkg/model.py", "pkg/version.py", "demo-1.0.dist-info/RECORD"), "")
+    built = artifacts.add(wheel_builder.wheel(tmp_path, members))
+    (tmp_path / "ops/pkg/model.py").unlink()
+    with zipfile.ZipFile(editable_wheel(artifacts.cache, built, tmp_path / "ops", digest).path) as made:
+        assert [name for name in made.namelist() if name.startswith("pkg/")] == ["pkg/version.py"]
+
+
+@pytest.mark.parametrize(
+    ("script", "frameworks"),
+    [
+        ("from torch.utils import cpp_extension", ("torch",)),
+        ("def extensions():\n    import torch", ("torch",)),
+        ("if os.getenv('EXT'):\n    import torch\nsetup(name='ops', setup_requires=['torch'])", ()),
+    ],
+)
+def test_only_a_setup_script_that_always_needs_the_framework_is_an_extension(tmp_path, script, frameworks):
+    commit(tmp_path, {"setup.py": f"import pkg_resources\n{script}\nsetup(name='ops')", "a.cu": ""})
+    commit(tmp_path, {"ops/__init__.py": "__version__ = '0.6'"})
+    found = read_package(tmp_path)
+    assert (found.frameworks, found.version, found.build_requires) == (frameworks, "0.6", ("setuptools<81",))
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("git+git@example.org:lab/a.git@v1#egg=a", "a @ git+ssh://git@example.org/lab/a.git@v1#egg=a"),
+        (
+            "git+https://example.org/a#egg=a[x]&subdirectory=p",
+            "a[x] @ git+https://example.org/a#egg=a[x]&subdirectory=p",
+        ),
+        ("./sub[train]", "/lab/sub[train]"),
+        ("./sub#subdirectory=p", "/lab/sub/p"),
+    ],
+)
+def test_no_part_of_an_address_is_lost(text, read):
+    assert str(source_in(text, Path("/lab"))) == read
+
+
+def test_a_frozen_label_of_an_extension_is_dropped(server, artifacts, sources):
+    sdist(server, sources, "torch-scatter", "2.1.2")
+    assert package(artifacts.lock(ask(TORCH, "torch-scatter==2.1.2+pt24cu121")), "torch-scatter").version == "2.1.2"
+
+
+@pytest.mark.parametrize(("cuda", "gcc"), [("10.2", 7), ("11.3", 9), ("12.1", 11), ("13.0", 12)])
+def test_gcc_is_one_that_pytorch_accepts_too(cuda, gcc):
+    gxx = toolchain.conda_compiler("linux-64", _facts.load())
+    specs = toolchain.compiler_specs(replace(TORCH, cuda=cuda), gxx, _facts.load(), nvcc=True, wheels=())
+    assert specs[0] == f"gxx_impl_linux-64 {gcc}.*"

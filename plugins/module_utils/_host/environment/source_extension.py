@@ -44,6 +44,9 @@ class Build(Stages):
         settings = dict(self.order["variables"], MAX_JOBS=count, CMAKE_BUILD_PARALLEL_LEVEL=count)
         announce("Settings: " + " ".join("=".join(pair) for pair in sorted(settings.items())))
         self.environment.update(settings, PATH=":".join([tools, self.root + "/bin", self.environment["PATH"]]))
+        # Some setup scripts start git, and go on if it fails, but not if it is missing.
+        write_text(self._at("spare/git"), "#!/bin/sh\nexit 1\n", 0o755)
+        self.environment["PATH"] += ":" + self._at("spare")
         self.environment.update(CC="gcc", CXX="g++", LDSHARED="gcc -shared", LDCXXSHARED="g++ -shared")
         command = [self.python, "-m", "pip", "--isolated", "--disable-pip-version-check", "wheel", "--verbose"]
         command += ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "-w", self._at("wheel"), "."]

@@ -79,7 +79,7 @@ class BuildEnvironment(Action):
                 return file
             from ..._artifacts.editable import editable_wheel
 
-            return editable_wheel(run.files.cache, file, project.given.file.path)
+            return editable_wheel(run.files.cache, file, project.given.file.path, package.sha256)
 
         compiled = {}
         with explained(self.proof.facts, name):

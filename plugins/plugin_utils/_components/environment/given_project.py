@@ -20,7 +20,6 @@ from ..._config.project.package import is_package
 from ..._config.project.reader import Project, read_project, split_extras
 from ..._config.variables import Config
 from ..._core.findings import InputError
-from ..._core.redact import redact
 from ..._facts import Facts
 from .given_file import GivenFile
 
@@ -66,7 +65,7 @@ def _read(
     text, commit, address = environment.project, "", ""
     place, extras = split_extras(text)
     if repository := Repository.at(place):
-        address = redact(place)
+        address = str(repository)
         ref = _commit(environment.name, address, repository, config, artifacts, locks)
         source = repository.source(artifacts.checkout(repository.url, ref))
         text, commit = f"{_unpacked(source, artifacts)}[{','.join(extras)}]", source.commit

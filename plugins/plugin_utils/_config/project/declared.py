@@ -36,8 +36,10 @@ class Dependency:
     channel: str = ""
 
     def __str__(self) -> str:
-        head = self.name + (f"[{','.join(self.extras)}]" if self.extras and self.name else "")
-        text = " @ ".join(filter(None, (head, self.url))) if self.url else head + self.specifier
+        extras = f"[{','.join(self.extras)}]" if self.extras else ""
+        text = (
+            self.name + extras + (f" @ {self.url}" if self.url else self.specifier) if self.name else self.url + extras
+        )
         return f"{text} ; {self.marker}" if self.marker else text
 
 
@@ -113,7 +115,9 @@ def dependency(text: object, where: str, folder: Path) -> Dependency:
     fix = "Write it as for pip, such as `numpy>=1.24` or `name @ git+https://...`."
     if not isinstance(text, str) or len(text) > _LINE_LIMIT or re.search(r"\d{20}", text.partition("@")[0]):
         raise refusal(where, text, "is not a requirement", fix)
-    text = text.strip()
+    text = re.sub(
+        r"^git\+([\w.-]+@[\w.-]+):(?!//)", r"git+ssh://\1/", text.strip()
+    )  # as an older `pip freeze` wrote it
     is_place = re.match(r"[\w+]+://|git\+|file:|[.~/]|[\w.-]+[/\\]", text) or text.endswith(_ARCHIVES)
     try:
         if is_place and not re.match(r"[\w.\[\], -]+@\s*[\w+]+:", text):
@@ -132,9 +136,9 @@ def _place(text: str, where: str, folder: Path) -> Dependency:
     if not parts:
         raise InvalidRequirement(text)
     # pip's `#egg=name`, which may also have a version.
-    egg = re.match(r"[\w.-]*", parse_qs(urlsplit(parts["url"]).fragment).get("egg", [""])[0])
-    name = egg[0] if egg else ""
-    read = Requirement(f"x{parts['extras'] or ''}" + (f"; {parts['marker']}" if parts["marker"] else ""))
+    egg = re.match(r"([\w.-]*)(\[[\w\s,.-]*\])?", parse_qs(urlsplit(parts["url"]).fragment).get("egg", [""])[0])
+    name, extras = egg.groups("") if egg else ("", "")
+    read = Requirement(f"x{parts['extras'] or extras}" + (f"; {parts['marker']}" if parts["marker"] else ""))
     found = Dependency(canonicalize_name(name), where, "", tuple(sorted(read.extras)), str(read.marker or ""))
     return _at(found, parts["url"], folder)
 
@@ -144,6 +148,12 @@ def _at(found: Dependency, url: str, folder: Path) -> Dependency:
     if split.scheme in ("", "file"):
         path = unquote(split.path) if split.scheme else url.partition("#")[0]
         url = os.path.abspath(folder / os.path.expanduser(path.replace("\\", "/")))
+        for inside in parse_qs(split.fragment).get("subdirectory", [])[:1]:
+            if url.endswith(_ARCHIVES):
+                raise refusal(
+                    found.where, path, "is a local archive with `subdirectory`", "Unpack it, and name the folder."
+                )
+            url = os.path.abspath(Path(url, inside))
     try:
         name, version, *_ = parse_wheel_filename(unquote(split.path).rpartition("/")[2])
     except InvalidWheelFilename:

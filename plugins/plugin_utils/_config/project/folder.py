@@ -61,13 +61,9 @@ def candidates(root: Path) -> tuple[list[Path], list[Path]]:
 
 def imported(root: Path, modules: Sequence[str]) -> str | None:
     """Return the one of these modules that most of the project's files import."""
-    counts = Counter(name for _, code in _code(root) for name in imports_in(code, modules))
-    return counts.most_common(1)[0][0] if counts else None
-
-
-def imports_in(code: bytes, modules: Sequence[str]) -> list[str]:
-    statement = rf"^[ \t]*(?:import|from)[ \t]+({'|'.join(modules)})\b".encode()
-    return sorted({name.decode() for name in re.findall(statement, code, re.MULTILINE)})
+    statement = re.compile(rf"^[ \t]*(?:import|from)[ \t]+({'|'.join(modules)})\b".encode(), re.MULTILINE)
+    counts = Counter(name for _, code in _code(root) for name in sorted(set(statement.findall(code))))
+    return counts.most_common(1)[0][0].decode() if counts else None
 
 
 def compiles_when_run(root: Path) -> str | None:

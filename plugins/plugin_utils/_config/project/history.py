@@ -50,6 +50,6 @@ def ask_git(folder: Path, *arguments: str) -> str:
             timeout=30,
             check=False,
         )
-    except subprocess.TimeoutExpired:
+    except (subprocess.TimeoutExpired, FileNotFoundError):
         return ""
     return done.stdout.strip()

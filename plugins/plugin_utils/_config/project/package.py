@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 import re
+import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from email.parser import HeaderParser
+from itertools import chain, product
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -16,6 +20,7 @@ from . import folder
 from .declared import Declared, Dependency, dependency, read_text
 
 _FRAMEWORKS = ("torch", "tensorflow")  # that have headers for extensions
+_WITH_PKG_RESOURCES = "setuptools<81"  # the limit that pkg_resources' own warning names
 _NATIVE = {".c", ".cc", ".cpp", ".cu"}
 
 
@@ -38,14 +43,15 @@ def read_package(root: Path) -> Package:
     files, script = _packaging(root), root / "setup.py"
     build_requires = [each for file in files for each in file.build_requires if not each.url]
     code, kinds = script.read_bytes() if script.is_file() else b"", {path.suffix for path in root.rglob("*.c*")}
-    if not kinds & _NATIVE:  # then an import inside a function or a `try` only asks whether the framework is there
-        code = re.sub(rb"(?m)^[ \t].*", b"", code)
-    imported = folder.imports_in(code, _FRAMEWORKS)
-    frameworks = {*imported, *(each.name for each in build_requires if each.name in _FRAMEWORKS)}
+    required = (each.name for file in files if file.path != script for each in file.build_requires)
+    frameworks = {*_imported(code, bool(kinds & _NATIVE)), *required} & set(_FRAMEWORKS)
+    if b"pkg_resources" in code:
+        build_requires.append(dependency(_WITH_PKG_RESOURCES, script.name, root))
     extras = (_for_extra(each, name) for file in files for name, listed in file.extras.items() for each in listed)
+    name = canonicalize_name(next((each.name for each in files if each.name), ""))
     found = Package(
-        name=canonicalize_name(next((each.name for each in files if each.name), "")),
-        version=next((each.version for each in files if version_or_none(each.version)), ""),
+        name=name,
+        version=next(filter(version_or_none, chain((each.version for each in files), _versions_in(root, name))), ""),
         requires=tuple(str(x) for x in (*(each for file in files for each in file.dependencies), *extras) if x.name),
         final=False,
         build_requires=tuple(dict.fromkeys(str(each) for each in build_requires if each.name not in _FRAMEWORKS)),
@@ -53,6 +59,29 @@ def read_package(root: Path) -> Package:
         has_cuda=".cu" in kinds,
     )
     return _as_published(root, found) if (root / "PKG-INFO").is_file() else found
+
+
+def _imported(code: bytes, has_native: bool) -> Iterator[str]:
+    """Yield what a setup script always imports. With no C or CUDA to compile, an import in a `try` only asks."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            waiting: list[ast.AST] = list(ast.parse(code).body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+    for node in waiting:
+        if isinstance(node, ast.Import):
+            yield from (each.name.partition(".")[0] for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield (node.module or "").partition(".")[0]
+        elif has_native and not (isinstance(node, ast.If) and "__main__" not in ast.unparse(node.test)):
+            waiting += ast.iter_child_nodes(node)
+
+
+def _versions_in(root: Path, name: str) -> Iterator[str]:
+    """Yield the versions in the files from which setup scripts usually read theirs."""
+    for top, file in product((root, root / "src"), ("__init__.py", "version.py")):
+        if name and (path := top / name.replace("-", "_") / file).is_file():
+            yield from re.findall(r"""(?m)^__version__ *= *["']([^"']+)""", path.read_text("utf-8", "replace"))
 
 
 def _packaging(root: Path) -> list[Declared]:

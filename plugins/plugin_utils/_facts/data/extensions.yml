@@ -36,6 +36,7 @@ sources:
   s32: {cite: 'https://github.com/Dao-AILab/flash-attention/issues/1783', checked: 2026-12-31}
   s33: {cite: conda-forge's index, checked: 2026-12-31}
   s34: {cite: 'https://github.com/pybind/pybind11/pull/4893', checked: 2026-12-31}
+  s35: {cite: 'pytorch/pytorch@v1.12.1:torch/utils/cpp_extension.py', checked: 2026-12-31}
 extensions:
   - {name: vllm, family: torch, kind: wheel, uses_triton: true, binaries: vllm/_C.* vllm/_C_stable* vllm/activation_ops.* vllm/attention_ops.*, source: s1}
   - {name: xformers, family: torch, kind: wheel, stable_abi: '>=0.0.34', index: 'https://download.pytorch.org/whl/{variant}', binaries: xformers/_C.*, source: s2 s3}
@@ -219,6 +220,7 @@ old_abi:
   - {family: torch, versions: <2.6, source: s31 s32}
   - {family: torch, versions: ==2.6.*, built_cuda: <12.6, source: s31 s32}
 toolchains:
-  - {cuda: <12, gcc: 11, variables: FORCE_CUDA=1, source: s1 s33 s34}
+  - {cuda: <11, gcc: 7, variables: FORCE_CUDA=1, source: s1 s33 s35, note: PyTorch 1.12 refuses anything after gcc 8.0.0.}
+  - {cuda: '>=11,<12', gcc: 9, variables: FORCE_CUDA=1, source: s1 s33 s35, note: PyTorch 1.12 refuses anything after gcc 10.0.0 up to CUDA 11.4.}
   - {cuda: '>=12,<12.4', gcc: 11, nvcc: cuda-nvcc-impl cuda-cudart-dev, headers: libcublas-dev libcusolver-dev libcusparse-dev libcurand-dev, variables: FORCE_CUDA=1, source: s1 s33 s34, note: 'With gcc 12, nvcc fails on the pybind11 inside PyTorch.'}
   - {cuda: '>=12.4', gcc: 12, nvcc: cuda-nvcc-impl cuda-cudart-dev, headers: libcublas-dev libcusolver-dev libcusparse-dev libcurand-dev, variables: FORCE_CUDA=1, source: s1 s33}
