@@ -29,6 +29,7 @@ def ways(catalog: Catalog, request: LockRequest) -> Iterator[tuple[LockRequest, 
     offered = conda.offered(catalog.downloader, list(wanted), request.platform)
     meeting = {name: conda.meeting(conda.spec_for(name, wanted[name]), offered[name]) for name in wanted}
     on_pypi = {name for name in wanted if _is_also_on_pypi(catalog, wanted[name], offered[name])}
+    on_pypi -= {"pip", "setuptools", "wheel"}  # conda-forge's Python brings these in any case
     absent = [name for name in wanted if not offered[name]]
     notes = [f"Left out, because conda-forge does not have them: {some(absent, 12)}."] if absent else []
 
