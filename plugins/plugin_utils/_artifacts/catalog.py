@@ -58,10 +58,13 @@ class Catalog:
         files = self.on_pypi(name)
         asked = (requirement(text) for text in question.requirements if self._further and name_of(text) == name)
         pin = next((str(each.specifier) for each in asked if is_exact(each)), "")
-        in_time = [file for file in files if version_or_none(file.version) and not question.is_late(file)]
-        if self._further and in_time and _NVIDIAS.fullmatch(name) and not any(".whl" in x.filename for x in in_time):
-            series = max(Version(file.version or "").release[:2] for file in in_time)
-            pin = pin or f"<{series[0]}.{series[-1] + 1}"  # its own index may give no dates
+        in_time = [
+            file for file in files if self._further and version_or_none(file.version) and not question.is_late(file)
+        ]
+        last = max((Version(file.version or "") for file in in_time), default=None)
+        has_wheel = any(file.filename.endswith(".whl") and version_or_none(file.version) == last for file in in_time)
+        if last and _NVIDIAS.fullmatch(name) and not has_wheel:
+            pin = pin or f"<{last.major}.{last.minor + 1}"  # its own index may give no dates
         elif files and (not pin or any(_meets(file, pin) for file in files)):
             return files
         for index in self._further:

@@ -5,9 +5,7 @@ No build backend is asked for this, so it also serves old Pythons, and compiled 
 
 from __future__ import annotations
 
-import base64
 import csv
-import hashlib
 import io
 import re
 import zipfile
@@ -15,6 +13,7 @@ from pathlib import Path
 
 from .build import scratch
 from .cache import Cache, CachedFile
+from .old_metadata import record_digest
 from .trees import packed_files
 
 _ROOTS = ("", "src", "python", "lib")
@@ -61,7 +60,7 @@ def editable_wheel(cache: Cache, wheel: CachedFile, folder: Path, digest: str) -
         files[f"gpulab-editable-{stem}.pth"] = "".join(f"{line}\n" for line in lines).encode()
         files[f"{info}/gpulab-editable.txt"] = "".join(f"{name}\n" for name in sorted(own)).encode()
         record = io.StringIO()
-        rows = [(name, f"sha256={_digest(data)}", len(data)) for name, data in files.items()]
+        rows = [(name, record_digest(data), len(data)) for name, data in files.items()]
         csv.writer(record, lineterminator="\n").writerows([*rows, (f"{info}/RECORD", "", "")])
         with zipfile.ZipFile(work / wheel.name, "w") as archive:
             for name, data in {**files, f"{info}/RECORD": record.getvalue().encode()}.items():
@@ -78,7 +77,3 @@ def _member(name: str) -> zipfile.ZipInfo:
     member = zipfile.ZipInfo(name)
     member.external_attr = 0o100644 << 16
     return member
-
-
-def _digest(data: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")

@@ -25,6 +25,7 @@ from pypi_simple import DistributionPackage
 
 from .._core.versions import version_or_none
 from .catalog import Catalog
+from .old_metadata import valid_metadata, with_valid_metadata
 from .question import Metadata, Question
 
 _LAST_TAG = "py30-none-any"  # fits every Python 3, and any real wheel is preferred to it
@@ -81,7 +82,9 @@ class LocalIndex(ThreadingTCPServer):
         if not file.filename.endswith(".whl"):
             return 200, self._of_source(file, files.values()).stub()
         metadata = self._catalog.metadata(file)  # also fails if the wheel arrives damaged
-        return 200, metadata if name != file.filename else self._catalog.fetch(file).path
+        if name != file.filename:
+            return 200, valid_metadata(metadata)
+        return 200, with_valid_metadata(self._catalog.downloader.cache, self._catalog.fetch(file)).path
 
     def _shown(self, project: str) -> dict[str, DistributionPackage]:
         shown = {}

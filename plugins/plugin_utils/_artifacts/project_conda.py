@@ -10,7 +10,9 @@ from itertools import product
 
 from packaging.requirements import Requirement
 
-from .._core.findings import some
+from .._config.project.declared import python_range
+from .._core.findings import InputError, some
+from .._core.versions import admits, version_or_none
 from . import conda
 from .catalog import Catalog
 from .conda_overlap import framework_names, name_in
@@ -28,7 +30,8 @@ def ways(catalog: Catalog, request: LockRequest) -> Iterator[tuple[LockRequest, 
         return
     offered = conda.offered(catalog.downloader, list(wanted), request.platform)
     meeting = {name: conda.meeting(conda.spec_for(name, wanted[name]), offered[name]) for name in wanted}
-    on_pypi = {name for name in wanted if _is_also_on_pypi(catalog, wanted[name], offered[name])}
+    python = f"{request.stack.python.removesuffix('t')}.99"
+    on_pypi = {name for name in wanted if _is_also_on_pypi(catalog, wanted[name], offered[name], python)}
     on_pypi -= {"pip", "setuptools", "wheel"}  # conda-forge's Python brings these in any case
     absent = [name for name in wanted if not offered[name]]
     notes = [f"Left out, because conda-forge does not have them: {some(absent, 12)}."] if absent else []
@@ -65,12 +68,17 @@ def _dated(spec: str, records: list[conda.Record], day: date | None) -> str:
     return f"{spec}{',' if ' ' in spec else ' '}<={max(in_time)}"
 
 
-def _is_also_on_pypi(catalog: Catalog, wanted: Requirement, records: list[conda.Record]) -> bool:
+def _is_also_on_pypi(catalog: Catalog, wanted: Requirement, records: list[conda.Record], python: str) -> bool:
     """Tell whether PyPI has the same project. The name may be another's, unless they share a release."""
     if not any(map(conda.is_for_python, records)):
         return False
     files = catalog.pypi.files(name_of(wanted.name))
     same = {str(each.version) for each in records} & {file.version for file in files}
-    with suppress(ValueError):
-        return bool(same) and any(wanted.specifier.contains(file.version or "", prereleases=True) for file in files)
+    with suppress(InputError):
+        return bool(same) and any(
+            admits(str(wanted.specifier), file.version)
+            and admits(python_range(file.requires_python or "", "PyPI"), python)
+            for file in files
+            if file.version and version_or_none(file.version)
+        )
     return False

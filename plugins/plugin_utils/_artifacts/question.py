@@ -19,6 +19,7 @@ from packaging.version import Version
 
 from .._core.findings import InputError
 from .cache import CachedFile
+from .old_metadata import valid_metadata
 from .target import WheelTarget
 
 if TYPE_CHECKING:
@@ -42,13 +43,13 @@ class Metadata:
     @classmethod
     def parse(cls, data: bytes) -> Metadata:
         """Parse a METADATA file. Raise ValueError if it is not a distribution's metadata."""
-        fields = HeaderParser().parsestr(data.decode(errors="replace"))
+        fields = HeaderParser().parsestr(valid_metadata(data).decode(errors="replace"))
         requires = []
         for line in fields.get_all("Requires-Dist", []):
             try:
                 requires.append(str(Requirement(line)))
             except InvalidRequirement:
-                # Old tools wrote bounds such as >=3.6.* and >=1.0dev', which pip took. The name still counts.
+                # Old tools wrote bounds such as >=1.0dev', which pip took. The name still counts.
                 name, marker = re.split(r"[^\w.\[\],-]", line.strip())[0], line.partition(";")[2]
                 requires.append(str(Requirement(f"{name};{marker}" if marker else name)))
         name, version = canonicalize_name(fields.get("Name", ""), validate=True), Version(fields.get("Version", ""))

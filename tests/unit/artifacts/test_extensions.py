@@ -1,6 +1,7 @@
 """Locks with sources, further indexes and extensions. The solvers are real; the indexes are on the loopback."""
 
 import subprocess
+import sys
 import tarfile
 import zipfile
 from dataclasses import replace
@@ -8,11 +9,13 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.editable import editable_wheel
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Hardware, Lock, ProjectTerms
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.old_metadata import with_valid_metadata
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.trees import Source, snapshot, unpack
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.environment import source_in
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
@@ -339,3 +342,33 @@ def test_gcc_is_one_that_pytorch_accepts_too(cuda, gcc):
     gxx = toolchain.conda_compiler("linux-64", _facts.load())
     specs = toolchain.compiler_specs(replace(TORCH, cuda=cuda), gxx, _facts.load(), nvcc=True, wheels=())
     assert specs[0] == f"gxx_impl_linux-64 {gcc}.*"
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_a_bound_that_only_old_pips_took_is_locked_and_installs(server, artifacts, tmp_path, ranges):
+    server.ranges = ranges
+    server.pypi("lightning", "1.5", ["numpy (>=1.0.*,<2)"])
+    lock = artifacts.lock(ask(TORCH, "lightning"))
+    assert versions(lock.pip)["numpy"] == "1.0"
+    file = with_valid_metadata(artifacts.cache, artifacts.gather(lock)[lock.packages.index(package(lock, "lightning"))])
+    install = [
+        find_uv_bin(),
+        "pip",
+        "install",
+        "--no-config",
+        "--no-cache",
+        "--offline",
+        "--no-deps",
+        "--python",
+        sys.executable,
+    ]
+    subprocess.run([*install, "--target", tmp_path / "site", file.path], check=True)
+    assert "numpy (>=1.0,<2)" in (tmp_path / "site/lightning-1.5.dist-info/METADATA").read_text()
+
+
+def test_nvidias_placeholder_gives_way_to_the_projects_index(server, artifacts):
+    server.publish("cuml-cu11", "cuml_cu11-23.4.0.tar.gz", archive({"setup.py": "raise RuntimeError"}))
+    for version in ("23.4.1", "25.2.0"):
+        server.link("/nvidia/cuml-cu11/", "cuml-cu11", version)
+    lock = artifacts.lock(ask(TORCH, "cuml-cu11", project=ProjectTerms(indexes=(f"{server.url}/nvidia",))))
+    assert versions(lock.pip)["cuml-cu11"] == "23.4.1"

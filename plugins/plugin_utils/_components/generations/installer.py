@@ -15,6 +15,7 @@ from ..._artifacts.artifacts import Artifacts
 from ..._artifacts.cache import CachedFile
 from ..._artifacts.lock import Lock, PipPackage
 from ..._artifacts.needs import LockFiles, Need
+from ..._artifacts.old_metadata import with_valid_metadata
 from ..._config.variables import Config
 from ..._core.findings import Code, Finding, GpulabError
 from ..._hostinfo.host import Host
@@ -64,7 +65,8 @@ class PrefixInstaller:
         else:
             files = run.files.get(need)
         count = len(lock.conda)
-        files = [*files[:count], *map(installable, lock.pip, files[count:])]
+        wheels = map(installable, lock.pip, files[count:])
+        files = [*files[:count], *(with_valid_metadata(cache, each) for each in wheels)]
         paths = prefix_system(self.host).check_paths(run.remote, lock, files)
         return send_lock(run.remote, cache, lock, files, store, self.root, bootstrap) | paths
 

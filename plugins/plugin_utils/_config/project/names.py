@@ -17,6 +17,7 @@ _LEFT_OUT = {
     "part-of-cuda": "Left out, because the framework's build brings its own CUDA",
     "leftover": "Left out, because they belong to the installer that made the list",
     "library": "Left out, because the other packages of an export bring the libraries that they need",
+    "twice": "Not taken from conda, because pip's list has them too",
     "frozen": "Taken by name, because their paths are on the machine where `pip freeze` ran",
 }
 # conda builds a Python package as py39h..._0, pyhd8ed1ab_0 or win_pyh..._0.
@@ -39,6 +40,7 @@ class Translator:
     def run(self) -> str | None:
         declared = self._declared
         declared.dependencies = list(dict.fromkeys(filter(None, map(self._translate, declared.dependencies))))
+        self._let_pip_win()
         declared.notes += [f"{_LEFT_OUT[why]}: {some(names, 12)}." for why, names in self._said.items()]
         if self.other_channels:
             message = f"Only conda-forge and PyPI are used, and not the channels {some(self.other_channels)}."
@@ -48,6 +50,17 @@ class Translator:
     @property
     def other_channels(self) -> list[str]:
         return [each for each in self._declared.channels if not self._has("usual-channel", each)]
+
+    def _let_pip_win(self) -> None:
+        """conda runs pip last, so a package in both lists ends as pip's."""
+
+        def plain(each: Dependency) -> str:
+            return "opencv" if "opencv" in each.name else each.name
+
+        from_pip = {plain(each) for each in self._declared.dependencies if not each.conda}
+        for each in [each for each in self._declared.dependencies if each.conda and plain(each) in from_pip]:
+            self._declared.dependencies.remove(each)
+            self._said["twice"].append(each.conda)
 
     def _translate(self, each: Dependency) -> Dependency | None:
         declared = self._declared
