@@ -26,6 +26,9 @@ def lock(parser: Parser) -> int:
 
 
 def _of_project(parser: Parser) -> int:
+    parser.description = "Make the lock that `gpulab up` will use for a project. It installs nothing."
+    parser.prog += " PROJECT"
+    parser.usage = "%(prog)s [OPTION ...]"
     parser.add_argument("project", metavar="PROJECT", help="A folder, one dependency file, or a git URL with @REF.")
     project.add_options(parser)
     parser.add_argument("--os", help="Lock for this system, in place of this machine's: ubuntu-22.04, windows-11.")

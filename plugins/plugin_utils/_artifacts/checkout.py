@@ -116,6 +116,6 @@ class _Git:
         done = run_tool(["git", *arguments], self.folder, {"GIT_TERMINAL_PROMPT": "0"})
         self.cache.notice_full_disk(done.stdout)
         if done.returncode and not may_fail:
-            fix = "Check the URL and the ref; a commit may need its whole id. Or give the source as an archive."
+            fix = "Check the URL, the login and the ref; a commit may need its whole id. Or give an archive."
             raise GpulabError(f"Could not fetch {self.ref} from {redact(self.url)}.", fix, output=redact(done.stdout))
         return "" if done.returncode else done.stdout.strip().rpartition("\n")[2]

@@ -15,7 +15,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
-from .._core.findings import Code, Finding, GpulabError, InputError
+from .._core.findings import Code, Finding, GpulabError, InputError, some
 from .._core.redact import redact, redact_data
 from .._rules.drivers import is_older
 from .._rules.model import Stack
@@ -35,6 +35,7 @@ from .lock import (
     Lock,
     LockRequest,
     PipPackage,
+    ProjectTerms,
     build_key,
     build_of,
     checked,
@@ -135,6 +136,7 @@ class _Locker:
         self._stack = stack = request.stack
         self._glibc = request.glibc or OLDEST_GLIBC
         self._keep = previous.conda if previous else ()
+        self._to_date = previous is None and request.project != ProjectTerms()
         self._wheels = Wheels(catalog, request, previous, lambda: self._early_target)
         self._repairs = repairs
         self.holds: tuple[str, ...] = ()
@@ -153,7 +155,7 @@ class _Locker:
             self._specs.append(f"python {python}.*" if python else "python")
             self._tools.insert(0, _TOOLS)
             # setuptools is a dependency like any other: later releases drop what old code imports.
-            if setuptools := self._wheels.newest_by_cutoff("setuptools"):
+            if self._wheels.own and (setuptools := self._wheels.newest_by_cutoff("setuptools")):
                 self._tools.insert(0, [*_TOOLS, f"setuptools <={setuptools}"])
         self._from_conda = bool(stack and not self._wheels.own)  # the framework itself
         self._companions = set(map(canonicalize_name, stack.companions)) if stack and self._from_conda else set()
@@ -270,6 +272,28 @@ class _Locker:
         self._keep = tuple(self._packages)
         if self._stack and not self._tools[0]:  # conda-forge lacks them for Python 3.5 on Windows
             self._wheels.extras += [tool for tool in _TOOLS if tool not in self._wheels.extras]
+        if self._to_date:
+            self._to_date = False
+            self._hold_to_date()
+
+    def _hold_to_date(self) -> None:
+        """Give a project's date limit to the distributions that conda brings along, such as NumPy for PyTorch."""
+        names = sorted(set(self._provided) - {*_TOOLS, *self._companions, self._stack.family if self._stack else ""})
+        stated = {name_in(spec) for spec in self._specs} | {name_of(x) for x in self._asked if Requirement(x).specifier}
+        late = {
+            name: f"{self._owners[name]} <={then}"
+            for name, then in zip(names, in_parallel(self._wheels.newest_by_cutoff, names), strict=True)
+            if then and Version(self._provided[name].version) > then and stated.isdisjoint((name, self._owners[name]))
+        }
+        free = self._specs
+        for held in (list(late), [name for name in late if name == "numpy"], []) if late else ():
+            self._specs = [*free, *(late[name] for name in held)]
+            with suppress(Conflict):
+                self._solve_with(self._tools[0])
+                self._keep = tuple(self._packages)
+                if rest := [name for name in late if name not in held]:
+                    self.notes.append(f"These of conda's are later than the project's date: {some(rest, 12)}.")
+                return
 
     def _solve_with(self, tools: list[str]) -> None:
         downloader, platform, cuda = self._downloader, self._request.platform, _drivers_cuda(self._request)

@@ -103,7 +103,7 @@ class NamedPackages:
                 fix = "Write `NAME @ ADDRESS`."
                 raise InputError(f"The name or the version of {origin or stem} cannot be read.", fix) from None
         else:
-            metadata = Metadata.of_wheel(build_wheel(self._downloader, source, self._target(), origin or stem))
+            metadata = Metadata.of_wheel(build_wheel(self._downloader, source, self._target(), origin or stated.name))
         is_file = source.digest == source.archive.sha256
         file = source.archive.name if is_file else safe_name(f"{metadata.name}-{metadata.version}.tar.gz")
         size, place = source.archive.size, (origin, source.commit, source.subdirectory)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from .cache import Cache, CachedFile
 
 _LINE = re.compile(rb"(?m)^Requires-(Dist|Python):.*")
-_BOUND = re.compile(rb"([<>]=? *\d[\d.]*?)(\.\*|\+[\w.]+)")
+_BOUND = re.compile(rb"([<>]=? *\d[\d.]*?)(\.\*|\+[\w.]+|\.(?![\w*]))")
 _LARGEST = 64 << 20  # the frameworks' own wheels are sound, and slow to open
 
 

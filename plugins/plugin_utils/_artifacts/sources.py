@@ -86,7 +86,8 @@ def build_wheel(downloader: Downloader, source: Source, target: WheelTarget, lab
             problem = "does not build on the controller:\n" + redact("\n".join(outputs[1].splitlines()[-25:]))
     raise GpulabError(
         f"{label} has no wheel for Python {target.short_python}, and {problem}",
-        "Choose a version that has a wheel, take the package from conda-forge, or list a wheel of your own.",
+        "Choose a version that has a wheel (for a project, with `--with`), take the package from conda-forge, "
+        "or list a wheel of your own.",
     )
 
 

@@ -48,14 +48,15 @@ class Wheels:
             self.own.append(named.wheel(request.wheel, "local") + extras)
         asked = [*filter(None, map(named.requirement, request.requirements)), *named.project()]
         self._extensions = Extensions(catalog, request, named)
-        self.extras = [self._extensions.beyond_pypi(text, target) for text in asked]
+        self.notes: list[str] = []
+        self.extras = [self._extensions.beyond_pypi(self._not_withdrawn(text), target) for text in asked]
 
     @property
     def named(self) -> set[str]:
         return set(self._named.found)
 
     def newest_by_cutoff(self, name: str) -> Version | None:
-        if not (self._stack and self._stack.cutoff and self.own):
+        if not (self._stack and self._stack.cutoff):
             return None
         files = self._pypi.files(name)
         in_time = (file for file in files if file.upload_time and file.upload_time.date() <= self._stack.cutoff)
@@ -92,7 +93,18 @@ class Wheels:
         """Describe all of the lock's packages, with notes on the extensions among them."""
         chosen = [*(each.package for each in self._named.found.values()), *in_parallel(self._describe, choices)]
         settled = [self._extensions.settled(each, target, choices) for each in sorted(chosen, key=lambda x: x.name)]
-        return settled, self._extensions.notes
+        return settled, [*self.notes, *self._extensions.notes]
+
+    def _not_withdrawn(self, text: str) -> str:
+        """Free a companion from a pin that works only on the vendor's index. The framework's own pins then choose."""
+        stack, wanted = self._stack, Requirement(text)
+        if not (stack and self.own and stack.source == "pypi" and wanted.name in stack.companions and wanted.specifier):
+            return text
+        files = [each for each in self._pypi.files(wanted.name) if version_or_none(each.version)]
+        if {each.is_yanked for each in files if wanted.specifier.contains(each.version or "")} != {True}:
+            return text
+        self.notes.append(f"{text} was withdrawn from PyPI, so another release for {stack.framework} is taken.")
+        return wanted.name
 
     def _held_back(self, question: Question, choices: list[ChosenFile]) -> list[str]:
         """Say which named packages are of an earlier series than they could be alone."""

@@ -25,7 +25,7 @@ from ansible_collections.gpulab.stack.plugins.plugin_utils._core.redact import r
 from ansible_collections.gpulab.stack.plugins.plugin_utils._rules.extensions import toolchain
 from tests import wheel_builder
 from tests.unit.artifacts.server import archive, wheel
-from tests.unit.artifacts.test_locking import STACK, ask, packages, versions  # noqa: F401
+from tests.unit.artifacts.test_locking import CONDA, STACK, ask, packages, versions  # noqa: F401
 
 TORCH = replace(STACK, framework="torch==2.4.1", version="2.4.1", cuda="12.1", requirements=("torch==2.4.1",))
 LINUX = "cp39-cp39-linux_x86_64"
@@ -372,3 +372,11 @@ def test_nvidias_placeholder_gives_way_to_the_projects_index(server, artifacts):
         server.link("/nvidia/cuml-cu11/", "cuml-cu11", version)
     lock = artifacts.lock(ask(TORCH, "cuml-cu11", project=ProjectTerms(indexes=(f"{server.url}/nvidia",))))
     assert versions(lock.pip)["cuml-cu11"] == "23.4.1"
+
+
+def test_a_projects_date_also_limits_what_conda_brings_along(server, artifacts):
+    for version in ("1.0", "2.0"):
+        server.conda("numpy", version, provides="numpy")
+    server.conda("pytorch-cpu", "1.0", ["numpy"], provides="torch")
+    stack = replace(CONDA, cutoff=date(2021, 1, 1))
+    assert versions(artifacts.lock(ask(stack, project=ProjectTerms(settled=("torch",)))).conda)["numpy"] == "1.0"

@@ -21,6 +21,7 @@ _LONGEST_LOG = 1 << 30  # a `configure` that dislikes an answer may ask again fo
 _CAUSE = re.compile(
     r": (fatal |internal compiler )?error\b|^Traceback |^Invalid |^ +[\w.]*(Error|Exception): |^ *nvcc fatal"
 )
+_BAZEL = re.compile("^ERROR: (?!Failed (to )?build)")  # and not pip's last word
 _SHOWN = 14
 
 
@@ -88,7 +89,7 @@ def announce(line: str) -> None:
 def excerpt(log: str, offset: int) -> List[str]:
     """Return the first error. A compiler's lies among warnings, far from Bazel's line about it and from the end."""
     found = {}  # type: Dict[str, List[str]]
-    for kind, pattern in (("bazel", re.compile("^ERROR: ")), ("cause", _CAUSE)):
+    for kind, pattern in (("bazel", _BAZEL), ("cause", _CAUSE)):
         with open(log, "rb") as stream:
             stream.seek(offset)
             lines = (line.decode("utf-8", "replace").rstrip()[:280] for line in stream)

@@ -29,7 +29,10 @@ def from_conda_forge(stack: Stack, environment: Environment) -> Stack:
     if environment.project:  # conda-forge skips some releases, and an earlier one in the project's range will do
         bounds = [str(each).partition("+")[0] for each in Requirement(environment.framework).specifier]
         bounds = [each.lstrip("=") if each.endswith("*") else each for each in bounds]
-        spec, reason = f"pytorch-cpu {','.join([*bounds, f'<={stack.version}'])}", "It is conda-forge's CPU build."
+        spec, reason = (
+            f"pytorch-cpu {','.join([*bounds, f'<={stack.version}'])}",
+            f"{stack.reason} It gets conda-forge's CPU build.",
+        )
         python = stack.python
     # Which release and which Python conda-forge has shows only in the lock.
     stack = replace(stack, python=python or (stack.python if stack.others else "3"))

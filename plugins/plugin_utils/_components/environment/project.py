@@ -15,7 +15,7 @@ from ..._core.findings import Code, InputError, errors
 from ..._facts import Facts
 from ..._rules.choices import released
 from ..._rules.model import Answer, Setup, Stack
-from ..._rules.requirement import read_framework
+from ..._rules.requirement import read_framework, read_requirement
 from ..._rules.verdicts import answer
 from .given_file import GivenFile, for_the_rules, portable
 from .given_project import KEY, GivenProject, as_package
@@ -62,7 +62,8 @@ class ProjectUse:
             stack, notes = (exact.stack, (best.reason,)) if exact.stack else (stack, notes)
         if stack is None:
             return found.answer
-        reason = " ".join(notes) or "It is the build that the project means."
+        replaced = any(facts.framework(read_requirement(x).name) == facts.framework(stack.family) for x in self.asked)
+        reason = " ".join(notes) or (stack.reason if replaced else f"The project means {stack.family} {stack.version}.")
         return replace(found.answer, stack=replace(self.dated(stack, facts), reason=reason))
 
     def dated(self, stack: Stack, facts: Facts) -> Stack:

@@ -101,7 +101,9 @@ def _as_published(root: Path, found: Package) -> Package:
     requires = fields.get_all("Requires-Dist", [])
     recorded = next(root.glob("*.egg-info/requires.txt"), None)
     if not (requires or final):
-        requires = _egg_requires(recorded) if recorded else list(found.requires)
+        requires = list(found.requires)
+        with suppress(InputError):
+            requires = _egg_requires(recorded) if recorded else requires
     name, version = canonicalize_name(fields.get("Name", "")), fields.get("Version", "")
     return replace(found, name=name, version=version, requires=tuple(requires), final=final)
 
@@ -113,7 +115,8 @@ def _egg_requires(path: Path) -> list[str]:
         if heading := re.fullmatch(r"\[([^:]*):?(.*)\]", line):
             extra, marker = heading.groups()
         else:
-            each = replace(dependency(line, path.name, path.parent), marker=marker)
+            # setuptools used to accept a bound such as `>=3.`.
+            each = replace(dependency(line.removesuffix("."), path.name, path.parent), marker=marker)
             found.append(str(_for_extra(each, extra) if extra else each))
     return found
 

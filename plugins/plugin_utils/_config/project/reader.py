@@ -184,7 +184,8 @@ def _add_extras(main: Declared, asked: Sequence[str], facts: Facts) -> None:
         offered = [name for name in offered if name in main.extra_indexes or re.fullmatch(r"gpu|cuda\d*", name)]
     if offered and not any(has_framework(main.extras[extra]) for extra in chosen):
         chosen.append(offered[0])
-        main.notes.append(f"The extra `{offered[0]}` is taken, because it has the framework.")
+        why = "selects the framework's GPU build" if has_framework(main.dependencies) else "has the framework"
+        main.notes.append(f"The extra `{offered[0]}` is taken, because it {why}.")
     for extra in chosen:  # an extra may name others, as `project[train]`
         main.indexes += main.extra_indexes.get(extra, ())
         for each in main.extras.get(extra, ()):
