@@ -99,11 +99,17 @@ def show_verdict(verdict: Verdict) -> None:
 def show_error(error: GpulabError, *, as_json: bool) -> int:
     """Report a failure, and give its exit status."""
     bad_input = isinstance(error, InputError)
+    message = str(GpulabError(error.message, output=error.output))
     if as_json:
-        own = Finding(Code.BAD_INPUT if bad_input else Code.FAILED, "error", error.message, error.fix, "gpulab")
+        own = Finding(Code.BAD_INPUT if bad_input else Code.FAILED, "error", message, error.fix, "gpulab")
         findings = [finding.as_json() for finding in (*error.findings, own)]
         print_json({"verdict": "unknown" if bad_input else "broken", "findings": findings})
     else:
-        say(("error", "bold red"), f" {error.message}", f"\n  Fix: {error.fix}" if error.fix else "", stderr=True)
+        say(
+            ("error", "bold red"),
+            f" {printable(message) if error.output else message}",
+            f"\n  Fix: {error.fix}" if error.fix else "",
+            stderr=True,
+        )
         show_findings(error.findings, stderr=True)
     return BAD_INPUT if bad_input else EXIT_STATUS["broken"]

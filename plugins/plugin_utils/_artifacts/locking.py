@@ -391,17 +391,23 @@ class _Locker:
         """Choose the wheels. Return them with notes, or else the conda specs that must be met first."""
         if not (self._wheels.own or self._wheels.extras):
             return [], [], []
+        if self._stack and self._stack.cutoff:  # conda's packages give way before the date limit does
+            with suppress(Conflict):
+                return self._choose(in_time=True)
+        return self._choose(in_time=False)
+
+    def _choose(self, in_time: bool) -> tuple[list[ChosenFile], list[str], list[str]]:
         try:
-            choices, notes = self._wheels.resolve(self._target(), self._left_out | self._provided)
+            choices, notes = self._wheels.resolve(self._target(), self._left_out | self._provided, in_time=in_time)
         except Conflict as conflict:
-            if more := self._make_room(str(conflict)):
+            if more := self._make_room(str(conflict), in_time):
                 return [], [], more
             raise
         # PyPI's torchvision cannot load against conda-forge's torch.
         more = [choice.name for choice in choices if choice.name in self._companions]
         return choices, notes, more
 
-    def _make_room(self, account: str) -> list[str]:
+    def _make_room(self, account: str, in_time: bool) -> list[str]:
         """When a wheel needs another version of what conda brings, find one that suits it and ask conda for that."""
         words = {canonicalize_name(word) for word in re.findall(r"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*", account)}
         loose = (words & set(self._provided)) - {self._stack.family if self._stack else "", *self._companions}
@@ -410,7 +416,7 @@ class _Locker:
         fixed = {name: metadata for name, metadata in self._provided.items() if name not in loose}
         return [
             f"{self._owners[choice.name]} {'<=' if Version(choice.version) < have else '>='}{choice.version}"
-            for choice in self._wheels.resolve(self._target(), self._left_out | fixed)[0]
+            for choice in self._wheels.resolve(self._target(), self._left_out | fixed, in_time=in_time)[0]
             if choice.name in loose
             and Version(choice.version) != (have := Version(self._provided[choice.name].version))
         ]

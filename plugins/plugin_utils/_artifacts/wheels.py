@@ -63,8 +63,13 @@ class Wheels:
         versions = (version_or_none(file.version) for file in in_time)
         return max((version for version in versions if version and not version.is_prerelease), default=None)
 
-    def resolve(self, target: WheelTarget, provided: Mapping[str, Metadata]) -> tuple[list[ChosenFile], list[str]]:
-        """Choose the files from indexes, with notes on limits that were relaxed. `provided` is what conda brings."""
+    def resolve(
+        self, target: WheelTarget, provided: Mapping[str, Metadata], *, in_time: bool = False
+    ) -> tuple[list[ChosenFile], list[str]]:
+        """Choose the files from indexes, with notes on limits that were relaxed.
+
+        `provided` is what conda brings. With `in_time`, the date limit is not relaxed.
+        """
         for file in (each.package.file for each in self._named.found.values()):
             if file.endswith(".whl") and target.rank(file) is None:
                 raise Conflict(f"{file} is not built for {target}.")
@@ -84,7 +89,7 @@ class Wheels:
         try:
             choices = self._ask(question)
         except Conflict:
-            if not cutoff:
+            if in_time or not cutoff:
                 raise
             choices, notes = past_cutoff(self._catalog, question, self.own, self._ask)
         return choices, [*notes, *self._held_back(question, choices)]

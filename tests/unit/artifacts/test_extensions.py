@@ -375,8 +375,13 @@ def test_nvidias_placeholder_gives_way_to_the_projects_index(server, artifacts):
 
 
 def test_a_projects_date_also_limits_what_conda_brings_along(server, artifacts):
-    for version in ("1.0", "2.0"):
+    for version in ("0.9", "1.0", "2.0"):
         server.conda("numpy", version, provides="numpy")
     server.conda("pytorch-cpu", "1.0", ["numpy"], provides="torch")
     stack = replace(CONDA, cutoff=date(2021, 1, 1))
     assert versions(artifacts.lock(ask(stack, project=ProjectTerms(settled=("torch",)))).conda)["numpy"] == "1.0"
+    server.pypi("numpy", "0.9")
+    server.pypi("numba", "1.0", ["numpy<1"])
+    server.pypi("numba", "2.0", ["numpy"], day="2025-01-01")
+    lock = artifacts.lock(ask(stack, "numba", project=ProjectTerms(settled=("torch",))))
+    assert (versions(lock.pip), versions(lock.conda)["numpy"]) == ({"numba": "1.0"}, "0.9")
