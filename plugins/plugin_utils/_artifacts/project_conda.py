@@ -74,11 +74,12 @@ def _is_also_on_pypi(catalog: Catalog, wanted: Requirement, records: list[conda.
         return False
     files = catalog.pypi.files(name_of(wanted.name))
     same = {str(each.version) for each in records} & {file.version for file in files}
+    is_pure = any(each.subdir == "noarch" for each in records)  # another would be compiled, and lack conda's libraries
     with suppress(InputError):
         return bool(same) and any(
             admits(str(wanted.specifier), file.version)
             and admits(python_range(file.requires_python or "", "PyPI"), python)
             for file in files
-            if file.version and version_or_none(file.version)
+            if file.version and version_or_none(file.version) and (is_pure or file.filename.endswith(".whl"))
         )
     return False
