@@ -63,7 +63,7 @@ def is_wheel(text: str) -> bool:
 
 def source_in(text: str, base_dir: Path) -> Dependency | None:
     """Read a package that is given as a repository, a source archive or a folder. Return None for any other."""
-    if not _PLACE.search(text.partition(";")[0]) or re.search(r"\.whl\b", text):
+    if text.startswith("-") or not _PLACE.search(text.partition(";")[0]) or re.search(r"\.whl\b", text):
         return None
     from .project.declared import dependency
 

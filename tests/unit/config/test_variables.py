@@ -54,8 +54,9 @@ def test_keys_mean_what_was_meant(keys, field, value):
         ("pip: [tqdm]", "under `packages`"),
         ("packages: requirements-dev.txt", "a file of requirements"),
         ("packages: ['-r deps.txt']", "a file of requirements"),
-        ("packages: ['git+https://example.org/x.git']", "pip wheel"),
-        ("packages: ['x @ git+ssh://example.org/x.git']", "pip wheel"),
+        ("packages: ['hg+https://example.org/x']", "a git+https URL"),
+        ("editable: true", "without `project`"),
+        ("imports: [os; exit]", "as for `import`"),
     ],
 )
 def test_bad_keys_say_what_to_write(keys, said):

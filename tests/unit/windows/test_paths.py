@@ -17,6 +17,7 @@ from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.layout impo
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.cache import CachedFile
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import CondaPackage, Lock, PipPackage
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock_store import LockStore
+from ansible_collections.gpulab.stack.plugins.plugin_utils._components.environment.actions import RemoveEnvironment
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.generations import windows_paths
 from ansible_collections.gpulab.stack.plugins.plugin_utils._components.step import Step
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.variables import read_config
@@ -80,7 +81,8 @@ def test_of_a_wheel_only_what_is_opened_must_fit(tmp_path):
 
 def test_the_refusal_comes_before_the_first_step_of_any_role(tmp_path):
     machine, (lock, files) = host(prefix=prefix_of(100)), locked(tmp_path, conda=[JUPYTERLAB])
-    plan = Plan(machine, [Step("nvidia_driver", "", "", "", print), Step("framework", "", "", "", print, lock=lock)])
+    action = RemoveEnvironment("", "", False, ())
+    plan = Plan(machine, [Step("nvidia_driver", "", "", "", action), Step("framework", "", "", "", action, lock=lock)])
     remote = SimpleNamespace(artifacts=SimpleNamespace(gather=lambda lock, base_dir: files))
     site = SimpleNamespace(plan=lambda *_: plan, config=read_config({}, tmp_path), remote=remote)
     site.lock_store = LockStore(tmp_path, tmp_path)
