@@ -339,7 +339,7 @@ class Locker:
     def _within_reach(self, specs: list[str]) -> list[str]:
         """Loosen a version that conda-forge lacks, of a distribution that must come from there.
 
-        That is done for a dependency's limit on setuptools, and within its series for a project's own pin.
+        That is done for a dependency's limit on setuptools, and for a project's own pin, within its series if possible.
         """
         stated, names, found = self._stated_needs(), {owner: name for name, owner in self._owners.items()}, []
         for spec in specs:
@@ -349,7 +349,7 @@ class Locker:
             if looser and owner in names and not self._exists(spec):
                 self._wheels.overrides += (names[owner],)
                 self.notes.append(f"conda-forge lacks {spec} for this Python, so another release is taken.")
-                spec = looser
+                spec = looser if self._exists(looser) else owner
             found.append(spec)
         return found
 

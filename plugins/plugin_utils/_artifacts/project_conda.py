@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from itertools import product
 
 from packaging.requirements import Requirement
 
-from .._config.project.declared import python_range
-from .._core.findings import InputError, some
-from .._core.versions import admits, version_or_none
+from .._core.findings import some
+from .._core.versions import admits, minor, version_or_none
 from . import conda
 from .catalog import Catalog
 from .conda_overlap import framework_names, name_in
 from .lock import LockRequest
-from .question import is_exact, name_of
+from .question import Question, is_exact, name_of
+from .target import OLDEST_GLIBC, WheelTarget
 
 _MOST_PINS = 30
 
@@ -30,8 +29,9 @@ def ways(catalog: Catalog, request: LockRequest) -> Iterator[tuple[LockRequest, 
         return
     offered = conda.offered(catalog.downloader, list(wanted), request.platform)
     meeting = {name: conda.meeting(conda.spec_for(name, wanted[name]), offered[name]) for name in wanted}
-    python = f"{request.stack.python.removesuffix('t')}.99"
-    on_pypi = {name for name in wanted if _is_also_on_pypi(catalog, wanted[name], offered[name], python)}
+    python = f"{minor(request.stack.python.removesuffix('t'))}.99"
+    target = WheelTarget(request.platform, request.glibc or OLDEST_GLIBC, python)
+    on_pypi = {name for name in wanted if _is_also_on_pypi(catalog, wanted[name], offered[name], target)}
     on_pypi -= {"pip", "setuptools", "wheel"}  # conda-forge's Python brings these in any case
     absent = [name for name in wanted if not offered[name]]
     notes = [f"Left out, because conda-forge does not have them: {some(absent, 12)}."] if absent else []
@@ -68,18 +68,16 @@ def _dated(spec: str, records: list[conda.Record], day: date | None) -> str:
     return f"{spec}{',' if ' ' in spec else ' '}<={max(in_time)}"
 
 
-def _is_also_on_pypi(catalog: Catalog, wanted: Requirement, records: list[conda.Record], python: str) -> bool:
-    """Tell whether PyPI has the same project. The name may be another's, unless they share a release."""
+def _is_also_on_pypi(catalog: Catalog, wanted: Requirement, records: list[conda.Record], target: WheelTarget) -> bool:
+    """Tell whether PyPI can serve it. The name may be another project's there, unless the two share a release."""
     if not any(map(conda.is_for_python, records)):
         return False
-    files = catalog.pypi.files(name_of(wanted.name))
-    same = {str(each.version) for each in records} & {file.version for file in files}
+    files, question = catalog.pypi.files(name_of(wanted.name)), Question(target, (), (), {}, {}, {}, None)
+    if {str(each.version) for each in records}.isdisjoint(file.version for file in files):
+        return False
     is_pure = any(each.subdir == "noarch" for each in records)  # another would be compiled, and lack conda's libraries
-    with suppress(InputError):
-        return bool(same) and any(
-            admits(str(wanted.specifier), file.version)
-            and admits(python_range(file.requires_python or "", "PyPI"), python)
-            for file in files
-            if file.version and version_or_none(file.version) and (is_pure or file.filename.endswith(".whl"))
-        )
-    return False
+    return any(
+        question.rank(file) is not None and (is_pure or file.filename.endswith(".whl"))
+        for file in files
+        if version_or_none(file.version) and admits(str(wanted.specifier), file.version or "")
+    )
