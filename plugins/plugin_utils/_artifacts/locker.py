@@ -35,6 +35,7 @@ from .lock import (
 )
 from .question import ChosenFile, Conflict, Metadata, name_of
 from .repairs import Repair
+from .sources import BuildFailed
 from .target import OLDEST_GLIBC, WheelTarget, tagged_glibc
 from .wheels import Wheels
 
@@ -111,7 +112,7 @@ class Locker:
         }
         try:
             return [each for each in self._wheels.resolve(self._target(), fixed)[0] if each.name not in self._provided]
-        except Conflict:
+        except (Conflict, BuildFailed):  # conda may bring the package that does not build
             return []
 
     def hold(self, wheels: Iterable[ChosenFile | PipPackage]) -> None:

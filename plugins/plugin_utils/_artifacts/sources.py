@@ -31,6 +31,10 @@ from .trees import UNDATED, Source, unpack
 _GRACE = timedelta(days=180)  # for the build tools to learn of a new Python
 
 
+class BuildFailed(GpulabError):
+    """A source gave no wheel for the target."""
+
+
 def describe(cache: Cache, source: Source) -> Package:
     key = f"package {source.digest} {source.subdirectory}"
     with cache.only_one(key):
@@ -84,7 +88,7 @@ def build_wheel(downloader: Downloader, source: Source, target: WheelTarget, lab
                 return cache.remember(key, cache.take(wheel, safe_name(wheel.name)))
         else:
             problem = "does not build on the controller:\n" + redact("\n".join(outputs[1].splitlines()[-25:]))
-    raise GpulabError(
+    raise BuildFailed(
         f"{label} has no wheel for Python {target.short_python}, and {problem}",
         "Choose a version that has a wheel (for a project, with `--with`), take the package from conda-forge, "
         "or list a wheel of your own.",

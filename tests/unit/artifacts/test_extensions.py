@@ -12,10 +12,12 @@ import pytest
 from uv import find_uv_bin
 
 from ansible_collections.gpulab.stack.plugins.plugin_utils import _facts
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts import catalog
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.editable import editable_wheel
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.lock import Hardware, Lock, ProjectTerms
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.old_metadata import with_valid_metadata
+from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.sources import BuildFailed
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.trees import Source, snapshot, unpack
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.environment import source_in
 from ansible_collections.gpulab.stack.plugins.plugin_utils._config.mirrors import Mirrors
@@ -385,3 +387,16 @@ def test_a_projects_date_also_limits_what_conda_brings_along(server, artifacts):
     server.pypi("numba", "2.0", ["numpy"], day="2025-01-01")
     lock = artifacts.lock(ask(stack, "numba", project=ProjectTerms(settled=("torch",))))
     assert (versions(lock.pip), versions(lock.conda)["numpy"]) == ({"numba": "1.0"}, "0.9")
+
+
+def test_a_source_that_does_not_build_is_no_obstacle_if_conda_brings_it(server, artifacts, monkeypatch):
+    def fail(*_):
+        raise BuildFailed("av has no wheel.")
+
+    monkeypatch.setattr(catalog, "build_wheel", fail)
+    server.publish("av", "av-10.0.tar.gz", archive({"setup.py": ""}))
+    server.conda("av", "10.0", provides="av")
+    server.pypi("video", "1.0", ["av"])
+    assert versions(artifacts.lock(ask(TORCH, "video", conda_specs=("av",))).conda)["av"] == "10.0"
+    with pytest.raises(BuildFailed):
+        artifacts.lock(ask(TORCH, "video"))
