@@ -32,8 +32,10 @@ def ways(catalog: Catalog, request: LockRequest) -> Iterator[tuple[LockRequest, 
     python = f"{minor(request.stack.python.removesuffix('t'))}.99"
     target = WheelTarget(request.platform, request.glibc or OLDEST_GLIBC, python)
     on_pypi = {name for name in wanted if _is_also_on_pypi(catalog, wanted[name], offered[name], target)}
+    extensions = {name: request.hardware.facts.extension(each.name) for name, each in wanted.items()}
+    on_pypi |= {name for name, each in extensions.items() if each and each.kind == "source"}  # gpulab compiles these
     on_pypi -= {"pip", "setuptools", "wheel"}  # conda-forge's Python brings these in any case
-    absent = [name for name in wanted if not offered[name]]
+    absent = [name for name in wanted if not offered[name] and name not in on_pypi]
     notes = [f"Left out, because conda-forge does not have them: {some(absent, 12)}."] if absent else []
 
     def way(pinned: list[str], day: date | None) -> tuple[LockRequest, list[str]]:
