@@ -34,10 +34,10 @@ def problems(contents: Contents, asked: str) -> Iterator[Problem]:
     if kind and gxx:
         specs = toolchain.compiler_specs(stack, gxx, facts, nvcc=kind == "nvcc", wheels=contents.wheels)
         if not have >= set(map(name_in, specs)) or "ninja" not in {*have, *contents.wheels}:
-            tools, whose = "g++ and nvcc" if kind == "nvcc" else "g++", listed(users) or "its code"
-            message = f"{whose} compiles when it runs, and conda-forge has no {tools} that fit this environment."
+            tools, whose = "g++ and nvcc" if kind == "nvcc" else "g++", listed(users or ["its code"])
+            message = f"Compiling at run time, for {whose}, needs {tools}. conda-forge has none for this environment."
             finding = Finding(Code.BUILD_TOOLS_MISSING, "error", message, "Write `compilers: false`.", "conda-forge")
-            note = f"It has {tools}, because {whose} compiles when it runs."
+            note = f"It has {tools}, to compile at run time for {whose}."
             yield Problem(finding, [Repair(note, ("ninja",), conda_specs=tuple(specs))])
     if any(each.compiled for each in lock.pip) and have.isdisjoint(_LIBSTDCXX):
         message = "A compiled package needs conda-forge's C++ library, which does not fit this environment."

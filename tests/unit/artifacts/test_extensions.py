@@ -246,6 +246,7 @@ def test_a_projects_conda_packages_come_from_where_they_are(server, artifacts):
         ("speech", ["triton"], "auto", "c++"),
         ("deepspeed", [], "false", ""),
         ("plain", [], "auto", ""),
+        ("plain", [], "true", "nvcc"),
     ],
 )
 def test_code_that_compiles_when_it_runs_gets_compilers(server, artifacts, name, needs, setting, kind):
