@@ -55,12 +55,15 @@ class Catalog:
         """List a project's files. A further index serves only a name, or a pinned release, that PyPI does not have."""
         if name in question.vendor:
             return question.vendor[name]
-        files = self.on_pypi(name)
-        asked = (requirement(text) for text in question.requirements if self._further and name_of(text) == name)
+        files = self._on_pypi(name)
+        return self._with_further(question, name, files) if self._further else files
+
+    def _with_further(
+        self, question: Question, name: str, files: list[DistributionPackage]
+    ) -> list[DistributionPackage]:
+        asked = (requirement(text) for text in question.requirements if name_of(text) == name)
         pin = next((str(each.specifier) for each in asked if is_exact(each)), "")
-        in_time = [
-            file for file in files if self._further and version_or_none(file.version) and not question.is_late(file)
-        ]
+        in_time = [file for file in files if version_or_none(file.version) and not question.is_late(file)]
         last = max((Version(file.version or "") for file in in_time), default=None)
         has_wheel = any(file.filename.endswith(".whl") and version_or_none(file.version) == last for file in in_time)
         if last and _NVIDIAS.fullmatch(name) and not has_wheel:
@@ -73,7 +76,7 @@ class Catalog:
                 return found
         return files
 
-    def on_pypi(self, name: str) -> list[DistributionPackage]:
+    def _on_pypi(self, name: str) -> list[DistributionPackage]:
         """List PyPI's files, each with the day of its release. Wheels for new Pythons are often added later."""
         files, first = self.pypi.files(name), dict[str | None, datetime]()
         for file in files:
@@ -83,13 +86,10 @@ class Catalog:
             file.upload_time = first.get(file.version)
         return files
 
-    def source(self, file: DistributionPackage) -> Source:
-        archive = self.fetch(file)
-        return Source(archive, archive.sha256)
-
     def source_metadata(self, file: DistributionPackage, target: WheelTarget) -> Metadata:
         """Return what a source archive needs. That can depend on the Python that runs its setup script."""
-        source, name = self.source(file), canonicalize_name(file.project or "")
+        archive = self.fetch(file)
+        source, name = Source(archive, archive.sha256), canonicalize_name(file.project or "")
         package, version = describe(self.downloader.cache, source), str(Version(file.version or ""))
         if package.final or is_extension(replace(package, name=name), self._stack, self._facts):
             return stated_metadata(package, name, version)

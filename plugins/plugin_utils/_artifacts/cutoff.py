@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 
 from packaging.requirements import Requirement
 from pypi_simple import DistributionPackage
 
 from .._core.findings import some
 from .._core.versions import version, version_or_none
+from .._rules.choices import ITS_DAY
 from .catalog import Catalog
 from .question import ChosenFile, Conflict, Question, is_exact, name_of
 
 Ask = Callable[[Question], list[ChosenFile]]
-_ITS_DAY = timedelta(days=60)
 
 
 def releases(catalog: Catalog, question: Question, wanted: Requirement) -> list[DistributionPackage]:
@@ -68,7 +68,7 @@ def _day_of_the_latest(catalog: Catalog, question: Question) -> date | None:
         if not releases(catalog, question, wanted):
             later = releases(catalog, replace(question, cutoff=None), wanted)
             days += [file.upload_time.date() for file in later[:1] if file.upload_time]
-    return max(days) + _ITS_DAY if days else None
+    return max(days) + ITS_DAY if days else None
 
 
 def _mostly_in_time(catalog: Catalog, dated: Question, later: Question, ask: Ask) -> list[ChosenFile]:

@@ -30,7 +30,8 @@ def with_valid_metadata(cache: Cache, wheel: CachedFile) -> CachedFile:
         if wheel.size <= _LARGEST:
             with zipfile.ZipFile(wheel.path) as archive:
                 name = next(each for each in archive.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", each))
-                if (text := valid_metadata(archive.read(name))) != archive.read(name):
+                published = archive.read(name)
+                if (text := valid_metadata(published)) != published:
                     return _copy(cache, wheel, archive, name, text)
     return wheel
 

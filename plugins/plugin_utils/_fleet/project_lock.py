@@ -34,7 +34,7 @@ class Locked:
 
 def lock_here(config: Config, system: str | None, run_dir: Path, say: Callable[[str], None]) -> Locked:
     facts, store = _facts.load(config.facts), LockStore(config.locks, run_dir, config.cache)
-    artifacts, host = Artifacts(config.cache, config.mirrors, say), _machine(system, config.facts)
+    artifacts, host = Artifacts(config.cache, config.mirrors, say), _machine(system, facts)
     given, name = read_given_files(config, artifacts, facts, store), config.environments[0].name
     for _ in range(LOCK_ROUNDS + 1):
         builder = Builder(host, config, store)
@@ -52,13 +52,13 @@ def lock_here(config: Config, system: str | None, run_dir: Path, say: Callable[[
     return Locked([*findings, *part.findings], [entry], [*notes, planned.stack.reason, *planned.lock.notes])
 
 
-def _machine(system: str | None, facts_file: Path | None) -> Host:
+def _machine(system: str | None, facts: _facts.Facts) -> Host:
     """Describe this machine with nothing installed, or with `system`, the same GPUs under that system."""
     host = _hostinfo.read(probe.collect())
     host = replace(host, prefix=replace(host.prefix, builds={}, notes={}))
     if system is None:
         return host
-    named = read(Setup(os=system), _facts.load(facts_file)).os
+    named = read(Setup(os=system), facts).os
     if named.kind == "macos":
         raise InputError(f"gpulab makes no locks for {system}.", "Name a Linux or Windows.")
     windows = Windows() if named.wheels == "windows" else None

@@ -14,7 +14,7 @@ from .._facts import Build, CpuOnly, Facts, Framework
 from .requirement import FrameworkSpec
 
 # A release is current for a year. After that it gets the dependencies of its first two months.
-_CURRENT, _ITS_DAY = timedelta(days=365), timedelta(days=60)
+_CURRENT, ITS_DAY = timedelta(days=365), timedelta(days=60)
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def released(build: Build, facts: Facts) -> date | None:
 
 def cutoff(choice: Choice, facts: Facts) -> date | None:
     day, checked = released(choice.build, facts), choice.build.checked
-    return day + _ITS_DAY if day and checked and day + _CURRENT < to_date(checked) else None
+    return day + ITS_DAY if day and checked and day + _CURRENT < to_date(checked) else None
 
 
 def to_date(day: str) -> date:

@@ -16,7 +16,7 @@ from ..holds import ENVIRONMENT
 from ..planning import Environments, Planning, Requirements
 from .choice import EnvironmentChoice
 from .given_file import GivenFile
-from .plan import Planned, lock_for, plan_environment, plan_removal
+from .plan import Planned, lock_for, lock_request, plan_environment, plan_removal
 from .rollback import undo
 from .source.extensions import needs_nvcc
 from .wanted import Wanted
@@ -101,5 +101,5 @@ class HostEnvironments(Environments):
             return None
         if not needs_toolkit(stack, self._facts):
             return None
-        lock = lock_for(self._builder, self._facts, choice)[1]
+        lock = lock_for(self._builder, choice, lock_request(self._builder, self._facts, choice))[1]
         return replace(stack, cudnn=None) if lock and needs_nvcc(lock) else None

@@ -70,7 +70,8 @@ def plan_environment(
     gpu_args = gpu_args if container and choice.stack.device == "gpu" else ()
     if container and environment.editable:
         raise InputError(f"{name} is editable, which a container cannot be.", "Remove `editable` or `container`.")
-    hardware, (stack, lock) = _hardware(choice, facts), lock_for(builder, facts, choice)
+    request = lock_request(builder, facts, choice)
+    hardware, (stack, lock) = request.hardware, lock_for(builder, choice, request)
     # An image's start-up hook cannot be brought up to date in place. PyTorch alone needs nothing of the hook.
     hooked = stack.device == "gpu" and (stack.family != "torch" or environment.packages)
     inside = [container.base, *([REVISION] if hooked else [])] if container else []
@@ -80,7 +81,7 @@ def plan_environment(
         more += sorted({gpu.capability for gpu in hardware.gpus})
     identity = hashlib.sha256(repr((lock and lock.id, *library_dirs, *inside, *more)).encode()).hexdigest()[:12]
     proof = Proof(host, facts, choice, stack, expect, tuple(library_dirs), tuple(gpu_args), toolkit)
-    given = (*[environment.framework] * is_wheel(environment.framework), *_request(builder, choice, hardware).addresses)
+    given = (*[environment.framework] * is_wheel(environment.framework), *request.addresses)
     examination = Examination(lock, hardware, given, config.base_dir) if lock else None
     planned = Planned(name, stack, lock, host.prefix.python(name), None, container, examination=examination)
     # A lock that was made for another host may have packages that do not serve this one.
@@ -101,9 +102,9 @@ def plan_environment(
     if usable is None or usable.id != identity:
         part.findings += _warnings(builder, name, lock)
         image = plan_image(builder, name, container) if container else None
-        compiling = plan_compiling(builder, choice, lock, hardware, given, toolkit) if lock else None
+        compiling = plan_compiling(builder, choice, lock, hardware, given, toolkit) if lock else []
         action = BuildEnvironment(
-            builder.installer, proof, examination, identity, image, tuple(part.findings), tuple(compiling or ())
+            builder.installer, proof, examination, identity, image, tuple(part.findings), tuple(compiling)
         )
         part.steps += [*builder.tools(ROLE), _build_step(builder, action, lock)]
         return part, planned
@@ -128,35 +129,30 @@ def plan_environment(
     return part, planned
 
 
-def lock_for(builder: Builder, facts: Facts, choice: EnvironmentChoice) -> tuple[Stack, Lock | None]:
+def lock_for(builder: Builder, choice: EnvironmentChoice, request: LockRequest) -> tuple[Stack, Lock | None]:
     """Find the environment's lock or ask for one. Return it with its build."""
-    request = _request(builder, choice, _hardware(choice, facts))
     assert request.stack is not None
     fallback = replace(request, stack=choice.fallback, others=None) if choice.fallback else None
     lock = builder.lock(request, request.name in builder.config.upgrade, choice.relative, fallback)
     return lock.stack if lock and lock.stack else request.stack, lock
 
 
-def _hardware(choice: EnvironmentChoice, facts: Facts) -> Hardware:
-    gpus = tuple(dict.fromkeys(filter(None, map(facts.gpu, choice.target.gpus))))
-    return Hardware(gpus, read_driver(choice.target.driver), facts)
-
-
-def _request(builder: Builder, choice: EnvironmentChoice, hardware: Hardware) -> LockRequest:
+def lock_request(builder: Builder, facts: Facts, choice: EnvironmentChoice) -> LockRequest:
     host, environment = builder.host, choice.environment
+    gpus = tuple(dict.fromkeys(filter(None, map(facts.gpu, choice.target.gpus))))
     assert choice.stack is not None
     locked = bool(choice.relative and choice.relative.answers(choice.wish))
     return LockRequest(
         environment.name,
         choice.wish,
-        with_tools(choice.stack, hardware.facts, locked=locked),
+        with_tools(choice.stack, facts, locked=locked),
         host.platform.subdir,
         choice.container.glibc if choice.container else host.glibc,
         conda_specs=(*environment.conda_packages, *builder.system.runtime_specs),
         requirements=environment.packages,
         wheel=choice.wheel,
         base_dir=builder.config.base_dir,
-        hardware=hardware,
+        hardware=Hardware(gpus, read_driver(choice.target.driver), facts),
         project=choice.project.terms if choice.project else ProjectTerms(),
         compilers=environment.compilers,
         others=None if choice.stack.runtime == "toolkit" else choice.others,

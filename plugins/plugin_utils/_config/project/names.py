@@ -42,14 +42,10 @@ class Translator:
         declared.dependencies = list(dict.fromkeys(filter(None, map(self._translate, declared.dependencies))))
         self._let_pip_win()
         declared.notes += [f"{_LEFT_OUT[why]}: {some(names, 12)}." for why, names in self._said.items()]
-        if self.other_channels:
-            message = f"Only conda-forge and PyPI are used, and not the channels {some(self.other_channels)}."
+        if other := [each for each in declared.channels if not self._has("usual-channel", each)]:
+            message = f"Only conda-forge and PyPI are used, and not the channels {some(other)}."
             declared.gap(declared.shown(), message, "Install by hand what only those channels have.")
         return min(self._cudas)[1] if self._cudas else None
-
-    @property
-    def other_channels(self) -> list[str]:
-        return [each for each in self._declared.channels if not self._has("usual-channel", each)]
 
     def _let_pip_win(self) -> None:
         """conda runs pip last, so a package in both lists ends as pip's."""

@@ -38,7 +38,6 @@ class Project:
     date: date | None
     notes: tuple[str, ...]  # what was inferred or left out, and why
     gaps: tuple[Finding, ...]
-    other_channels: bool = False  # it lists conda channels that gpulab does not use
     left_out: tuple[str, ...] = ()  # names that the user does not want
 
     def as_json(self) -> dict[str, Any]:
@@ -75,8 +74,7 @@ def read_project(
         main.notes.insert(0, f"Not read: {some(passed_over)}. To take one of them, give its path.")
     _add_extras(main, extras, facts)
     _apply_overrides(main)
-    translator = Translator(main, facts)
-    cuda = translator.run()
+    cuda = Translator(main, facts).run()
     _leave_out(main, without)
     _leave_out_absent(main)
     _infer_framework(main, facts)
@@ -98,7 +96,6 @@ def read_project(
         date=as_of,
         notes=tuple(map(redact, main.notes)),
         gaps=tuple(main.gaps),
-        other_channels=bool(translator.other_channels),
         left_out=tuple(map(canonicalize_name, without)),
     )
 

@@ -187,8 +187,8 @@ def compilers_of(lock: Lock, facts: Facts, toolkit: str) -> Compilers:
 
 def plan_compiling(
     builder: Builder, choice: EnvironmentChoice, lock: Lock, hardware: Hardware, given: tuple[str, ...], toolkit: str
-) -> list[CompileExtension] | None:
-    """Plan each of a lock's compiled packages. Return None while a lock of their tools is still to be made."""
+) -> list[CompileExtension]:
+    """Plan each of a lock's compiled packages. The list is empty while a lock of their tools is still to be made."""
     found, base_dir, facts = [], builder.config.base_dir, hardware.facts
     for package in (each for each in lock.pip if each.compiled):
         assert lock.stack and lock.glibc
@@ -211,7 +211,7 @@ def plan_compiling(
                     builder.installer, key, host, False, archive, tools, given, compilers, hardware, cached
                 )
             )
-    return found if len(found) == sum(bool(each.compiled) for each in lock.pip) else None
+    return found if len(found) == sum(bool(each.compiled) for each in lock.pip) else []
 
 
 def _needs_nvcc(package: PipPackage, stack: Stack) -> bool:
