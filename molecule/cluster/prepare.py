@@ -1,6 +1,7 @@
 """The desktop runs on a driver that is too old for CUDA 8.0.61. The cluster has a gcc 4.9 on its login node alone."""
 
 import sys
+import uuid
 
 import yaml
 
@@ -23,7 +24,9 @@ downloads.cudnn("5.0", "7.5", old_cudnn("5.0.5", "7.5"))
 lab["login"].run("chown alice /shared")
 bazel = source.real_bazel(lab.folder / "shared/.bazel")
 dist = source.dist_archive(lab.www / "bazel-0.4.4-dist.zip", f'exec /shared/{bazel.name}/bin/bazel "$@"', java="1.8")
-repository = source.repository(lab.folder / "tensorflow", source.tree("1.0.1", source.published()), "r1.0")
+# At the address of an earlier run, its wheel would come from the cache and nothing would be compiled.
+folder = lab.folder / f"tensorflow-{uuid.uuid4().hex}"
+repository = source.repository(folder, source.tree("1.0.1", source.published()), "r1.0")
 facts = yaml.safe_load(downloads.facts.read_text())
 facts["upstreams"] = [{"name": "bazel", "url": f"{lab.url}/{dist.name}"}]
 facts["source_archives"] = [{"name": "bazel", "version": "0.4.4", "checksum": f"sha256:{source.sha256(dist)}"}]

@@ -6,7 +6,9 @@ session='import tensorflow as tf; assert tf.Session().run(tf.constant(6) * 7) ==
 if [ "$1" = login ] || [ "$1" = node ]; then
     prefix=/shared/gpulab
     test -z "$(sudo -n true 2>/dev/null && echo root)$(find $prefix -user root)"
-    test -z "$(find $prefix/envs/tensorflow/ $prefix/toolkits $prefix/builds ! -type l ! -perm -o=r)"
+    # Everyone can read all but the build's two lock files, whose reader could hold up every run.
+    closed=$(find $prefix/envs/tensorflow/ $prefix/toolkits $prefix/builds ! -type l ! -perm -o=r | sort)
+    test "$closed" = "$(printf '%s\n' $prefix/builds/*/.{mutex,starting})"
     source $prefix/envs/tensorflow/env.source
     test "$(command -v nvcc)" = $prefix/toolkits/cuda-7.5/bin/nvcc
     python -c "$session"
