@@ -40,7 +40,8 @@ class Pair:
     def under_load(self, minutes):
         """Gives the command's process once the first host works."""
         frameworks.plant(self.folder)
-        command = [*GPULAB, *map(str, self.arguments), "--limit=ada", "--json", "--stress", minutes]
+        as_in_a_terminal = ("env", "--default-signal=HUP,INT")  # under `nohup pytest &`, both would be ignored
+        command = [*as_in_a_terminal, *GPULAB, *map(str, self.arguments), "--limit=ada", "--json", "--stress", minutes]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         with subprocess.Popen(command, env=ENVIRONMENT, cwd="/", text=True, **pipes) as process:
             wait_for(lambda: self.workers("ada"), "the load")
