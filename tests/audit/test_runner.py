@@ -14,7 +14,7 @@ from ansible.parsing.vault import VaultLib, VaultSecret
 from ansible_collections.gpulab.stack.plugins.plugin_utils._core.findings import InputError
 from gpulab.cli import main
 from gpulab.runner import Ansible
-from tests.hosts.system import wait_for
+from tests.hosts.system import AS_IN_A_TERMINAL, wait_for
 
 LOCAL = "ansible_connection=local gpulab_audit_paths=/nonexistent gpulab_gpu=optional"
 
@@ -77,10 +77,9 @@ def test_ctrl_c_ends_ansible_and_its_workers(home):
     (home / "python").chmod(0o755)
     (home / "hosts").write_text(f"h {LOCAL} ansible_python_interpreter={home}/python\n")
     process = subprocess.Popen(
-        [Path(sys.executable).with_name("gpulab"), "audit", "-i", "hosts"],
+        [*AS_IN_A_TERMINAL, Path(sys.executable).with_name("gpulab"), "audit", "-i", "hosts"],
         stderr=subprocess.PIPE,
         process_group=0,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_for((home / "pid").exists, "the probe to start", 300)
     os.killpg(process.pid, signal.SIGINT)  # as a terminal does

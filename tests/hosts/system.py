@@ -9,6 +9,8 @@ from pathlib import Path
 from filelock import FileLock
 
 CHECKOUT = Path(__file__).resolve().parents[2]
+# Put before a command that a test sends these signals to. Under `nohup pytest &`, it would ignore them.
+AS_IN_A_TERMINAL = ("env", "--default-signal=HUP,INT")
 PACKAGE_OF = {
     "debootstrap": "debootstrap",
     "systemd-nspawn": "systemd-container",

@@ -12,7 +12,7 @@ import pytest
 from tests.audit import health
 from tests.fleet.rig import ENVIRONMENT, GPULAB, gpulab, said
 from tests.hosts import Lab
-from tests.hosts.system import wait_for
+from tests.hosts.system import AS_IN_A_TERMINAL, wait_for
 from tests.verify import frameworks
 
 pytestmark = [pytest.mark.root, pytest.mark.network]
@@ -40,8 +40,7 @@ class Pair:
     def under_load(self, minutes):
         """Gives the command's process once the first host works."""
         frameworks.plant(self.folder)
-        as_in_a_terminal = ("env", "--default-signal=HUP,INT")  # under `nohup pytest &`, both would be ignored
-        command = [*as_in_a_terminal, *GPULAB, *map(str, self.arguments), "--limit=ada", "--json", "--stress", minutes]
+        command = [*AS_IN_A_TERMINAL, *GPULAB, *map(str, self.arguments), "--limit=ada", "--json", "--stress", minutes]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         with subprocess.Popen(command, env=ENVIRONMENT, cwd="/", text=True, **pipes) as process:
             wait_for(lambda: self.workers("ada"), "the load")
