@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.gpulab.stack.plugins.module_utils._host.driver.driver_pins import locks_for
-from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import dnf_locks
+from ansible_collections.gpulab.stack.plugins.module_utils._host.lib.base import HostError
+from ansible_collections.gpulab.stack.plugins.module_utils._host.packages import dnf_locks, dnf_sources
 from ansible_collections.gpulab.stack.plugins.module_utils._host.packages.apt_names import matches
 from ansible_collections.gpulab.stack.plugins.module_utils._host.packages.rpm_names import KERNELS, name_of
 from ansible_collections.gpulab.stack.plugins.plugin_utils._artifacts.artifacts import Artifacts
@@ -121,3 +122,13 @@ def test_the_metadata_that_dnf_loads_is_fetched(fetch, listing):
 def test_what_is_no_repository_is_not_passed_on(fetch, index, why):
     with pytest.raises(GpulabError, match=why):
         fetch(index)
+
+
+@pytest.mark.parametrize("text", ["", "<html>Please log in", "-----BEGIN PGP PUBLIC KEY BLOCK-----\n\nmQINB"])
+def test_a_damaged_key_is_named_and_lists_no_repository(tmp_path, monkeypatch, text):
+    (tmp_path / "store").mkdir()
+    (key := tmp_path / "store/key").write_text(text)
+    monkeypatch.setattr(dnf_sources.dnf, "ask", lambda *_, **__: {"answer": {}})
+    with pytest.raises(HostError, match=r"signing key of http://mirror/cuda is a damaged file"):
+        dnf_sources.add("cuda", ["http://mirror/cuda"], [str(key)], [], False, str(tmp_path))
+    assert not list(tmp_path.rglob("gpulab-*"))

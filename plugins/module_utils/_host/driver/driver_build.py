@@ -14,6 +14,7 @@ from .driver_stash import STASH
 
 _SHIM_KEY = "/var/lib/shim-signed/mok/MOK"
 _DKMS_KEY = "/var/lib/dkms/mok"
+_KILLED_IN_DKMS = "(bad exit status: 137)"  # all that its invoke_command says of a SIGKILL
 COMPILER_SETTING = "/etc/dkms/gpulab-compiler.conf"
 # DKMS reads this after the module's own dkms.conf. Before 3.0.13 it drops CC, and Ubuntu's dkms.conf may set another.
 _COMPILER_TEXT = r"""# Written by gpulab. Builds NVIDIA's module with the kernel's own gcc, if that is installed.
@@ -100,7 +101,18 @@ def _build(version: str, kernels: List[str]) -> None:
         for kernel in kernels:
             command = ["dkms", "install", "--force", "-m", name, "-v", version, "-k", kernel]
             fix = "This driver may be too old for that kernel: ask for a newer branch, or boot an older kernel."
-            must(command, "build driver {} for kernel {}".format(version, kernel), fix, env=ENVIRONMENT)
+            try:
+                must(command, "build driver {} for kernel {}".format(version, kernel), fix, env=ENVIRONMENT)
+            except HostError as error:
+                raise_if_killed(error.details["message"], error.details["output"])
+                raise
+
+
+def raise_if_killed(message: str, output: str) -> None:
+    """If DKMS says that one of its commands was killed, raise that as the cause: the driver is not to blame."""
+    if _KILLED_IN_DKMS in output:
+        message += " A command of DKMS was killed, perhaps for lack of memory."
+        raise HostError(message, "Run again.", output=output, transient=True)
 
 
 def build_errors(version: str) -> str:

@@ -54,7 +54,6 @@ _RESERVE = FOLDER + "/reserve"
 _SPARE_BYTES = 32 << 20  # for dpkg's own records
 _PREVIOUS = FOLDER + "/previous.json"
 _OF_ONE_KERNEL = re.compile(r"linux-[^=]*-\d+\.\d+\.\d+[^=]*")
-_KILLED_IN_DKMS = "(bad exit status: 137)"  # all that its invoke_command says of a SIGKILL
 _OTHER_BRANCH = "This driver may not suit that kernel or its compiler: ask for another branch."
 _HELD = []  # type: List[str]
 
@@ -268,9 +267,7 @@ def _commit(change: apt.Change, actions: List[apt.Action], version: str, updatin
     log = driver_build.build_errors(version)
     if os.strerror(errno.ENOSPC) in answer["output"] + log or _disk_is_full():
         raise HostError(message + " The disk is full.", FREE_SPACE, "disk-full", answer["output"])
-    if _KILLED_IN_DKMS in answer["output"]:
-        message += " A command of DKMS was killed, perhaps for lack of memory."
-        raise HostError(message, "Run again.", output=answer["output"], transient=True)
+    driver_build.raise_if_killed(message, answer["output"])
     if log:
         raise HostError(
             message + " The module did not build:\n" + log, _OTHER_BRANCH, "dkms-not-built", answer["output"]
@@ -284,7 +281,7 @@ def _require_module(module: driver_build.ModuleNeeds) -> None:
         driver_build.require(**module)
     except HostError as error:
         log = driver_build.build_errors(module["version"]) if is_enterprise() and not error.details["code"] else ""
-        if not log:
+        if not log or error.has_other_cause:
             raise
         message = "{} The module did not build:\n{}".format(error.details["message"], log)
         raise HostError(message, _OTHER_BRANCH, "dkms-not-built", error.details["output"]) from None

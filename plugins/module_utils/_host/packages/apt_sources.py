@@ -176,9 +176,13 @@ def _keys(path: str) -> List[Tuple[str, bytes]]:
         except ValueError:
             data = b""
     if data[:1] not in (b"\x98", b"\x99", b"\x9a", b"\xc6"):  # the tags of a public-key packet
-        message = "{} is a damaged file, or the wrong one: it holds no OpenPGP public key."
-        raise HostError(message.format(os.path.basename(path)), _DOWNLOAD_AGAIN)
+        raise no_key(os.path.basename(path))
     return packaged or [("", data)]
+
+
+def no_key(name: str) -> HostError:
+    message = "{} is a damaged file, or the wrong one: it holds no OpenPGP public key."
+    return HostError(message.format(name), _DOWNLOAD_AGAIN)
 
 
 def _packaged_keys(path: str) -> List[Tuple[str, bytes]]:

@@ -2,13 +2,16 @@
 
 import contextlib
 import os
+import re
 from typing import List
 
-from ..lib.base import HostError, read_text, write_text
+from ..lib.base import read_text, write_text
 from . import dnf
+from .apt_sources import no_key
 
 LISTING = "/etc/yum.repos.d/gpulab-{}.repo"
 KEY = "/etc/pki/rpm-gpg/gpulab-{}"
+_ARMOUR = re.compile("-----BEGIN PGP PUBLIC KEY BLOCK-----.*-----END PGP PUBLIC KEY BLOCK-----", re.S)
 # It ranks below the host's own, whose updates go on if it does not answer. gpulab's calls do not pass over it.
 _TEXT = """\
 # Written by gpulab.
@@ -39,9 +42,9 @@ def add(
     if others:
         remove(name, tree)
         return others
-    armoured = [text.strip() + "\n" for text in texts if "-----BEGIN PGP PUBLIC KEY BLOCK-----" in text]
+    armoured = [text.strip() + "\n" for text in texts if _ARMOUR.search(text)]
     if not armoured:
-        raise HostError("What came as the signing key of {} is no key.".format(urls[0]), "Check gpulab_mirrors.")
+        raise no_key("The signing key of " + urls[0])
     text = _TEXT.format(
         name=name, url=urls[0], packages=not signed_metadata, metadata=signed_metadata, key=tree + KEY.format(name)
     )
