@@ -34,6 +34,8 @@ ONCE_FAILED = {
         ("set", "run two controllers", "", "host: remove journal/notes/rollout.json"),
     ],
     "toolkits": [
+        ("add", "fill the host's disk", "", "host: rename /usr/local/cuda-N/libN/libcudnn_static.a"),
+        ("add", KILL, "a part of the command", "command: ldconfig -X #2"),
         ("add from apt", "reboot the host", "", "command: dpkg-deb --control cuda-toolkit-N-N.deb"),
         ("add from apt", "cut the connection", "", "command: dpkg-deb --fsys-tarfile cuda-toolkit-N-N.deb"),
         ("replace", KILL, ALONE, "host: rmtree /usr/local/.gpulab-old-cuda-N"),

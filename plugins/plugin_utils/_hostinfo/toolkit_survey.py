@@ -37,6 +37,7 @@ class ToolkitSurvey:
     links: Mapping[str, str] = field(default_factory=dict)  # to the default toolkit, and where each ends
     files: Mapping[str, str] = field(default_factory=dict)  # gpulab's settings
     left_aside: tuple[str, ...] = ()  # the folders whose earlier contents are still to be deleted
+    loader_due: bool = False  # a run changed the libraries, and did not come to refresh the loader's cache
 
     def folder(self, path: str) -> Folder:
         return self.folders.get(path, Folder(path))
@@ -52,6 +53,7 @@ def read_toolkit_survey(raw: object) -> ToolkitSurvey:
         links={link: text(target) for link, target in mapping(parts.get("links")).items()},
         files={path: text(item) for path, item in mapping(parts.get("files")).items() if item is not None},
         left_aside=tuple(map(text, parts["left_aside"])) if isinstance(parts.get("left_aside"), list) else (),
+        loader_due=parts.get("loader_due") is True,
     )
 
 

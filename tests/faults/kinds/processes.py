@@ -69,7 +69,8 @@ class Reboot(Fault):
     CAUSE = r"(?i)unreachable|killed"
 
     def strike(self, point):
-        if not self.subject.may_crash():
+        # At a point in the boot loader, there is no SSH yet by which to reset the host.
+        if not (self.host.boot_id() and self.subject.may_crash()):
             return
         self._back, self.landed = threading.Event(), True
         try:

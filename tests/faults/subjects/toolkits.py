@@ -77,6 +77,7 @@ class Toolkits(Subject):
 
     def untidy(self):
         script = "find /usr/local -type d -name '.gpulab-*'; dpkg --audit; ls /var/lib/dpkg/updates"
+        script += "; ls /etc/ld.so.conf.d/*.due"
         if self.new == "11.8":  # all its packages, and the pin that keeps its cuDNN
             script += "; (dpkg --status cuda-toolkit-11-8; cat /etc/apt/preferences.d/gpulab-cudnn8) 2>&1 > /dev/null"
         return self.host.run(script, check=False).stdout

@@ -8,6 +8,7 @@ from ..lib.base import read_json, read_text, run
 from ..lib.family import is_enterprise
 from ..lib.layout import Layout
 from ..lib.paths import listdir
+from ..toolkit import loader_cache
 from ..toolkit.cudnn_links import linked_from
 from ..toolkit.toolkit_compiler import proven_with
 from ..toolkit.toolkit_contents import MARK
@@ -37,6 +38,7 @@ def collect(prefix: str, homes: List[str]) -> Dict[str, Any]:
         "folders": {path: _folder(path, Layout(prefix).private) for path in set(homes + folders + ["/usr"])},
         "links": {link: os.path.realpath(link) for link in links if os.path.islink(link)},
         "left_aside": [home for root in roots for home in left_aside(root)],
+        "loader_due": os.path.exists(loader_cache.DUE),
         "files": {path: read_text(path) for path in (SYSTEM_SCRIPT, LOADER_CONF, user_script(prefix))},
     }
 

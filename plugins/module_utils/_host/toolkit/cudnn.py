@@ -12,8 +12,8 @@ from ..lib.base import HostError, read_text, run, set_link, write_text
 from ..lib.family import is_enterprise
 from ..lib.paths import discard, unused
 from ..packages import dnf_locks
+from . import loader_cache
 from .cudnn_links import linked_from, wanted_links
-from .toolkit import refresh_loader
 from .toolkit_folders import changing, install_once, open_to_all
 
 PIN = "/etc/apt/preferences.d/gpulab-cudnn"  # and the major version
@@ -50,19 +50,17 @@ def attach(state: str, home: str, toolkit: str, system: bool) -> None:
     if not os.path.exists(os.path.join(toolkit, "bin", "nvcc")):
         raise HostError("There is no toolkit in {} yet.".format(toolkit), "Run the role cuda_toolkit before cudnn.")
     with changing(state):
-        for folder in ("include", "lib64"):
-            wanted = os.listdir(os.path.join(home, folder))
-            for name in wanted:
-                link = os.path.join(toolkit, folder, name)
-                if os.path.lexists(link) and not linked_from(link):
-                    raise HostError(link + " is in the way, and gpulab did not make it.", "Remove it, then run again.")
-            for name in wanted:
-                set_link(os.path.join(toolkit, folder, name), os.path.join(home, folder, name))
-            for link in glob.glob(os.path.join(glob.escape(toolkit), folder, "*cudnn*")):
-                if os.path.basename(link) not in wanted and linked_from(link):
-                    os.unlink(link)
-        if system:
-            refresh_loader()
+        wanted = {folder: os.listdir(os.path.join(home, folder)) for folder in ("include", "lib64")}
+        for link in sorted(os.path.join(toolkit, folder, name) for folder in wanted for name in wanted[folder]):
+            if os.path.lexists(link) and not linked_from(link):
+                raise HostError(link + " is in the way, and gpulab did not make it.", "Remove it, then run again.")
+        with loader_cache.following(system):
+            for folder, names in sorted(wanted.items()):
+                for name in names:
+                    set_link(os.path.join(toolkit, folder, name), os.path.join(home, folder, name))
+                for link in glob.glob(os.path.join(glob.escape(toolkit), folder, "*cudnn*")):
+                    if os.path.basename(link) not in names and linked_from(link):
+                        os.unlink(link)
 
 
 def pin_packages(major: str, names: List[str], version: str) -> None:
@@ -86,14 +84,12 @@ def without_pin(text: str) -> str:
 
 def repair(state: str, directory: str, links: Dict[str, str], toolkit: str, system: bool) -> None:
     """Repair what `cp` without -P, or a strict umask, did to a cuDNN."""
-    with changing(state):
+    with changing(state), loader_cache.following(system):
         _relink(directory, links)
         for folder in (directory, os.path.join(toolkit, "lib64"), os.path.join(toolkit, "include")):
             for path in glob.glob(os.path.join(glob.escape(folder), "*cudnn*")):
                 if not os.path.islink(path):
                     open_to_all(path)
-        if system:
-            refresh_loader()
 
 
 def _relink(directory: str, links: Dict[str, str]) -> None:

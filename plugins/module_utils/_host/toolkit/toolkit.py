@@ -16,7 +16,7 @@ from ..lib.layout import Layout
 from ..lib.paths import discard
 from ..lib.recipe import Recipe
 from ..lib.shapes import TypedDict
-from . import toolkit_runfile
+from . import loader_cache, toolkit_runfile
 from .toolkit_compiler import check_release
 from .toolkit_contents import MARK
 from .toolkit_folders import beside, changing, install_once, refuse_busy, seal, used_up
@@ -119,17 +119,17 @@ def remove(state: str, homes: List[str], system: bool) -> List[str]:
         for home in homes:
             if os.path.lexists(home):
                 refuse_busy(home)
-        kept = [place for home in homes for place in remove_folder(home, state)]
-        if system:
-            for home in homes:
-                run(["update-alternatives", "--remove", "cuda", home])
-            refresh_loader()
+        with loader_cache.following(system):
+            kept = [place for home in homes for place in remove_folder(home, state)]
+            if system:
+                for home in homes:
+                    run(["update-alternatives", "--remove", "cuda", home])
     return kept
 
 
 def publish(state: str, link: str, target: Optional[str], files: Dict[str, Optional[str]], system: bool) -> None:
     """Point `link` at the default toolkit, if `target` names one, and write gpulab's settings (None: delete)."""
-    with changing(state):
+    with changing(state), loader_cache.following(system):
         if target:
             select(link, target)
         elif os.path.islink(link) and not os.path.exists(link):
@@ -140,13 +140,11 @@ def publish(state: str, link: str, target: Optional[str], files: Dict[str, Optio
                     os.unlink(path)
             else:
                 write_text(path, text)
-        if system:
-            refresh_loader()
 
 
-def refresh_loader() -> None:
-    # -X: only the cache. Links in other people's folders stay as they are.
-    must(["/sbin/ldconfig", "-X"], "refresh the loader's cache")
+def refresh_loader(state: str) -> None:
+    with changing(state):
+        loader_cache.refresh()
 
 
 def select(link: str, target: str) -> None:

@@ -13,7 +13,7 @@ from ..lib.paths import below, listdir
 from ..lib.shapes import TypedDict
 from ..packages import installed_packages
 from ..probe import survey, toolkit_survey
-from ..toolkit import toolkit
+from ..toolkit import loader_cache
 from . import driver, enterprise, needs, sources, toolkits
 from .containers import Containers
 from .packages import ENGINE, RUNTIME, TOOLKITS, Packages
@@ -87,8 +87,9 @@ def sweep(
         records += enterprise.sweep(found, packages, driver_patterns, step_records(None))
     found.delete(layout.SYSTEM_STORE)
     _drafts(found)
-    if system_prefix and found.steps and not found.dry:
-        toolkit.refresh_loader()
+    # The prefix goes last, so it is still there if an earlier uninstall was cut off at this point.
+    if system_prefix and not found.dry and (found.steps or os.path.isdir(layout.Layout(system_prefix).private)):
+        loader_cache.refresh()
 
     if set(packages.own) & set(packages.staying()) and not is_enterprise():
         records.append(installed_packages.RECORD)

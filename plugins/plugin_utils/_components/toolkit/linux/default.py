@@ -42,6 +42,22 @@ class SetDefault(Action):
         )
 
 
+@dataclass(frozen=True)
+class RefreshLoader(Action):
+    area: InstallArea
+
+    def apply(self, run: Run) -> None:
+        self.area.owner(run).call(host_toolkit.refresh_loader, state=self.area.state)
+
+
+def unfinished(context: CudaContext, survey: ToolkitSurvey) -> list[Step]:
+    """Return the step that refreshes the loader's cache, if an earlier run did not come to that."""
+    if not (survey.loader_due and context.system_scope):
+        return []
+    action = RefreshLoader(context.area)
+    return [Step(ROLE, "refresh the loader's cache", "outdated", "up to date", action, independent=True)]
+
+
 def plan_default(
     context: CudaContext,
     survey: ToolkitSurvey,

@@ -112,7 +112,7 @@ class LinuxToolkits(ToolkitSystem):
     def plan_default(
         self, named: Sequence[PlannedToolkit], removed: Sequence[str], found: Sequence[Finding]
     ) -> list[Finding]:
-        self.part.steps += remove.unfinished(self.context, self.survey)
+        self.part.steps += remove.unfinished(self.context, self.survey) + default.unfinished(self.context, self.survey)
         return default.plan_default(self.context, self.survey, named, removed, found, self.part)
 
     def _manages(self, home: str) -> bool:
