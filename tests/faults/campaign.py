@@ -44,14 +44,15 @@ def attempts(waiting):
                 if not trial.point and trial.operation not in made.points:
                     made.rehearse(trial.operation)
                 again = replace(trial, seed=f"{trial.seed}+")
-                began = time.monotonic()
+                began, hangs = time.monotonic(), False
                 try:
                     made.attempt(trial)
                 except (AssertionError, LabError, TimeoutError) as error:
-                    trial.violation = str(error) or repr(error)
+                    trial.violation, hangs = str(error) or repr(error), not isinstance(error, AssertionError)
                 trial.seconds = round(time.monotonic() - began, 1)
                 yield trial
                 if trial.outcome == "missed" and not (trial.violation or again.point or trial.seed.endswith("++")):
                     waiting.insert(0, again)  # at another point
-                if trial.violation and not (made.bench.saved or re.match("the cause|a traceback", trial.violation)):
+                usable = made.bench.saved or re.match("the cause|a traceback|$", trial.violation)
+                if hangs or not usable:
                     break  # this host is no start for the next trial
