@@ -52,7 +52,8 @@ def set_default(release: str, restart_on_panic: bool = False) -> None:
 
 def reset_default() -> None:
     if os.path.exists(GRUB_SETTING):
-        _change_setting(None)
+        _change_setting(_HEAD)  # it goes last, so that the next run finds it if the menu was not made
+        os.unlink(GRUB_SETTING)
 
 
 def boot_once(release: str) -> None:
@@ -97,19 +98,15 @@ def _entry(release: str) -> str:
     return entry
 
 
-def _change_setting(text: Optional[str]) -> None:
-    """Write the setting, or with None delete it. It stays as it was if the menu cannot be made."""
-
-    def put(content: Optional[str]) -> None:
-        os.unlink(GRUB_SETTING) if content is None else write_text(GRUB_SETTING, content)
-
+def _change_setting(text: str) -> None:
+    """Write the setting. It stays as it was if the menu cannot be made."""
     before = read_text(GRUB_SETTING)
-    put(text)
+    write_text(GRUB_SETTING, text)
     try:
         if is_present():
             _update()
     except HostError:
-        put(before)
+        os.unlink(GRUB_SETTING) if before is None else write_text(GRUB_SETTING, before)
         raise
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import List, Optional, Sequence
 
 from ..driver import driver, driver_build, driver_fabric, driver_record, driver_watch, initramfs, kernel_choice
-from ..lib.base import read_json, read_text
+from ..lib.base import read_json, read_text, write_text
 from ..lib.paths import below
 from ..packages import native
 from .packages import Packages, matching
@@ -99,5 +99,6 @@ def _delete_drop_in() -> None:
 
 
 def _lift_ban(path: str) -> None:
-    delete(path)
+    write_text(path, "")  # it goes last, so that the next run finds it if the initramfs was not rebuilt
     initramfs.rebuild()
+    delete(path)
