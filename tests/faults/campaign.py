@@ -44,15 +44,19 @@ def attempts(waiting):
                 if not trial.point and trial.operation not in made.points:
                     made.rehearse(trial.operation)
                 again = replace(trial, seed=f"{trial.seed}+")
-                began, hangs = time.monotonic(), False
+                began, usable = time.monotonic(), True
                 try:
                     made.attempt(trial)
                 except (AssertionError, LabError, TimeoutError) as error:
-                    trial.violation, hangs = str(error) or repr(error), not isinstance(error, AssertionError)
+                    trial.violation, usable = str(error) or repr(error), _leaves_a_start(error, made.bench.saved)
                 trial.seconds = round(time.monotonic() - began, 1)
                 yield trial
                 if trial.outcome == "missed" and not (trial.violation or again.point or trial.seed.endswith("++")):
                     waiting.insert(0, again)  # at another point
-                usable = made.bench.saved or re.match("the cause|a traceback|$", trial.violation)
-                if hangs or not usable:
-                    break  # this host is no start for the next trial
+                if not usable:
+                    break
+
+
+def _leaves_a_start(error, saved):
+    """Whether the next trial can use this host: it does not hang, and its disks are saved or only a message was bad."""
+    return isinstance(error, AssertionError) and bool(saved or re.match("the cause|a traceback", str(error)))
